@@ -1,0 +1,7 @@
+from .evaluation import evaluate
+from .readers.base import Failure, Reader
+from .studies.decompositions import study_decompositions
+from .studies.tasks import study_tasks
+from .training import train
+
+__all__ = ["Failure", "Reader", "evaluate", "study_decompositions", "study_tasks", "train"]

@@ -1,0 +1,35 @@
+"""What `evaluate` needs from a system."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from urqa.prediction import Prediction
+from urqa.record import Record
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """The system gave no prediction, as when a request fails. It is not a wrong answer: the run is incomplete."""
+
+    reason: str
+
+
+class Reader(ABC):
+    """Turns records into predictions."""
+
+    @abstractmethod
+    def settings(self) -> dict[str, str]:
+        """Whatever decides the predictions (model, weights hash, device, precision), for the run's signature."""
+
+    @abstractmethod
+    def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction | Failure]]:
+        """Yield (position in `records`, prediction) once for each record, in any order. The records have no labels."""
+
+    def trained_on(self, record: Record) -> bool:
+        """Whether this question of the original split was in the training data, so that `evaluate` leaves it out."""
+        return False
+
+    def resembles_training(self, split: str) -> str | None:
+        """The augmentation or training split that the named split family resembles, if any."""
+        return None

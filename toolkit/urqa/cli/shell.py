@@ -1,0 +1,100 @@
+"""What both commands share: finding subcommands, printing results, and turning faults into one line."""
+
+import logging
+import pkgutil
+import sys
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+from urqa.errors import UrqaError
+from urqa.version import VERSION
+
+Input = Annotated[
+    str, typer.Argument(metavar="INPUT", help="A file, a Hugging Face dataset (hf:NAME[:CONFIG]:SPLIT) or 'sample'.")
+]
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+
+
+def new_app(summary: str) -> typer.Typer:
+    return typer.Typer(
+        help=summary, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    )
+
+
+def add_commands(app: typer.Typer, package: str) -> typer.Typer:
+    """Add each module of `package` that defines `command` (a function) or `group` (an app), under its own name."""
+    for found in pkgutil.iter_modules(import_module(package).__path__):
+        module = import_module(f"{package}.{found.name}")
+        name = found.name.replace("_", "-")
+        if hasattr(module, "command"):
+            app.command(name)(module.command)
+        elif hasattr(module, "group"):
+            app.add_typer(module.group, name=name)
+    return app
+
+
+def run(summary: str, package: str) -> None:
+    """Run the commands of `package` as a program."""
+    app = add_commands(new_app(summary), package)
+
+    @app.callback()
+    def options(
+        version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+    ) -> None:
+        _log_to_stderr()
+
+    # Dataset text must reach a terminal of any locale without an encoding error.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app()
+    except UrqaError as error:
+        sys.exit(f"error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error.strerror or error}"
+        )
+
+
+def print_json(value: Any) -> None:
+    import msgspec
+
+    typer.echo(msgspec.json.format(msgspec.json.encode(value, enc_hook=str)))
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], *, left: int = 1) -> None:
+    """Print a table whose first `left` columns are text and whose others are figures. No cell is cut or styled."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = [Column(name, justify="left" if index < left else "right") for index, name in enumerate(header)]
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for row in rows:
+        table.add_row(*row)
+    console = Console(markup=False, highlight=False, emoji=False, width=1000)
+    console.print(title, style="bold")
+    console.print(table)
+    console.print()
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"urqa {VERSION}")
+        raise typer.Exit
+
+
+class _Formatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return ("warning: " if record.levelno >= logging.WARNING else "") + record.getMessage()
+
+
+def _log_to_stderr() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_Formatter())
+    logger = logging.getLogger("urqa")
+    logger.handlers = [handler]
+    logger.propagate = False
+    logger.setLevel(logging.INFO)

@@ -1,0 +1,82 @@
+"""Reading bundled data, and writing files so that an interruption leaves nothing half-written."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import msgspec
+import xxhash
+
+from urqa.errors import UrqaError
+
+StrPath = str | os.PathLike[str]
+
+TEMPLATES = Path(import_module("urqa.templates").__path__[0])
+RESOURCES = Path(import_module("urqa.resources").__path__[0])
+
+PARTIAL = ".urqa-partial"
+
+
+def read_text(path: StrPath) -> str:
+    try:
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UrqaError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
+    except OSError as error:
+        raise UrqaError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_lines(path: StrPath) -> list[str]:
+    """The entries of a list with one per line, without blank lines and `# ` comments."""
+    lines = (line.strip() for line in read_text(path).split("\n"))
+    return [line for line in lines if line and line != "#" and not line.startswith("# ")]
+
+
+def partial_path(path: Path) -> Path:
+    """Where `path` is written until it is whole."""
+    return path.with_name(f".{path.name}{PARTIAL}")
+
+
+@contextmanager
+def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
+    """Open `path` for writing. It appears, or replaces what was there, only when the block ends well."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = partial_path(target)
+    try:
+        with partial.open("wb") as file:
+            yield file
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_json(path: StrPath, value: Any, *, indent: int = 2) -> None:
+    """Write JSON atomically; `indent=0` writes one line."""
+    encoded = msgspec.json.encode(value)
+    with atomic_write(path) as file:
+        file.write((msgspec.json.format(encoded, indent=indent) if indent else encoded) + b"\n")
+
+
+class Digest:
+    """The hash that manifests and signatures carry: XXH3-128, as `xxh128sum` prints it."""
+
+    def __init__(self, data: bytes = b"") -> None:
+        self._state = xxhash.xxh3_128(data)
+
+    def update(self, data: bytes) -> None:
+        self._state.update(data)
+
+    def __str__(self) -> str:
+        return self._state.hexdigest()
+
+
+def file_hash(path: StrPath) -> str:
+    digest = Digest()
+    with Path(path).open("rb") as file:
+        while block := file.read(1 << 20):
+            digest.update(block)
+    return str(digest)

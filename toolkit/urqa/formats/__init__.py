@@ -1,0 +1,61 @@
+"""Files in and out. Nothing outside this package knows about layouts."""
+
+import os
+from collections.abc import Iterable
+
+import msgspec
+
+from urqa.errors import UrqaError
+from urqa.files import StrPath
+from urqa.formats.layouts import LayoutError, to_record
+from urqa.formats.sources import read_rows
+from urqa.progress import track
+from urqa.record import Record
+
+# What the public functions take as input: see `read_records`.
+Source = StrPath | Iterable[Record]
+
+
+def read_records(source: Source) -> list[Record]:
+    """Read a dataset in any supported layout, which is recognised by content.
+
+    `source` is a file, a `save_to_disk` folder, "hf:NAME[:CONFIG]:SPLIT", "sample", or records that are already read.
+    Raises UrqaError, naming the place and the cause, for a malformed record or a repeated id.
+    """
+    if isinstance(source, str | os.PathLike):
+        name, records = os.fspath(source), _parse(source)
+    else:
+        name, records = "The input", list(source)
+    if not records:
+        raise UrqaError(f"{name} holds no records.")
+    _refuse_duplicates(name, records)
+    return records
+
+
+def _parse(source: StrPath) -> list[Record]:
+    records = []
+    without_context = []
+    try:
+        for place, row in track(read_rows(source), "Reading records"):
+            try:
+                record, has_context = to_record(row)
+            except (LayoutError, msgspec.ValidationError) as error:
+                raise UrqaError(f"{source}, {place}: {error}") from error
+            records.append(record)
+            if not has_context:
+                without_context.append(place)
+    except MemoryError as error:
+        raise UrqaError(f"{source} does not fit in memory. Divide it into smaller files.") from error
+    if 0 < len(without_context) < len(records):
+        raise UrqaError(f"{source}, {without_context[0]}: the record has no context, although others in the file do.")
+    return records
+
+
+def _refuse_duplicates(name: str, records: list[Record]) -> None:
+    first: dict[str, int] = {}
+    for number, record in enumerate(records, 1):
+        if first.setdefault(record.key, number) != number:
+            raise UrqaError(
+                f"{name}: duplicate id {record.id!r} in records {first[record.key]} and {number}. "
+                "Predictions are matched by id, so remove or rename one."
+            )

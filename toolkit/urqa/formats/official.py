@@ -1,0 +1,91 @@
+"""From a Record to a row in its dataset's official layout, or in the columns that Arrow can hold."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from urqa.files import StrPath, atomic_write
+from urqa.record import Record
+
+Row = dict[str, Any]
+
+
+def official_row(record: Record) -> Row:
+    """The record as the official files have it. Keys come in one fixed order, whatever the source's was."""
+    row = _musique_row(record) if record.dataset == "musique" else _pairs_row(record)
+    row |= {"source_id": record.source_id, "rule": record.rule, "verified": record.verified}
+    present = {key: value for key, value in row.items() if value is not None}
+    # 2Wiki's scorer reads `answer_id` of every record that has the other ids, even where it is null.
+    if record.evidences_id is not None or record.answer_id is not None:
+        present["answer_id"] = record.answer_id
+    return present | dict(sorted(record.extra.items())) if record.extra else present
+
+
+def _pairs_row(record: Record) -> Row:
+    paragraphs, facts = record.paragraphs, record.facts
+    extras = [paragraph.extra for paragraph in paragraphs]
+    by_sentence = facts is not None and record.segmented and all(fact.sentence is not None for fact in facts)
+    return {
+        "_id": record.id,
+        "type": record.type,
+        "level": record.level,
+        "question": record.question,
+        "context": [(paragraph.title, paragraph.sentences) for paragraph in paragraphs],
+        "paragraph_extras": extras if any(extras) else None,
+        "segmented": None if record.segmented else False,
+        "entity_ids": record.entity_ids,
+        "supporting_facts": [(fact.title, fact.sentence) for fact in facts or ()] if by_sentence else None,
+        "supporting_paragraphs": None if by_sentence or facts is None else record.gold,
+        "evidences": record.evidences,
+        "derivation": record.derivation,
+        "question_decomposition": _decomposition(record),
+        "answer": record.answer,
+        "answer_aliases": record.answer_aliases,
+        "answerable": record.answerable,
+        "evidences_id": record.evidences_id,
+    }
+
+
+def _musique_row(record: Record) -> Row:
+    gold = record.gold
+    return {
+        "id": record.id,
+        "type": None if record.id.startswith(f"{record.type}__") else record.type,
+        "paragraphs": [
+            {"idx": idx, "title": paragraph.title, "paragraph_text": "".join(paragraph.sentences)}
+            | ({} if record.facts is None else {"is_supporting": position in gold})
+            | (paragraph.extra or {})
+            for position, (idx, paragraph) in enumerate(zip(record.paragraph_ids, record.paragraphs, strict=True))
+        ],
+        "question": record.question,
+        "question_decomposition": _decomposition(record),
+        "evidences": record.evidences,
+        "answer": record.answer,
+        "answer_aliases": record.answer_aliases,
+        "answerable": record.answerable,
+    }
+
+
+def _decomposition(record: Record) -> list[Row] | None:
+    if record.hops is None:
+        return None
+    ids = record.paragraph_ids
+    return [
+        {
+            "id": hop.id,
+            "question": hop.question,
+            "answer": hop.answer,
+            "paragraph_support_idx": None if hop.paragraph is None else ids[hop.paragraph],
+        }
+        for hop in record.hops
+    ]
+
+
+def write_records(records: Iterable[Record], path: StrPath) -> None:
+    """Write records in their official layout: one per line if `path` ends in .jsonl, and as an array otherwise."""
+    rows = [official_row(record) for record in records]
+    encoder = msgspec.json.Encoder()
+    with atomic_write(path) as file:
+        file.write(encoder.encode_lines(rows) if Path(path).suffix == ".jsonl" else encoder.encode(rows) + b"\n")

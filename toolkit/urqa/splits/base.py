@@ -1,0 +1,51 @@
+"""What a split is: a pure function from (record, seed) to records or a named skip, and what it declares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from urqa.record import Record
+
+Task = Literal["answer", "support", "evidence"]
+ALL_TASKS: tuple[Task, ...] = ("answer", "support", "evidence")
+
+# What a split can promise to keep true. tests/splits/test_declarations.py checks each promise of each split.
+#   question    the same question
+#   answer      the same answer
+#   support     the supporting facts point at the same sentences
+#   evidence    the same triples
+#   context     exactly the same paragraphs, in the same order
+#   sentences   the same paragraphs in the same order, each with its own sentences in their order, among added ones
+#   paragraphs  every paragraph is one of the source's, unchanged
+#   answerable  the context still holds a paragraph for every supporting fact
+Promise = Literal["question", "answer", "support", "evidence", "context", "sentences", "paragraphs", "answerable"]
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """Why a question is left out. `reason` is a short fixed label that is counted; `detail` is about this record."""
+
+    reason: str
+    detail: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split:
+    """A split and its declaration, which the scorer and the report follow."""
+
+    name: str
+    # The command that builds it.
+    kind: Literal["original", "debias", "adversarial", "probe"]
+    # Completes a finding such as "EM falls 4 points when ...".
+    when: str
+    make: Callable[[Record, int], list[Record] | Skip]
+    keeps: tuple[Promise, ...]
+    tasks: tuple[Task, ...] = ALL_TASKS
+    # "good" where a sound system should do worse, as when a paragraph that it needs is gone.
+    drop: Literal["bad", "good"] = "bad"
+    # Seeded splits are written once per seed, as NAME.seedN.
+    seeded: bool = False
+    # Names a score of its own that the scorer adds for this split.
+    measure: Literal["still-answered", "old-answer", "hop-consistency"] | None = None
+    # Whether to show accuracy per question type beside chance.
+    beside_chance: bool = False
