@@ -1,0 +1,128 @@
+"""What scoring returns, and what a run's results.json holds.
+
+Scores and shares are percentages. A score is None where the gold lacks the task or the system never predicts it.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from urqa.record import Dataset
+from urqa.version import VERSION
+
+FORMAT_VERSION = 1
+
+Scores = dict[str, float | None]
+
+
+class Drop(Struct, kw_only=True):
+    """A score against that of the same source questions in the original split. Positive values are falls."""
+
+    original: float
+    score: float
+    points: float
+    # 100 * points / original; None where the original scores zero.
+    relative: float | None
+    # 95% paired bootstrap intervals, of `relative` and of `points`. Breakdowns have none.
+    interval: tuple[float, float] | None = None
+    points_interval: tuple[float, float] | None = None
+
+
+class Summary(Struct, kw_only=True):
+    """The figures of a set of questions."""
+
+    name: str
+    n: int
+    scores: Scores
+    drops: dict[str, Drop] = {}
+    # "both_right", "chance", and whatever the split's declaration adds, such as "still_answered".
+    measures: Scores = {}
+
+
+class Group(Summary, kw_only=True):
+    """The questions of one type, of one rule, or on one side of an audit ("word_overlap: flagged")."""
+
+    by: Literal["type", "rule", "audit"]
+
+
+class SplitResult(Summary, kw_only=True):
+    dataset: Dataset
+    data_hash: str
+    signature: str
+    # Records whose source question is scored in the original split. Drops are over these.
+    paired: int = 0
+    groups: list[Group] = []
+    # Questions without a prediction, by task. They count as wrong.
+    missing: dict[str, int] = {}
+    # Predictions whose id is not in the gold. They are ignored.
+    unknown_ids: int = 0
+    # Questions on which the system itself failed, as when a request fails. They are not in `n`.
+    failed: int = 0
+    # How many predictions carry each of `Prediction.flags`.
+    flags: dict[str, int] = {}
+    # The augmentation or training split that this split resembles.
+    seen_in_training: str | None = None
+    notes: list[str] = []
+
+
+class FamilyResult(Summary, kw_only=True):
+    """A split with its seeds folded together: every figure is the mean over `splits`."""
+
+    splits: list[str]
+    # From the split's declaration.
+    when: str | None = None
+    drop_is: Literal["bad", "good"] = "bad"
+    groups: list[Group] = []
+    # Sample standard deviations over seeds, of the scores and of the relative drops. Empty for a single split.
+    deviations: Scores = {}
+    drop_deviations: Scores = {}
+
+
+class Results(Struct, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    urqa_version: str = VERSION
+    signature: str
+    settings: dict[str, str] = {}
+    # The suite, file or dataset that was scored, and in a run folder also the way from there to it.
+    gold: str | None = None
+    gold_from_run: str | None = None
+    # False if the system failed on any question.
+    complete: bool = True
+    splits: list[SplitResult]
+    families: list[FamilyResult] = []
+    # Splits that have no scores, each with the reason.
+    unscored: dict[str, str] = {}
+    notes: list[str] = []
+
+    def split(self, name: str) -> SplitResult:
+        return {split.name: split for split in self.splits}[name]
+
+    def family(self, name: str) -> FamilyResult:
+        return {family.name: family for family in self.families}[name]
+
+
+class Flip(Struct, kw_only=True, gc=False):
+    """A question that is exactly right on a task in one of the original and the split, and wrong in the other."""
+
+    key: str
+    source_key: str
+    # Of "em", "sp_em", "para_em" and "evi_em": those right only in the original, and those right only in the split.
+    lost: list[str]
+    gained: list[str]
+    type: str | None
+    rule: str | None
+    question: str
+    answer: str
+    original_question: str
+    original_answer: str
+
+
+class Questions(Struct, kw_only=True):
+    """One split's scores question by question, as parallel lists. Values run from 0 to 1."""
+
+    format_version: int = FORMAT_VERSION
+    keys: list[str]
+    source_keys: list[str]
+    # A value is None where the score does not apply to the question.
+    scores: dict[str, list[float | None]]
+    flips: list[Flip] = []
