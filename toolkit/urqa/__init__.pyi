@@ -1,12 +1,14 @@
 from .audits import audit_bias
-from .building import adversarial, build, debias, probe
+from .building import adversarial, build, debias, probe, write_splits
 from .errors import UrqaError
 from .formats import read_records
 from .hotpot_small import build_hotpot_small
 from .prediction import Prediction
 from .record import Fact, Hop, Paragraph, Record
 from .reporting import report
-from .scoring import score
+from .results import Results
+from .runs import read_run
+from .scoring import Scorer, score
 from .splits.base import Skip, Split
 
 __version__: str
@@ -16,6 +18,8 @@ __all__ = [
     "Paragraph",
     "Prediction",
     "Record",
+    "Results",
+    "Scorer",
     "Skip",
     "Split",
     "UrqaError",
@@ -26,6 +30,8 @@ __all__ = [
     "debias",
     "probe",
     "read_records",
+    "read_run",
     "report",
     "score",
+    "write_splits",
 ]

@@ -54,11 +54,15 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: StrPath, value: Any, *, indent: int = 2) -> None:
-    """Write JSON atomically; `indent=0` writes one line."""
+def json_bytes(value: Any, *, indent: int = 2) -> bytes:
+    """A JSON file's content; `indent=0` gives one line."""
     encoded = msgspec.json.encode(value)
+    return (msgspec.json.format(encoded, indent=indent) if indent else encoded) + b"\n"
+
+
+def write_json(path: StrPath, value: Any, *, indent: int = 2) -> None:
     with atomic_write(path) as file:
-        file.write((msgspec.json.format(encoded, indent=indent) if indent else encoded) + b"\n")
+        file.write(json_bytes(value, indent=indent))
 
 
 class Digest:
@@ -69,6 +73,9 @@ class Digest:
 
     def update(self, data: bytes) -> None:
         self._state.update(data)
+
+    # So that it can stand in for a file.
+    write = update
 
     def __str__(self) -> str:
         return self._state.hexdigest()

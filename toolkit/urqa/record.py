@@ -141,3 +141,14 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
         return Record(
             id=self.id, question=self.question, paragraphs=paragraphs, dataset=self.dataset, segmented=self.segmented
         )
+
+
+def locate(paragraphs: list[Paragraph], title: str, sentence: int) -> int | None:
+    """The position that (title, sentence) means: of paragraphs that share the title, the first that is long enough."""
+    first = None
+    for position, paragraph in enumerate(paragraphs):
+        if paragraph.title == title:
+            if sentence < len(paragraph.sentences):
+                return position
+            first = position if first is None else first
+    return first

@@ -1,7 +1,7 @@
 """What `evaluate` needs from a system."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from urqa.prediction import Prediction
@@ -25,6 +25,9 @@ class Reader(ABC):
     @abstractmethod
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction | Failure]]:
         """Yield (position in `records`, prediction) once for each record, in any order. The records have no labels."""
+
+    def announce(self, records: Iterable[Record]) -> None:  # noqa: B027
+        """Called once, first, with every record still to predict. A reader that costs money states the bill here."""
 
     def trained_on(self, record: Record) -> bool:
         """Whether this question of the original split was in the training data, so that `evaluate` leaves it out."""

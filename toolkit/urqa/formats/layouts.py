@@ -12,7 +12,7 @@ import msgspec
 
 from urqa.files import Digest
 from urqa.formats.jsonfile import MAX_NESTING
-from urqa.record import Dataset, Fact, Hop, Paragraph, Record, Step, Triple
+from urqa.record import Dataset, Fact, Hop, Paragraph, Record, Step, Triple, locate
 
 Row = dict[str, Any]
 
@@ -27,8 +27,7 @@ _SYNONYMS = {
 }
 # Fields that tables often store as a JSON string.
 _NESTED = frozenset(
-    "context supporting_facts supporting_paragraphs evidences evidences_id derivation question_decomposition "
-    "answer_aliases golden_answers answers_objects paragraph_extras".split()
+    ["context", "supporting_facts", "supporting_paragraphs", "evidences", "evidences_id", "derivation", "question_decomposition", "answer_aliases", "golden_answers", "answers_objects", "paragraph_extras"]
 )
 _SENTENCES = ("sentences", "content")
 _RUNNING_TEXT = ("paragraph_text", "text")
@@ -77,18 +76,19 @@ def to_record(value: Any) -> tuple[Record, bool]:
     has_context = "context" in row
     paragraphs, segmented, supporting = _paragraphs(row)
     id = str(plain._id) if plain._id not in (None, "") else _content_id(plain.question, paragraphs)
-    musique = _MUSIQUE_ID.match(id)
+    hop_count = _MUSIQUE_ID.match(id)
+    in_musique_layout = value.get("paragraphs") is not None or "question_decomposition" in row
+    musique = not (segmented and paragraphs) and bool(hop_count or in_musique_layout)
+    segmented &= not musique
     record = Record(
         id=id,
         question=plain.question,
         paragraphs=paragraphs,
-        dataset="musique"
-        if _is_musique(value, segmented and bool(paragraphs), id)
-        else _dataset(id, plain, row, paragraphs),
-        segmented=segmented and not (musique and not paragraphs),
+        dataset="musique" if musique else _dataset(id, plain, row, paragraphs),
+        segmented=segmented,
         answer=None if plain.answer is None else str(plain.answer),
         answer_aliases=plain.answer_aliases,
-        type=plain.type or (musique[1] if musique else None),
+        type=plain.type or (hop_count[1] if hop_count else None),
         level=plain.level,
         facts=_facts(row, paragraphs, segmented, supporting),
         evidences=_triples(row, "evidences"),
@@ -198,10 +198,7 @@ def _facts(row: Row, paragraphs: list[Paragraph], segmented: bool, supporting: l
     pairs = [[item.get("title"), item.get("sent_id")] if isinstance(item, dict) else item for item in items]
     facts = []
     for title, sentence in _convert("supporting_facts", pairs, list[tuple[str, int]]):
-        named = [at for at, paragraph in enumerate(paragraphs) if paragraph.title == title]
-        # Of paragraphs that share a title, the fact means one that is long enough to hold it.
-        position = next((at for at in named if sentence < len(paragraphs[at].sentences)), named[0] if named else None)
-        facts.append(Fact(title, sentence if segmented else None, position))
+        facts.append(Fact(title, sentence if segmented else None, locate(paragraphs, title, sentence)))
     return facts if segmented else list(dict.fromkeys(facts))
 
 
@@ -235,11 +232,6 @@ def _hops(row: Row, paragraphs: list[Paragraph]) -> list[Hop] | None:
     positions = {(paragraph.extra or {}).get("idx", at): at for at, paragraph in enumerate(paragraphs)}
     hops = _convert(key, _by_rows(key, row.pop(key)), list[_Hop])
     return [Hop(hop.question, hop.answer, positions.get(hop.paragraph_support_idx), hop.id) for hop in hops]
-
-
-def _is_musique(value: Row, has_sentences: bool, id: str) -> bool:
-    marks = value.get("paragraphs") is not None or value.get("question_decomposition") is not None
-    return not has_sentences and (marks or bool(_MUSIQUE_ID.match(id)))
 
 
 def _dataset(id: str, plain: _Plain, row: Row, paragraphs: list[Paragraph]) -> Dataset:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from urqa.record import Record
 
@@ -49,3 +49,5 @@ class Split:
     measure: Literal["still-answered", "old-answer", "hop-consistency"] | None = None
     # Whether to show accuracy per question type beside chance.
     beside_chance: bool = False
+    # Whatever besides the seed decides the records, for the manifest.
+    settings: Callable[[], dict[str, Any]] = dict

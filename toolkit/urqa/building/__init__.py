@@ -1,0 +1,120 @@
+"""The functions behind `build`, `debias`, `adversarial` and `probe`.
+
+Each reads `source` (see `read_records`), writes into the suite `out`, and returns what it wrote. `seeds` defaults
+to 1 to 5, and `format` to the suite's own, or "official" for a new one.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from urqa.building.writing import Built, write_splits
+from urqa.errors import UrqaError
+from urqa.files import StrPath
+from urqa.formats import Source, read_records
+from urqa.health import warn_about_gaps
+from urqa.padding.chooser import Chooser
+from urqa.progress import log
+from urqa.record import Record
+from urqa.splits import all_splits
+from urqa.splits.balanced import balanced_split
+from urqa.splits.base import Split
+from urqa.splits.prefixed import prefixed_splits
+from urqa.suite import FileFormat
+
+__all__ = ["Built", "adversarial", "build", "debias", "probe", "write_splits"]
+
+
+def build(
+    source: Source, out: StrPath, *, seeds: Iterable[int] | None = None, format: FileFormat | None = None
+) -> Built:
+    """Write the five debiased sets and the adversarial one, and audit the original for shortcuts."""
+    from urqa.audits import audit_records
+
+    records = _read(source)
+    splits = [*prefixed_splits(Chooser()), balanced_split(), all_splits()["adversarial"]]
+    built = _write(records, out, splits, seeds, format)
+    built.audit = audit_records(records, "original")
+    return built
+
+
+def debias(
+    source: Source,
+    out: StrPath,
+    *,
+    seeds: Iterable[int] | None = None,
+    sets: Iterable[str] | None = None,
+    sentences: StrPath | None = None,
+    templates: StrPath | None = None,
+    ner: str | None = None,
+    format: FileFormat | None = None,
+) -> Built:
+    """Write sets with added sentences: by default the paper's four, and "balanced" if `sets` names it.
+
+    `sentences` is a file of unrelated sentences, one per line. `templates` is a folder whose TYPE.txt files replace the
+    bundled related templates. `ner` ("spacy:NAME" or "flair:NAME") types paragraphs as the paper does.
+    """
+    papers = prefixed_splits(Chooser(sentences, templates, ner))
+    splits = papers if sets is None else _named(sets, [*papers, balanced_split()])
+    return _write(_read(source), out, splits, seeds, format)
+
+
+def adversarial(
+    source: Source,
+    out: StrPath,
+    *,
+    unverified: bool = False,
+    bpb: Iterable[StrPath] = (),
+    format: FileFormat | None = None,
+) -> Built:
+    """Write inverted comparisons and pruned bridge questions, and each file of `bpb` as a split of its own.
+
+    `unverified` also writes the rewrites whose label could not be checked, marked `"verified": false`.
+    """
+    from urqa.splits.adversarial import adversarial_split
+    from urqa.splits.bpb import bpb_split
+
+    splits = [adversarial_split(unverified=unverified), *map(bpb_split, bpb)]
+    return _write(_read(source), out, splits, None, format)
+
+
+def probe(
+    source: Source,
+    out: StrPath,
+    *,
+    seeds: Iterable[int] | None = None,
+    sets: Iterable[str] | None = None,
+    format: FileFormat | None = None,
+) -> Built:
+    """Write the probes that `sets` names, or all of them."""
+    probes = [split for split in all_splits().values() if split.kind == "probe"]
+    return _write(_read(source), out, probes if sets is None else _named(sets, probes), seeds, format)
+
+
+def _read(source: Source) -> list[Record]:
+    records = read_records(source)
+    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "The input"
+    if not any(record.paragraphs for record in records):
+        raise UrqaError(f"{name} has questions but no paragraphs, so there is nothing to change. It can be scored.")
+    warn_about_gaps(records, name)
+    if not all(record.segmented for record in records):
+        log.info("%s has no sentence boundaries, so its splits label support by paragraph.", name)
+    return records
+
+
+def _named(names: Iterable[str], splits: Sequence[Split]) -> list[Split]:
+    by_name = {split.name: split for split in splits}
+    wanted = [names] if isinstance(names, str) else list(dict.fromkeys(names))
+    for name in wanted:
+        if name not in by_name:
+            raise UrqaError(f"There is no set called {name!r} here. Choose from: {', '.join(by_name)}.")
+    return [by_name[name] for name in wanted]
+
+
+def _write(
+    records: list[Record], out: StrPath, splits: Sequence[Split], seeds: Iterable[int] | None, format: FileFormat | None
+) -> Built:
+    built = write_splits(records, out, splits, seeds=seeds, format=format)
+    for name, entry in built.splits.items():
+        if not entry.records:
+            log.warning("%s is empty: every question was skipped (%s).", name, ", ".join(entry.skip_reasons))
+    return built

@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from urqa.cli.shell import Input
+from urqa.cli.suite_options import Format, Out, print_built
+
+
+def command(
+    source: Input,
+    out: Out,
+    unverified: Annotated[
+        bool, typer.Option("--all", help="Also write the rewrites that could not be verified, marked so.")
+    ] = False,
+    bpb: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A BPB contrast set to import as a split. Repeatable.")
+    ] = None,
+    format: Format = None,
+) -> None:
+    """Write inverted comparisons and pruned bridge questions."""
+    from urqa.building import adversarial
+
+    print_built(adversarial(source, out, unverified=unverified, bpb=bpb or (), format=format))

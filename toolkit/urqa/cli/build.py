@@ -1,0 +1,13 @@
+from urqa.cli.shell import Input
+from urqa.cli.suite_options import Format, Out, Seeds, print_built
+
+
+def command(source: Input, out: Out, seed: Seeds = None, format: Format = None) -> None:
+    """Write the debiased and adversarial splits, and print the audit."""
+    from urqa.building import build
+    from urqa.cli.audit_bias import print_audit
+
+    built = build(source, out, seeds=seed, format=format)
+    print_built(built)
+    if built.audit:
+        print_audit(built.audit)

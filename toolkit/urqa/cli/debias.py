@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from urqa.cli.shell import Input
+from urqa.cli.suite_options import Format, Out, Seeds, print_built
+
+_SETS = "add-unrelated, add-related, add2, add2-swap or balanced. Repeatable. Default: the first four."
+
+
+def command(
+    source: Input,
+    out: Out,
+    seed: Seeds = None,
+    sets: Annotated[list[str] | None, typer.Option("--set", metavar="NAME", help=_SETS)] = None,
+    sentences: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Your own unrelated sentences, one per line.")
+    ] = None,
+    templates: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="TYPE.txt files that replace the bundled related templates.")
+    ] = None,
+    ner: Annotated[
+        str | None, typer.Option(metavar="spacy:NAME|flair:NAME", help="Type paragraphs as the paper does.")
+    ] = None,
+    format: Format = None,
+) -> None:
+    """Write splits that add sentences to every paragraph."""
+    from urqa.building import debias
+
+    print_built(
+        debias(source, out, seeds=seed, sets=sets, sentences=sentences, templates=templates, ner=ner, format=format)
+    )

@@ -1,0 +1,93 @@
+"""Writing a split's file block by block, in each file format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import msgspec
+
+from urqa.errors import UrqaError
+from urqa.formats.columns import arrow_schema, column_row
+from urqa.formats.official import official_row
+from urqa.record import Record
+from urqa.suite import FileFormat
+
+_ENCODER = msgspec.json.Encoder()
+
+
+class Sink(Protocol):
+    def write(self, data: bytes, /) -> object: ...
+
+
+@dataclass(frozen=True)
+class Encoding:
+    """How a suite's records become bytes. A block is the JSON of some records, ready for a `BlockWriter`."""
+
+    format: FileFormat
+    musique: bool
+
+    @property
+    def suffix(self) -> str:
+        return (".jsonl" if self.musique else ".json") if self.format == "official" else f".{self.format}"
+
+    def block(self, records: Sequence[Record]) -> bytes:
+        lines = _ENCODER.encode_lines(map(official_row if self.format == "official" else column_row, records))
+        # JSON escapes every line break in a string, so those that are left stand between records.
+        return lines[:-1].replace(b"\n", b",\n") if self.suffix == ".json" else lines
+
+    def writer(self, sink: Sink) -> "BlockWriter":
+        if self.format == "parquet":
+            return _ParquetWriter(sink, self.musique)
+        return _ArrayWriter(sink) if self.suffix == ".json" else BlockWriter(sink)
+
+
+class BlockWriter:
+    """JSON Lines, whose blocks need nothing around them."""
+
+    def __init__(self, sink: Sink) -> None:
+        self._sink = sink
+
+    def write(self, block: bytes) -> None:
+        self._sink.write(block)
+
+    def close(self) -> None:
+        pass
+
+
+class _ArrayWriter(BlockWriter):
+    _started = False
+
+    def write(self, block: bytes) -> None:
+        if block:
+            self._sink.write(b",\n" if self._started else b"[\n")
+            self._sink.write(block)
+            self._started = True
+
+    def close(self) -> None:
+        self._sink.write(b"\n]\n" if self._started else b"[]\n")
+
+
+class _ParquetWriter(BlockWriter):
+    def __init__(self, sink: Sink, musique: bool) -> None:
+        import pyarrow.parquet
+
+        self._schema = arrow_schema(musique)
+        self._parquet = pyarrow.parquet.ParquetWriter(sink, self._schema, use_dictionary=False, write_statistics=False)
+
+    def write(self, block: bytes) -> None:
+        import pyarrow.json
+
+        if not block:
+            return
+        try:
+            table = pyarrow.json.read_json(
+                pyarrow.BufferReader(block),
+                read_options=pyarrow.json.ReadOptions(block_size=len(block), use_threads=False),
+                parse_options=pyarrow.json.ParseOptions(self._schema, unexpected_field_behavior="error"),
+            )
+        except pyarrow.ArrowInvalid as error:
+            raise UrqaError(f"A record does not fit Parquet's columns ({error}). Use the official format.") from error
+        self._parquet.write_table(table)
+
+    def close(self) -> None:
+        self._parquet.close()

@@ -1,0 +1,97 @@
+"""Choosing each paragraph's related and unrelated sentence."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from urqa.draws import draws
+from urqa.entity_types import paragraph_type
+from urqa.files import Digest, StrPath
+from urqa.padding.pools import NAME, NEUTRAL, Pool, answer_phrases, related_pools, unrelated_pool
+from urqa.record import Record
+from urqa.splits.base import Skip
+from urqa.text import paragraph_name
+
+Kind = Literal["related", "unrelated"]
+# From a seed to one sentence for each paragraph of a record.
+Picker = Callable[[int], list[str]]
+
+NO_SENTENCE = Skip("no-sentence-without-answer", "every sentence that could be added contains the answer")
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """The sources of added sentences. They are read when first needed."""
+
+    sentences: StrPath | None = None
+    templates: StrPath | None = None
+    ner: str | None = None
+
+    def picker(self, kind: Kind, record: Record) -> Picker | Skip:
+        """Do once for a record the work that no seed changes."""
+        return self._related_picker(record) if kind == "related" else self._unrelated_picker(record)
+
+    def settings(self, kinds: tuple[Kind, ...]) -> dict[str, Any]:
+        settings = {}
+        if "unrelated" in kinds:
+            settings["sentences_hash"] = self._unrelated.hash
+        if "related" in kinds:
+            hashes = "".join(type + pool.hash for type, pool in self._related.items())
+            settings |= {"templates_hash": str(Digest(hashes.encode())), "typing": self.ner or "rules"}
+        return settings
+
+    def _unrelated_picker(self, record: Record) -> Picker | Skip:
+        pool = self._unrelated.without(answer_phrases(record))
+        if not pool:
+            return NO_SENTENCE
+        count, size, key = len(record.paragraphs), len(pool), f"unrelated/{record.id}"
+        return lambda seed: [pool[draw % size] for draw in draws(count, seed, key)]
+
+    def _related_picker(self, record: Record) -> Picker | Skip:
+        templates = self._all_templates
+        if phrases := [phrase for phrase in answer_phrases(record) if self._template_words.issuperset(phrase)]:
+            templates = {type: _in_parts(pool.without(phrases)) for type, pool in self._related.items()}
+        options = [templates[type] or templates[NEUTRAL] for type in self._types(record)]
+        if not all(options):
+            return NO_SENTENCE
+        names = [_name(paragraph.title) for paragraph in record.paragraphs]
+        count, key = len(names), f"related/{record.id}"
+        return lambda seed: [
+            name.join(parts[draw % len(parts)])
+            for name, parts, draw in zip(names, options, draws(count, seed, key), strict=True)
+        ]
+
+    @cached_property
+    def _types(self) -> Callable[[Record], list[str]]:
+        if self.ner is not None:
+            from urqa.entity_types.ner import ner_typing
+
+            return ner_typing(self.ner)
+        return lambda record: [
+            paragraph_type(p.title, p.sentences[0] if p.sentences else "") for p in record.paragraphs
+        ]
+
+    @cached_property
+    def _unrelated(self) -> Pool:
+        return unrelated_pool(self.sentences)
+
+    @cached_property
+    def _related(self) -> dict[str, Pool]:
+        return related_pools(self.templates)
+
+    @cached_property
+    def _all_templates(self) -> dict[str, list[list[str]]]:
+        return {type: _in_parts(pool.sentences) for type, pool in self._related.items()}
+
+    @cached_property
+    def _template_words(self) -> frozenset[str]:
+        return frozenset().union(*(pool.vocabulary for pool in self._related.values()))
+
+
+def _in_parts(templates: list[str]) -> list[list[str]]:
+    return [template.split(NAME) for template in templates]
+
+
+def _name(title: str) -> str:
+    return paragraph_name(title) or "The subject"

@@ -1,0 +1,54 @@
+"""A split that removes position bias instead of moving it.
+
+Every paragraph gains the same number of short sentences, divided at random between its two ends. The total is fixed
+because a paragraph's length would otherwise tell where its own sentences begin.
+"""
+
+from functools import cache, partial
+
+from urqa.draws import draws
+from urqa.files import RESOURCES, read_lines
+from urqa.padding import pad
+from urqa.padding.chooser import NO_SENTENCE
+from urqa.padding.pools import Pool, answer_phrases
+from urqa.record import Record
+from urqa.splits.base import Skip, Split
+
+# The least that keeps the position-only predictor within three points of chance: see benchmarks/balanced.py.
+ADDED = 8
+
+
+@cache
+def _pool() -> Pool:
+    return Pool(read_lines(RESOURCES / "short.txt"))
+
+
+def balance(record: Record, seed: int, *, added: int) -> list[Record] | Skip:
+    pool = _pool().without(answer_phrases(record))
+    if len(pool) < added:
+        return NO_SENTENCE
+    numbers = iter(draws(2 * len(record.paragraphs), seed, f"balanced/{record.id}"))
+    # Official supporting facts name a title, so paragraphs that share one must move alike.
+    in_front: dict[str, int] = {}
+    fronts, backs = [], []
+    for paragraph, where, how_many in zip(record.paragraphs, numbers, numbers, strict=False):
+        start = where % (len(pool) - added + 1)
+        middle = start + in_front.setdefault(paragraph.title, how_many % (added + 1))
+        fronts.append(pool[start:middle])
+        backs.append(pool[middle : start + added])
+    return [pad(record, fronts, backs)]
+
+
+def balanced_split(added: int = ADDED) -> Split:
+    return Split(
+        name="balanced",
+        kind="debias",
+        when="a sentence's position no longer says whether it matters",
+        make=partial(balance, added=added),
+        keeps=("question", "answer", "support", "evidence", "sentences", "answerable"),
+        seeded=True,
+        settings=lambda: {"added": added, "short_sentences_hash": _pool().hash},
+    )
+
+
+SPLITS = [balanced_split()]

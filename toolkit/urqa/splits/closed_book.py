@@ -1,0 +1,24 @@
+"""No paragraphs: what a system answers from memory or by guessing."""
+
+from urqa.rearrange import with_paragraphs
+from urqa.record import Record
+from urqa.splits.base import Skip, Split
+
+
+def close_book(record: Record, seed: int) -> list[Record] | Skip:
+    # An unanswerable question differs from its twin only by its paragraphs.
+    return Skip("unanswerable") if record.answerable is False else [with_paragraphs(record, [])]
+
+
+SPLITS = [
+    Split(
+        name="closed-book",
+        kind="probe",
+        when="every paragraph is removed",
+        make=close_book,
+        keeps=("question", "answer", "evidence", "paragraphs"),
+        tasks=("answer",),
+        drop="good",
+        beside_chance=True,
+    )
+]

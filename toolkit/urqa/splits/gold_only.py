@@ -1,0 +1,21 @@
+"""No distractors: what a system scores when retrieval is perfect."""
+
+from urqa.rearrange import gold_copies, with_paragraphs
+from urqa.record import Record
+from urqa.splits.base import Skip, Split
+
+
+def keep_gold(record: Record, seed: int) -> list[Record] | Skip:
+    gold = gold_copies(record)
+    return gold if isinstance(gold, Skip) else [with_paragraphs(record, sorted(record.gold))]
+
+
+SPLITS = [
+    Split(
+        name="gold-only",
+        kind="probe",
+        when="the distractor paragraphs are removed",
+        make=keep_gold,
+        keeps=("question", "answer", "support", "evidence", "paragraphs", "answerable"),
+    )
+]

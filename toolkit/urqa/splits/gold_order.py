@@ -1,0 +1,46 @@
+"""Where the gold paragraphs stand. Gold paragraphs keep their order among themselves, and so do distractors."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from urqa.rearrange import gold_copies, with_paragraphs
+from urqa.record import Record
+from urqa.splits.base import Skip, Split
+
+# From the numbers of gold paragraphs and of all paragraphs to the places that the gold ones take.
+Places = Callable[[int, int], Collection[int]]
+
+_ORDERS: dict[str, tuple[str, Places]] = {
+    "gold-first": ("come first", lambda gold, total: range(gold)),
+    "gold-middle": ("stand in the middle", lambda gold, total: range((total - gold) // 2, (total + gold) // 2)),
+    "gold-last": ("come last", lambda gold, total: range(total - gold, total)),
+    "gold-apart": ("stand far apart", lambda gold, total: {n * (total - 1) // (gold - 1) for n in range(gold)}),
+}
+
+
+def place_gold(record: Record, seed: int, *, places: Places) -> list[Record] | Skip:
+    groups = gold_copies(record)
+    if isinstance(groups, Skip):
+        return groups
+    gold = sorted(position for copies in groups for position in copies)
+    total = len(record.paragraphs)
+    # All four orders skip the same questions, so that their scores can be compared.
+    if len(gold) < 2:
+        return Skip("one-gold-paragraph")
+    if total - len(gold) < 2:
+        return Skip("too-few-distractors")
+    taken = places(len(gold), total)
+    golds, others = iter(gold), (position for position in range(total) if position not in gold)
+    return [with_paragraphs(record, [next(golds if place in taken else others) for place in range(total)])]
+
+
+SPLITS = [
+    Split(
+        name=name,
+        kind="probe",
+        when=f"the gold paragraphs {where}",
+        make=partial(place_gold, places=places),
+        keeps=("question", "answer", "support", "evidence", "paragraphs", "answerable"),
+    )
+    for name, (where, places) in _ORDERS.items()
+]

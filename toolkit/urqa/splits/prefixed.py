@@ -1,0 +1,51 @@
+"""The paper's four debiased sets: one or two sentences in front of every paragraph."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from urqa.padding import pad
+from urqa.padding.chooser import Chooser, Kind
+from urqa.record import Record
+from urqa.splits.base import Skip, Split
+
+_SETS: dict[str, tuple[tuple[Kind, ...], str]] = {
+    "add-unrelated": (("unrelated",), "one unrelated sentence is added"),
+    "add-related": (("related",), "one related sentence is added"),
+    "add2": (("related", "unrelated"), "a related and an unrelated sentence are added"),
+    "add2-swap": (("unrelated", "related"), "an unrelated and a related sentence are added"),
+}
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """The split's function. Each kind is drawn on its own, so the four sets share their sentences for a seed."""
+
+    chooser: Chooser
+    kinds: tuple[Kind, ...]
+
+    def __call__(self, record: Record, seed: int) -> list[Record] | Skip:
+        columns = []
+        for kind in self.kinds:
+            picker = self.chooser.picker(kind, record)
+            if isinstance(picker, Skip):
+                return picker
+            columns.append(picker(seed))
+        return [pad(record, list(zip(*columns, strict=True)))]
+
+
+def prefixed_splits(chooser: Chooser) -> list[Split]:
+    return [
+        Split(
+            name=name,
+            kind="debias",
+            when=when,
+            make=Prefix(chooser, kinds),
+            keeps=("question", "answer", "support", "evidence", "sentences", "answerable"),
+            seeded=True,
+            settings=partial(chooser.settings, kinds),
+        )
+        for name, (kinds, when) in _SETS.items()
+    ]
+
+
+SPLITS = prefixed_splits(Chooser())

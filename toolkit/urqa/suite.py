@@ -1,0 +1,97 @@
+"""A suite on disk: its manifest, and finding its splits."""
+
+import os
+from pathlib import Path
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from urqa.errors import UrqaError
+from urqa.files import StrPath, read_text
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+SKIPPED = "skipped.jsonl"
+
+# "official" is a JSON array in the dataset's own layout (JSON Lines for MuSiQue). The others are for `datasets`.
+FileFormat = Literal["official", "jsonl", "parquet"]
+
+
+class SplitEntry(Struct, kw_only=True):
+    """What the manifest says of one split."""
+
+    file: str
+    hash: str
+    bytes: int
+    records: int
+    # Source questions that were left out, in all and by reason.
+    skipped: int
+    skip_reasons: dict[str, int]
+    # Rewrites that are in the file although they could not be verified (`adversarial --all`).
+    unverified: int
+    settings: dict[str, Any]
+
+
+class Settings(Struct):
+    format: FileFormat
+
+
+class Manifest(Struct, kw_only=True):
+    format_version: int
+    urqa_version: str
+    # The hash of the input in the official layout, so the same records in another layout are the same input.
+    input_hash: str
+    settings: Settings
+    splits: dict[str, SplitEntry]
+    # Hashes of the suite's other files.
+    files: dict[str, str]
+
+
+class _Version(Struct):
+    format_version: int
+
+
+def read_manifest(folder: StrPath) -> Manifest:
+    path = Path(folder) / MANIFEST
+    text = read_text(path)
+    try:
+        version = msgspec.json.decode(text, type=_Version).format_version
+        if version > FORMAT_VERSION:
+            raise UrqaError(f"{path} has format version {version}, from a newer urqa. Upgrade urqa to open it.")
+        manifest = msgspec.json.decode(text, type=Manifest)
+    except msgspec.DecodeError as error:
+        raise UrqaError(f"{path} is not the manifest of an urqa suite ({error}). Choose another folder.") from error
+    for entry in manifest.splits.values():
+        if Path(entry.file).name != entry.file:
+            raise UrqaError(f"{path} names the file {entry.file!r}, which is outside the suite.")
+    return manifest
+
+
+def is_suite(source: StrPath) -> bool:
+    return source != "sample" and (Path(source) / MANIFEST).is_file()
+
+
+def find_splits(source: StrPath) -> dict[str, StrPath]:
+    """Each split's name and what `read_records` takes to read it, with "original" first.
+
+    A suite gives those of its splits that hold a record. Anything else is one split, named after its stem.
+    """
+    if not is_suite(source):
+        return {split_name(source): source}
+    splits: dict[str, StrPath] = {}
+    for name, entry in read_manifest(source).splits.items():
+        if entry.records:
+            splits[name] = path = Path(source) / entry.file
+            if not path.is_file():
+                raise UrqaError(f"{path} is in the suite's manifest but is missing. Build that split again.")
+    return splits
+
+
+def split_name(source: StrPath) -> str:
+    """'suite/add2.seed1.json.gz' gives 'add2.seed1', and 'hf:NAME:validation' gives 'validation'."""
+    text = os.fspath(source)
+    if isinstance(source, str) and text.startswith("hf:"):
+        return text.rpartition(":")[2].partition("[")[0]
+    path = Path(text.removesuffix(".gz"))
+    return path.resolve().name if path.is_dir() else path.stem
