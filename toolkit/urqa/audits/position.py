@@ -1,0 +1,129 @@
+"""Position bias: where in their paragraphs the supporting sentences stand, and how well position alone finds them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import fsum
+
+from msgspec import Struct
+
+from urqa.audits.common import percent
+from urqa.draws import draws
+from urqa.record import Record
+
+FOLDS = 5
+
+# A gold paragraph as the predictor sees it: the fold, the number of sentences, and the supporting indices.
+_Shape = tuple[int, int, frozenset[int]]
+
+
+class Shares(Struct, frozen=True):
+    facts: int
+    first_sentence_share: float | None
+    other_sentence_share: float | None
+
+
+class Predictor(Struct, frozen=True):
+    """The percentage of gold paragraphs in which the chosen sentence is a supporting one."""
+
+    position_only: float | None
+    chance: float | None
+    paragraphs: int
+
+
+class Position(Struct, frozen=True, kw_only=True):
+    first_sentence_share: float | None
+    other_sentence_share: float | None
+    position_only: float | None
+    chance: float | None
+    above_chance: float | None
+    facts: int
+    paragraphs: int
+    by_type: dict[str, Shares]
+    # The paper's two groups: "comparison" and "bridge".
+    by_group: dict[str, Shares]
+    # Questions whose supporting facts are all first sentences.
+    flagged: int | None
+    share: float | None
+    ids: list[str]
+
+
+def audit_position(records: Sequence[Record]) -> Position:
+    located = [(record, indices) for record in records if (indices := _indices(record))]
+    by_type: dict[str, list[int]] = defaultdict(list)
+    by_group: dict[str, list[int]] = defaultdict(list)
+    for record, indices in located:
+        if record.type:
+            by_type[record.type] += indices
+            by_group["comparison" if record.is_comparison else "bridge"] += indices
+    overall = _shares([index for _, indices in located for index in indices])
+    predictor = position_predictor(records)
+    ids = first_sentence_keys(records)
+    return Position(
+        first_sentence_share=overall.first_sentence_share,
+        other_sentence_share=overall.other_sentence_share,
+        position_only=predictor.position_only,
+        chance=predictor.chance,
+        above_chance=None if predictor.position_only is None else predictor.position_only - (predictor.chance or 0),
+        facts=overall.facts,
+        paragraphs=predictor.paragraphs,
+        by_type={name: _shares(by_type[name]) for name in sorted(by_type)},
+        by_group={name: _shares(by_group[name]) for name in sorted(by_group)},
+        flagged=None if ids is None else len(ids),
+        share=percent(len(ids or ()), len(located)),
+        ids=ids or [],
+    )
+
+
+def first_sentence_keys(records: Sequence[Record]) -> list[str] | None:
+    """The questions that first sentences alone support; None if no fact names a sentence."""
+    located = [(record, indices) for record in records if (indices := _indices(record))]
+    return [record.key for record, indices in located if not any(indices)] if located else None
+
+
+def position_predictor(records: Sequence[Record]) -> Predictor:
+    """Cross-validate picking, for each paragraph length, the index that was most often a supporting one.
+
+    A record's fold comes from its id and only counts are kept, so the order of the records changes nothing.
+    """
+    shapes = Counter(shape for record in records for shape in _shapes(record))
+    total = shapes.total()
+    chance = fsum(count * len(gold) / length for (_, length, gold), count in shapes.items())
+    folds = {fold for fold, _, _ in shapes}
+    hits = sum(_hits(shapes, fold) for fold in folds)
+    # With one fold there is nothing to fit on.
+    return Predictor(percent(hits, total) if len(folds) > 1 else None, percent(chance, total), total)
+
+
+def _hits(shapes: Counter[_Shape], held: int) -> int:
+    at_length: Counter[tuple[int, int]] = Counter()
+    anywhere: Counter[int] = Counter()
+    for (fold, length, gold), count in shapes.items():
+        if fold != held:
+            for index in gold:
+                at_length[length, index] += count
+                anywhere[index] += count
+    tested = [(length, gold, count) for (fold, length, gold), count in shapes.items() if fold == held]
+    # Counts over all lengths break ties, and so also decide for a length that training never saw.
+    picks = {
+        length: max(range(length), key=lambda index: (at_length[length, index], anywhere[index]))
+        for length in {length for length, _, _ in tested}
+    }
+    return sum(count for length, gold, count in tested if picks[length] in gold)
+
+
+def _shapes(record: Record) -> list[_Shape]:
+    gold: dict[int, set[int]] = {}
+    for fact in record.facts or ():
+        if fact.paragraph is not None and fact.sentence is not None and record.sentence(fact) is not None:
+            gold.setdefault(fact.paragraph, set()).add(fact.sentence)
+    fold = draws(1, 0, f"fold/{record.source_key}")[0] % FOLDS
+    return [(fold, len(record.paragraphs[at].sentences), frozenset(indices)) for at, indices in gold.items()]
+
+
+def _indices(record: Record) -> list[int]:
+    return [fact.sentence for fact in record.facts or () if fact.sentence is not None]
+
+
+def _shares(indices: list[int]) -> Shares:
+    first, total = indices.count(0), len(indices)
+    return Shares(total, percent(first, total), percent(total - first, total))
