@@ -16,4 +16,4 @@ def head_nouns() -> dict[str, str]:
 
 def types() -> list[str]:
     """Every type that a paragraph can get. Each has a file in templates/related."""
-    return [*dict.fromkeys(head_nouns().values()), NEUTRAL]
+    return list(dict.fromkeys(head_nouns().values()))

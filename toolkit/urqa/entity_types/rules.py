@@ -3,15 +3,21 @@
 This runs once for every paragraph of a dataset, so the common path is one pattern and a few dictionary look-ups.
 """
 
+import html
 import re
+import unicodedata
 
 from urqa.entity_types.nouns import NEUTRAL, head_nouns
-from urqa.text import paragraph_name, words
+from urqa.text import words
 
 _REACH = 300
-_COPULA = re.compile(r" (?:is|was|are|were) +(an? |the |one of the )?([^;:]{1,110})")
+_SHORT = 70
+_COPULA = re.compile(r" (?:is|was|are|were) +(an? |the |one of the |)([^;:]{1,110})")
 _SENTENCE_END = re.compile(r"[a-z]{4}\. [A-Z]")
-_BIRTH = re.compile(r"[(;,] ?(?:born|née) ")
+_VERB_OR_COMMA = re.compile(r", | (?:is|was|are|were) ")
+# A name and the dates of a life. Wars and reigns have such dates too, but take an article.
+_LIFE = re.compile(r"(?!The )[^(\d]{3,70}\((?:[^()]*?\b(?:born|née|died) |[^()]*?\d{3} ?(?:[–—]|-+) [^()]*?\d{3})")
+_MARKS = dict.fromkeys(range(0x300, 0x370))
 
 # Words that end a noun phrase wherever they stand, and words that end it only once it has a noun.
 _ENDS = frozenset(
@@ -25,7 +31,8 @@ _FOLLOWERS = frozenset(
 )
 _FOLLOWER_ENDINGS = ("ed", "ing", "ly")
 _INVENTED = frozenset({"fictional", "fictitious", "mythical", "mythological"})
-_AFTER_NAME = ("(", ",", '"', " (", " is ", " was ", " are ", " were ", "  ")
+_BEFORE_NAME = frozenset({"", '"', "``", "The "})
+_AFTER_NAME = ("(", " (", ", ", '"', " ''", " is ", " was ", " are ", " were ", "  ")
 
 
 def paragraph_type(title: str, first_sentence: str) -> str:
@@ -34,19 +41,24 @@ def paragraph_type(title: str, first_sentence: str) -> str:
     `first_sentence` may run on into the rest of the paragraph, and need not be about the title.
     """
     name, _, disambiguator = title.partition(" (")
+    # A capital marks a name, not a kind: 'Ash Creek (Salt River)', 'Vera (Doctor Who)'.
+    kind = disambiguator[:-1].rpartition(" ")[2] if disambiguator else ""
+    if kind.islower() and (type := head_nouns().get(kind)) and " of " not in title:
+        return type
     if clause := _COPULA.search(first_sentence, 0, _REACH):
+        subject = first_sentence[: clause.start(1)]
         type = _phrase_type(clause[2])
         # Without an article, only an office is a noun phrase: 'was King of Norway', but not 'is set in'.
-        if type == "person" or (type and clause[1]):
-            if first_sentence.startswith(name) and first_sentence.startswith(_AFTER_NAME, len(name)):
-                return type
-            if _is_about(title, first_sentence[: clause.start()], type):
-                return type
-    if disambiguator and not name.startswith("List of ") and (type := _phrase_type(disambiguator[:-1])):
-        # A capital marks a name, not a kind: 'Ash Creek (Salt River)', 'Vera (Doctor Who)'.
-        return type if disambiguator.rpartition(" ")[2].islower() else NEUTRAL
-    birth = _BIRTH.search(first_sentence, 0, clause.start()) if clause else None
-    return "person" if birth and _is_about(title, first_sentence[: birth.start()], "person") else NEUTRAL
+        if type == "person":
+            return type if _is_about(name, subject, type) else NEUTRAL
+        if type and clause[1]:
+            # The dates of a life outweigh the noun, which may come from a phrase that was cut too soon.
+            doubt = type != "character" and "(" in subject and _LIFE.match(subject)
+            return type if not doubt and _is_about(name, subject, type) else NEUTRAL
+    else:
+        subject = first_sentence[:_REACH]
+    life = _LIFE.match(subject)
+    return "person" if life and _is_about(name, life[0], "person") else NEUTRAL
 
 
 def _phrase_type(phrase: str) -> str | None:
@@ -55,14 +67,20 @@ def _phrase_type(phrase: str) -> str | None:
     type = listed = None
     previous = ""
     tokens = phrase.lower().split()
-    for token in tokens:
+    rest = iter(tokens)
+    for token in rest:
         word = token.rstrip(',.("')
         if word in _ENDS:
             break
         if found := nouns.get(f"{previous} {word}") or nouns.get(word):
             type = found
-        elif type and (word in _FOLLOWERS or word.endswith(_FOLLOWER_ENDINGS) or word[:1] == "("):
+        elif type and (word in _FOLLOWERS or word.endswith(_FOLLOWER_ENDINGS)):
+            # 'A road racing cyclist' and 'the official marching band' had not reached their noun after all.
+            if next(rest, "").rstrip(",.") in nouns:
+                return None
             break
+        elif word[:1] == "(" and word[-1] == ")":
+            continue
         elif word == "and" or word == "or":
             listed = listed or type
         else:
@@ -79,17 +97,26 @@ def _phrase_type(phrase: str) -> str | None:
     return type
 
 
-def _is_about(title: str, subject: str, type: str) -> bool:
-    """Whether the words before the verb name the title, and not something that belongs to it."""
-    if _SENTENCE_END.search(subject):
+def _is_about(name: str, subject: str, type: str) -> bool:
+    """Whether the words before the verb are the title's name, and not something that belongs to it."""
+    if len(subject) > _SHORT and _SENTENCE_END.search(subject):
         return False
-    name = words(paragraph_name(title).partition(", ")[0])
-    lead = words(subject.partition("(")[0].partition(", ")[0])
-    if not name or not lead:
-        return False
-    if type != "person":
-        return lead[-1] == name[-1] and (name[0] in lead or name[0] == "the")
+    name = name.partition(", ")[0]
+    before, found, after = subject.partition(name)
+    if found and before in _BEFORE_NAME and after.startswith(_AFTER_NAME):
+        # 'The Mayor of Aldersmouth is the leader of ...' describes an office.
+        return type != "person" or before != "The "
+    lead = subject.partition("(")[0]
     # People go by fuller names than their titles, but 'Murder of Ada Vey' and 'Ada Vey filmography' are not people.
-    if " of " in title:
-        return name[0] in lead
-    return name[-1] in words(subject) and lead[0] != "the" and "s" not in lead
+    if type == "person":
+        if lead.startswith(("The ", "A ", "An ", "In ")) or "'s " in lead or " in " in name:
+            return False
+        key = name.partition(" ")[0] if " of " in name else name.rpartition(" ")[2]
+        return not key.islower() and (key in lead or _plain(key) in _plain(subject))
+    name_words, lead_words = words(html.unescape(name)), words(_VERB_OR_COMMA.split(lead, 1)[0])
+    return bool(name_words) and name_words[-1:] == lead_words[-1:] and name_words[0] in [*lead_words, "the"]
+
+
+def _plain(text: str) -> str:
+    """The text without accents or spaces, which titles and sentences often write differently."""
+    return "".join(unicodedata.normalize("NFKD", text).translate(_MARKS).split())

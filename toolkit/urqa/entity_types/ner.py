@@ -1,0 +1,82 @@
+"""The typing of Ho et al. (2023, section 4.2): the question's type, named entities and the question's keywords."""
+
+from collections.abc import Callable
+
+from urqa.entity_types.nouns import NEUTRAL, head_nouns
+from urqa.record import Paragraph, Record
+from urqa.taggers import Entity, load_tagger
+from urqa.text import find_words, paragraph_name, words
+
+_LEAD = 300
+
+# What each label of the OntoNotes and CoNLL schemes can be. The first type is the one given without a keyword.
+_WORKS = ("film", "television", "album", "song", "book", "periodical", "stage", "game")
+_BODIES = ("band", "company", "organization", "school", "team", "broadcaster")
+_CANDIDATES = {
+    "PERSON": ("person",),
+    "PER": ("person",),
+    "GPE": ("place",),
+    "LOC": ("place", "landform", "building", "road"),
+    "FAC": ("building", "road"),
+    "EVENT": ("event",),
+    "ORG": (NEUTRAL, *_BODIES, *_WORKS),
+}
+_UNLABELLED = (NEUTRAL, *_WORKS, *_BODIES)
+
+
+def ner_typing(spec: str) -> Callable[[Record], list[str]]:
+    """A function that gives the type of each paragraph of a record, with the tagger that `spec` names."""
+    tagger = load_tagger(spec)
+
+    def type_paragraphs(record: Record) -> list[str]:
+        leads = [paragraph.text[:_LEAD] for paragraph in record.paragraphs]
+        asked = _asked_types(record)
+        return [
+            _choose(_label(paragraph, lead, entities), asked, _keywords(_opening(paragraph)))
+            for paragraph, lead, entities in zip(record.paragraphs, leads, tagger(leads), strict=True)
+        ]
+
+    return type_paragraphs
+
+
+def _opening(paragraph: Paragraph) -> str:
+    return " ".join([paragraph.title, *paragraph.sentences[:1]])[:_LEAD]
+
+
+def _keywords(text: str) -> list[str]:
+    """The types that a text mentions, in order. A noun that only modifies the next ('film director') is left out."""
+    nouns, tokens = head_nouns(), words(text)
+    found = [
+        nouns.get(f"{previous} {word}") or nouns.get(word) or nouns.get(word.removesuffix("s"))
+        for previous, word in zip(["", *tokens], tokens, strict=False)
+    ]
+    return [type for type, following in zip(found, [*found[1:], None], strict=False) if type and not following]
+
+
+def _asked_types(record: Record) -> set[str]:
+    asked = set(_keywords(record.question))
+    # 2Wiki's inference questions follow family ties, and its bridge comparisons go from films to their directors.
+    if record.type in ("inference", "bridge_comparison") or {"who", "whom"} & set(words(record.question)):
+        asked.add("person")
+    if record.type == "bridge_comparison":
+        asked.add("film")
+    return asked
+
+
+def _label(paragraph: Paragraph, lead: str, entities: list[Entity]) -> str | None:
+    """The label of the entity that ends where the paragraph first gives its name, or else its name's last word."""
+    name = paragraph_name(paragraph.title).partition(", ")[0]
+    mention = next(find_words(name, lead), None) or next(find_words(name.rpartition(" ")[2], lead), None)
+    return next((entity.label for entity in entities if mention and entity.start < mention[1] <= entity.end), None)
+
+
+def _choose(label: str | None, asked: set[str], own: list[str]) -> str:
+    """A keyword of the question types a paragraph only if that paragraph uses one too, before any other kind.
+
+    Taken alone, the 'film' of a question about directors would make a film of every director whom the tagger missed.
+    """
+    candidates = _CANDIDATES.get(label or "", _UNLABELLED)
+    if own and own[0] in asked and own[0] in (*candidates, *_WORKS, "person"):
+        return own[0]
+    # Taggers take many works for the people or places that they are named after.
+    return candidates[0] if not own or own[0] == candidates[0] else NEUTRAL
