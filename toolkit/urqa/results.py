@@ -88,6 +88,8 @@ class Results(Struct, kw_only=True):
     gold_from_run: str | None = None
     # False if the system failed on any question.
     complete: bool = True
+    # Questions of the original that were left out of every split, because the system was trained on them.
+    left_out: int = 0
     splits: list[SplitResult]
     families: list[FamilyResult] = []
     # Splits that have no scores, each with the reason.

@@ -1,0 +1,68 @@
+"""Predictions as spreadsheets and pandas save them."""
+
+import ast
+import csv
+import io
+import re
+import reprlib
+from collections.abc import Iterator
+from itertools import chain, islice, repeat
+from typing import Any
+
+import msgspec
+
+from urqa.errors import UrqaError
+from urqa.files import StrPath, read_text
+
+ID_NAMES = ("_id", "id", "question_id", "qid")
+
+_LINES_ABOVE_HEADER = 20
+
+
+def plain_name(name: str) -> str:
+    """A column's name as code would spell it: 'Predicted Answer' gives 'predicted_answer'."""
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
+
+
+def list_cell(where: str, task: str, text: str) -> Any:
+    """The list that a table's cell spells out."""
+    try:
+        return msgspec.json.decode(text)
+    except (msgspec.DecodeError, RecursionError):
+        pass
+    try:
+        # pandas and the csv module write a list as Python spells it.
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError) as error:
+        raise UrqaError(f"{where}: {task!r} should be a JSON list, but is {reprlib.repr(text)}.") from error
+
+
+def csv_rows(path: StrPath) -> Iterator[tuple[str, dict[str, str]]]:
+    """(place, row) for each row that is not blank."""
+    text = read_text(path)
+    reader = csv.reader(io.StringIO(text), delimiter=_delimiter(path, text), skipinitialspace=True, strict=True)
+    header = None
+    try:
+        for cells in reader:
+            place = f"line {reader.line_num}"
+            if header is None:
+                header = cells if _is_header(cells) else None
+            elif any(cell.strip() for cell in cells):
+                if any(cell.strip() for cell in cells[len(header) :]):
+                    raise UrqaError(f"{path}, {place}: more cells than columns. Put answers with commas in quotes.")
+                yield place, dict(zip(header, chain(cells, repeat("")), strict=False))
+    except csv.Error as error:
+        raise UrqaError(f"{path}, line {reader.line_num}: the CSV is malformed or truncated ({error}).") from error
+
+
+def _delimiter(path: StrPath, text: str) -> str:
+    """The delimiter that makes a header of one of the first lines; spreadsheets put titles above it."""
+    for line in islice(io.StringIO(text), _LINES_ABOVE_HEADER):
+        for delimiter in ",;\t|":
+            if _is_header([cell.strip(' "\n') for cell in line.split(delimiter)]):
+                return delimiter
+    raise UrqaError(f"{path} is neither JSON nor CSV with a header such as 'id,answer': it starts with {text[:40]!r}.")
+
+
+def _is_header(cells: list[str]) -> bool:
+    return len(cells) > 1 and any(plain_name(cell) in ID_NAMES for cell in cells)

@@ -1,0 +1,240 @@
+"""Prediction files: the official dict, a plain {id: answer}, rows of JSON or JSON Lines, and CSV.
+
+In files, and so in this module, `Prediction.paragraphs` holds `Record.paragraph_ids` and not positions.
+"""
+
+import reprlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from urqa.errors import UrqaError
+from urqa.files import StrPath
+from urqa.formats.jsonfile import JsonFile
+from urqa.formats.labels import Label
+from urqa.formats.prediction_tables import ID_NAMES, csv_rows, list_cell, plain_name
+from urqa.prediction import Prediction
+
+Rows = Iterator[tuple[str, Any]]
+
+SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".json.gz", ".jsonl.gz")
+
+# What rows call each key of the official dict, in order of preference.
+_NAMES = {
+    "answer": (
+        *("predicted_answer", "prediction", "pred", "pred_answer", "model_answer", "generated_answer"),
+        *("prediction_text", "predicted", "response", "output", "answer"),
+    ),
+    "sp": ("predicted_sp", "predicted_supporting_facts", "pred_sp", "sp", "facts", "supporting_facts"),
+    "paragraphs": ("predicted_support_idxs",),
+    "evidence": ("predicted_evidence", "predicted_evidences", "pred_evidence", "evidence", "evidences"),
+    "answerable": ("predicted_answerable", "answerable"),
+    "trace": ("trace",),
+    "raw": ("raw",),
+    "flags": ("flags",),
+}
+# Logs often carry the gold record along. Where they do, these names are the gold's and not the system's.
+_GOLD_NAMES = frozenset({"answer", "supporting_facts", "evidences", "answerable"})
+_GOLD_SIGNS = frozenset({"answer", "answers", "golden_answers", "gold_answer", "gold", "ground_truth"})
+
+
+class _Values(Struct, gc=False):
+    """One question's share of the official dict."""
+
+    answer: str | int | float | None = None
+    sp: list[tuple[str, int] | int] | None = None
+    paragraphs: list[int] | None = None
+    # A triple of another length is a wrong one, as the official scorer has it.
+    evidence: list[tuple[str, ...]] | None = None
+    answerable: bool | None = None
+    trace: list[str] | None = None
+    raw: str | None = None
+    flags: list[str] | None = None
+
+    def prediction(self) -> Prediction:
+        facts: Any = self.sp
+        paragraphs = self.paragraphs
+        if facts and int in map(type, facts):
+            paragraphs = [fact for fact in facts if isinstance(fact, int)]
+            facts = [fact for fact in facts if not isinstance(fact, int)] or None
+        return Prediction(
+            answer=None if self.answer is None else str(self.answer),
+            facts=facts,
+            paragraphs=paragraphs,
+            evidence=self.evidence,  # type: ignore[arg-type]
+            answerable=self.answerable,
+            trace=self.trace,
+            raw=self.raw,
+            flags=self.flags,
+        )
+
+
+_TYPES: dict[str, Any] = dict(_Values.__annotations__)
+
+
+def find_predictions(folder: Path, split: str) -> Path | None:
+    """The file in `folder` that is named after `split`."""
+    found = [path for suffix in SUFFIXES if (path := folder / f"{split}{suffix}").is_file()]
+    if len(found) > 1:
+        raise UrqaError(f"{found[0]} and {found[1].name} both hold predictions for {split}. Remove one.")
+    return found[0] if found else None
+
+
+def read_predictions(path: StrPath, gold: Sequence[Label] = ()) -> dict[str, Prediction]:
+    """The predictions in a file, by `Record.key`. The format is recognised by content.
+
+    MuSiQue-Full repeats each id, so its rows are matched to the `gold` records of that id in their order.
+    """
+    file = JsonFile(path)
+    if not file.is_json:
+        return _from_rows(path, csv_rows(path), gold)
+    whole = file.whole(list[Raw] | dict[str, Raw])
+    if isinstance(whole, list):
+        return _from_rows(path, (file.record(f"row {n}", row) for n, row in enumerate(whole, 1)), gold)
+    data = memoryview(file.data)[file.start :]
+    if whole is None:
+        return _from_rows(path, file.lines(), gold)
+    if any(name in whole for name in ID_NAMES):
+        return _from_rows(path, iter([file.record("row 1", data)]), gold)
+    if any(task in whole for task in ("answer", "sp", "evidence")):
+        return _from_official(path, whole)
+    by_id = _by_id(path, "the file", data, Any).items()
+    rows = ((f"id {id!r}", (row if isinstance(row, dict) else {"answer": row}) | {"_id": str(id)}) for id, row in by_id)
+    return _from_rows(path, rows, gold)
+
+
+def encode_predictions(gold: Sequence[Label], predictions: Mapping[str, Prediction]) -> tuple[str, bytes]:
+    """The suffix and the content of a file that the dataset's official scorer reads."""
+    pairs = [(label, predictions[label.key]) for label in gold if label.key in predictions]
+    if gold[0].dataset == "musique":
+        return ".jsonl", msgspec.json.Encoder().encode_lines(_musique_row(*pair) for pair in pairs)
+    tasks: dict[str, dict[str, Any]] = {"answer": {}, "sp": {}, "evidence": {}}
+    for label, prediction in pairs:
+        for task, value in _official_values(prediction).items():
+            tasks.setdefault(task, {})[label.key] = value
+    return ".json", msgspec.json.encode(tasks) + b"\n"
+
+
+def _official_values(prediction: Prediction) -> dict[str, Any]:
+    values = msgspec.structs.asdict(prediction)
+    return {"sp" if name == "facts" else name: value for name, value in values.items() if value is not None}
+
+
+def _musique_row(label: Label, prediction: Prediction) -> dict[str, Any]:
+    values = _official_values(prediction)
+    # The official scorer needs all three keys. An empty list of paragraphs on every row reads back as no attempt.
+    row = {
+        "id": label.id,
+        "predicted_answer": values.pop("answer", None),
+        "predicted_support_idxs": values.pop("paragraphs", []),
+        "predicted_answerable": values.pop("answerable", None),
+    }
+    return row | values | ({} if label.key == label.id else {"urqa_key": label.key})
+
+
+def _from_official(path: StrPath, whole: dict[str, Raw]) -> dict[str, Prediction]:
+    values: dict[str, _Values] = defaultdict(_Values)
+    for task, type in _TYPES.items():
+        if task in whole and bytes(memoryview(whole[task])[:4]) not in (b"null", b"[]"):
+            for id, value in _by_id(path, repr(task), whole[task], type).items():
+                setattr(values[id], task, value)
+    return {str(id): value.prediction() for id, value in values.items()}
+
+
+class _Id(str):
+    """A key that is decoded through a hook, which alone sees repeats: JSON decoders keep the last without a word."""
+
+    __slots__ = ()
+
+
+def _by_id(path: StrPath, what: str, piece: Raw | memoryview, type: Any) -> dict[str, Any]:
+    seen = set()
+
+    def once(_: Any, id: str) -> _Id:
+        if id in seen:
+            raise _duplicate(f"{path}, in {what}", id)
+        seen.add(id)
+        return _Id(id)
+
+    try:
+        return msgspec.json.decode(piece, type=dict[_Id, type], strict=False, dec_hook=once)  # type: ignore[return-value]
+    except msgspec.ValidationError as error:
+        raise UrqaError(f"{path}: {what} {_culprit(piece, type)}: {error}.") from error
+    except UnicodeDecodeError as error:
+        raise UrqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UrqaError(f"{path}: {what} is malformed: {error}.") from error
+
+
+def _culprit(piece: Raw | memoryview, type: Any) -> str:
+    """Which value did not fit `type`; msgspec's own message leaves out the key."""
+    id = None
+    try:
+        for id, value in msgspec.json.decode(piece, type=dict[str, Raw]).items():  # noqa: B007
+            msgspec.json.decode(value, type=type, strict=False)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        pass
+    return "should map ids to predictions" if id is None else f"is malformed for id {id!r}"
+
+
+def _duplicate(place: str, id: str) -> UrqaError:
+    return UrqaError(f"{place}: duplicate id {id!r}. Two runs may have been appended; keep one prediction for each id.")
+
+
+def _from_rows(path: StrPath, rows: Rows, gold: Sequence[Label]) -> dict[str, Prediction]:
+    keys_of = defaultdict(list)
+    for label in gold:
+        keys_of[label.id].append(label.key)
+    predictions: dict[str, Prediction] = {}
+    columns: dict[tuple[str, ...], dict[str, str]] = {}
+    for place, row in rows:
+        where = f"{path}, {place}"
+        if not isinstance(row, dict):
+            raise UrqaError(f"{where}: expected an object with an id and an answer, but found {reprlib.repr(row)}.")
+        # FlashRAG saves what a system says under "output".
+        row = row | row.pop("output") if isinstance(row.get("output"), dict) else row
+        if (names := tuple(row)) not in columns:
+            columns[names] = _columns(where, names)
+        values = {task: row[name] for task, name in columns[names].items()}
+        id = values.pop("id")
+        if not isinstance(id, str | int) or not (id := str(id).strip()):
+            raise UrqaError(f"{where}: the id is {reprlib.repr(id)}, but should be the id of a gold question.")
+        keys = [str(row["urqa_key"])] if "urqa_key" in row else keys_of.get(id, [id])
+        key = next((key for key in keys if key not in predictions), None)
+        if key is None:
+            raise _duplicate(where, id)
+        predictions[key] = _prediction(where, values)
+    return predictions
+
+
+def _columns(where: str, names: Iterable[str]) -> dict[str, str]:
+    """Which of a row's names holds the id, and which each task."""
+    spelled = {plain_name(name): name for name in names}
+    answer = next((name for name in _NAMES["answer"] if name in spelled), None)
+    ignored = _GOLD_NAMES if answer != "answer" and not _GOLD_SIGNS.isdisjoint(spelled) else frozenset()
+    columns = {}
+    for task, known in {"id": ID_NAMES, **_NAMES}.items():
+        if name := next((name for name in known if name in spelled and name not in ignored), None):
+            columns[task] = spelled[name]
+    if "id" not in columns or columns.keys().isdisjoint({"answer", "sp", "paragraphs", "evidence"}):
+        raise UrqaError(
+            f"{where}: a prediction needs an 'id' and an 'answer' or 'prediction', "
+            f"but this one has {reprlib.repr(list(spelled.values()))}."
+        )
+    return columns
+
+
+def _prediction(where: str, values: dict[str, Any]) -> Prediction:
+    for task, value in values.items():
+        # Tables hold lists as JSON in a cell, and leave a cell empty for none.
+        if isinstance(value, str) and task not in ("answer", "raw"):
+            text = value.strip()
+            values[task] = list_cell(where, task, text) if text and task != "answerable" else text or None
+    try:
+        return msgspec.convert(values, _Values, strict=False).prediction()
+    except msgspec.ValidationError as error:
+        raise UrqaError(f"{where}: the prediction is malformed: {error}.") from error

@@ -1,0 +1,37 @@
+"""What each score and measure is called in prose."""
+
+_TASKS = {
+    "": "answer",
+    "sp_": "supporting-fact",
+    "para_": "supporting-paragraph",
+    "evi_": "evidence",
+    "joint_": "joint",
+}
+_PARTS = {"em": "EM", "f1": "F1", "prec": "precision", "recall": "recall"}
+
+# Every result has these keys, as the official scorers name them.
+OFFICIAL_SCORES = tuple(prefix + part for prefix in ("", "sp_", "evi_", "joint_") for part in _PARTS)
+
+SCORE_NAMES = {prefix + part: f"{task} {name}" for prefix, task in _TASKS.items() for part, name in _PARTS.items()} | {
+    "alias_em": "answer EM with answer_aliases",
+    "alias_f1": "answer F1 with answer_aliases",
+    "plain_em": "answer EM without aliases",
+    "plain_f1": "answer F1 without aliases",
+    "lenient_em": "lenient answer match",
+    "answer_em": "answer EM",
+    "answer_f1": "answer F1",
+    "support_f1": "support F1",
+    "group_answer_sufficiency_f1": "group answer sufficiency F1",
+    "group_support_sufficiency_f1": "group support sufficiency F1",
+}
+
+MEASURE_NAMES = {
+    "both_right": "right in both the original and the split",
+    "chance": "right by guessing",
+    "still_answered": "still answered without a needed paragraph",
+    "still_answered_of_right": "still answered, of those right in the original",
+    "old_answer": "given the old answer",
+    "all_hops_right": "every hop right",
+    "final_right_hop_wrong": "final answer right, a hop wrong",
+    "final_wrong_hops_right": "final answer wrong, every hop right",
+}

@@ -1,0 +1,188 @@
+"""Every score of every question of a split, worked out once. Totals, breakdowns and resamples all start from here."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from math import nan
+
+import numpy as np
+from numpy.typing import NDArray
+
+from urqa.formats.labels import Label
+from urqa.prediction import Prediction
+from urqa.scoring import metrics
+from urqa.scoring.aliases import Aliases
+from urqa.scoring.metrics import WRONG, Match
+from urqa.splits.base import Task
+
+# One value from 0 to 1 for each question, and NaN where the score does not apply to it.
+Column = NDArray[np.float64]
+Columns = dict[str, Column]
+
+PARTS = ("em", "f1", "prec", "recall")
+_NOT_APPLICABLE: Match = (nan, nan, nan, nan)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    labels: Sequence[Label]
+    predictions: Sequence[Prediction]
+    scores: Columns
+    # By task, the questions that have a gold label but no prediction.
+    missing: dict[str, int]
+
+
+def attempted_tasks(predictions: Collection[Prediction]) -> set[Task]:
+    """The tasks that a system predicts at all. Empty lists throughout are what people put in to satisfy a scorer."""
+    attempts: dict[Task, bool] = {
+        "answer": any(prediction.answer is not None for prediction in predictions),
+        "support": any(prediction.facts or prediction.paragraphs for prediction in predictions),
+        "evidence": any(prediction.evidence for prediction in predictions),
+    }
+    return {task for task, attempted in attempts.items() if attempted}
+
+
+def score_questions(
+    labels: Sequence[Label], predictions: Sequence[Prediction], tasks: Collection[Task], aliases: Aliases
+) -> Sheet:
+    """Score `tasks`, where the gold has them. MuSiQue-Full's unanswerable questions count only in the group scores."""
+    sheet = Sheet(labels, predictions, {}, {})
+    musique = labels[0].dataset == "musique"
+    by_paragraph = any(label.support for label in labels) and not any(label.facts for label in labels)
+    has_evidence = any(label.evidences for label in labels)
+
+    if "answer" in tasks:
+        _add_answers(sheet, aliases)
+    if "support" in tasks and by_paragraph:
+        _add_task(sheet, "support", "sp_" if musique else "para_", _paragraphs)
+    elif "support" in tasks and any(label.facts for label in labels) and not _only_paragraphs(predictions):
+        _add_task(sheet, "support", "sp_", _facts)
+    if "evidence" in tasks and has_evidence:
+        _add_task(sheet, "evidence", "evi_", lambda label, prediction: _evidence(label, prediction, aliases))
+    three_tasks = has_evidence or labels[0].dataset == "2wiki"
+    _add_joint(sheet.scores, ("", "sp_", "evi_") if three_tasks else ("", "sp_"))
+    if musique:
+        _add_musique(sheet)
+    return sheet
+
+
+def _add_task(sheet: Sheet, task: Task, prefix: str, match: Callable[[Label, Prediction], Match | None]) -> None:
+    matches = [
+        _NOT_APPLICABLE if label.answerable is False else match(label, prediction)
+        for label, prediction in zip(sheet.labels, sheet.predictions, strict=True)
+    ]
+    if missing := matches.count(None):
+        sheet.missing[task] = missing
+    table = np.fromiter(chain.from_iterable([found or WRONG for found in matches]), float).reshape(-1, len(PARTS))
+    sheet.scores.update({prefix + part: column for part, column in zip(PARTS, table.T.copy(), strict=True)})
+
+
+def _add_answers(sheet: Sheet, aliases: Aliases) -> None:
+    def official(label: Label) -> tuple[str, ...]:
+        others = label.aliases if label.dataset == "musique" else aliases.get(label.answer_id or "")
+        return (label.answer or "", *others) if others else (label.answer or "",)
+
+    def answer(label: Label, prediction: Prediction) -> Match | None:
+        if prediction.answer is None:
+            return None
+        return metrics.answer_match(prediction.answer, official(label), label.dataset == "musique")
+
+    _add_task(sheet, "answer", "", answer)
+    em, f1 = sheet.scores["em"], sheet.scores["f1"]
+    alias_em, alias_f1, lenient = em.copy(), f1.copy(), em.copy()
+    # Further spellings can only help an answer that is not yet right.
+    for at in np.flatnonzero(em == 0).tolist():
+        label, said = sheet.labels[at], sheet.predictions[at].answer
+        if said is not None:
+            golds = official(label)
+            if label.aliases:
+                golds += tuple(label.aliases)
+                alias_em[at], alias_f1[at], _, _ = metrics.answer_match(said, golds, label.dataset == "musique")
+            lenient[at] = metrics.lenient_match(said, golds)
+    sheet.scores.update(alias_em=alias_em, alias_f1=alias_f1, lenient_em=lenient)
+    if aliases:
+        _add_plain_answers(sheet)
+
+
+def _add_plain_answers(sheet: Sheet) -> None:
+    """Scores without any alias. A rewritten record may have no id to find aliases by, where its source has one."""
+    plain = [
+        metrics.answer_match(prediction.answer, (label.answer or "",)) if prediction.answer is not None else WRONG
+        for label, prediction in zip(sheet.labels, sheet.predictions, strict=True)
+    ]
+    applies = ~np.isnan(sheet.scores["em"])
+    for at, name in enumerate(("plain_em", "plain_f1")):
+        sheet.scores[name] = np.where(applies, [match[at] for match in plain], nan)
+
+
+def _only_paragraphs(predictions: Sequence[Prediction]) -> bool:
+    return any(p.paragraphs for p in predictions) and not any(p.facts for p in predictions)
+
+
+def _facts(label: Label, prediction: Prediction) -> Match | None:
+    if label.facts is None:
+        return _NOT_APPLICABLE
+    if prediction.facts is None:
+        return None
+    match = metrics.caseless_fact_match if label.dataset == "2wiki" else metrics.set_match
+    return match(prediction.facts, label.facts)
+
+
+def _paragraphs(label: Label, prediction: Prediction) -> Match | None:
+    if label.support is None:
+        return _NOT_APPLICABLE
+    said: Collection[int | str] | None = prediction.paragraphs
+    if not said and prediction.facts is not None:
+        # A title stands for every paragraph that has it, and one that no paragraph has is still a wrong guess.
+        titles, known = {title for title, _ in prediction.facts}, label.paragraphs or []
+        said = [*(id for id, title in known if title in titles), *(titles - {title for _, title in known})]
+    return None if said is None else metrics.set_match(said, label.support, musique=label.dataset == "musique")
+
+
+def _evidence(label: Label, prediction: Prediction, aliases: Aliases) -> Match | None:
+    gold = label.evidences
+    if gold is None:
+        return _NOT_APPLICABLE
+    if prediction.evidence is None:
+        return None
+    ids = label.evidences_id if aliases and label.evidences_id and len(label.evidences_id) == len(gold) else None
+    if ids is None:
+        return metrics.triple_match(prediction.evidence, gold)
+    return metrics.aliased_triple_match(
+        prediction.evidence,
+        [
+            ((subject, *aliases.get(subject_id, ())), relation, (object, *aliases.get(object_id, ())))
+            for (subject, relation, object), (subject_id, _, object_id) in zip(gold, ids, strict=True)
+        ],
+    )
+
+
+def _add_joint(scores: Columns, prefixes: Sequence[str]) -> None:
+    if all(f"{prefix}em" in scores for prefix in prefixes):
+        em, precision, recall = (
+            np.prod([scores[prefix + part] for prefix in prefixes], axis=0) for part in ("em", "prec", "recall")
+        )
+        total = precision + recall
+        f1 = 2 * precision * recall / np.where(total == 0, 1, total)
+        scores.update(joint_em=em, joint_f1=f1, joint_prec=precision, joint_recall=recall)
+
+
+def _add_musique(sheet: Sheet) -> None:
+    """The official names, and on MuSiQue-Full the scores that count only if both twins are told apart rightly."""
+    scores = sheet.scores
+    names = {"answer_em": "em", "answer_f1": "f1", "support_f1": "sp_f1"}
+    scores.update({name: scores[ours] for name, ours in names.items() if ours in scores})
+    pairs = list(zip(sheet.labels, sheet.predictions, strict=True))
+    twins = {label.id: prediction.answerable for label, prediction in pairs if label.answerable is False}
+    if not twins or all(prediction.answerable is None for prediction in sheet.predictions):
+        return
+    told_apart = np.array(
+        [
+            prediction.answerable is True and twins[label.id] is False if label.id in twins else nan
+            for label, prediction in pairs
+        ],
+        float,
+    )
+    for task in ("answer", "support"):
+        if f"{task}_f1" in scores:
+            scores[f"group_{task}_sufficiency_f1"] = scores[f"{task}_f1"] * told_apart

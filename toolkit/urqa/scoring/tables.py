@@ -1,0 +1,206 @@
+"""Results as tables of text, with seeds folded together. Each fits about 120 columns."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from urqa.results import Drop, FamilyResult, Group, Results, SplitResult
+from urqa.scoring.names import MEASURE_NAMES
+
+_NONE = "-"
+_HEADINGS = {
+    prefix + part: f"{task} {part.upper()}"
+    for prefix, task in {"": "Ans", "sp_": "Sup", "para_": "Para", "evi_": "Evi", "joint_": "Joint"}.items()
+    for part in ("em", "f1")
+}
+# Each is shown only where it differs from the official score that it stands beside.
+_OTHER_SCORES = {
+    "alias_em": "em",
+    "alias_f1": "f1",
+    "plain_em": "em",
+    "plain_f1": "f1",
+    "lenient_em": "em",
+    "group_answer_sufficiency_f1": None,
+    "group_support_sufficiency_f1": None,
+}
+_DROPS = ("em", "f1", "sp_em", "para_em", "evi_em", "joint_f1")
+_GROUPS_ACROSS = 6
+
+
+class Table(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+    # How many columns, from the left, are text and not figures.
+    left: int = 1
+
+
+def result_tables(results: Results) -> list[Table]:
+    families = results.families
+    tables = [
+        _scores(families),
+        _drops(families),
+        _other_scores(families),
+        *_by_type(families),
+        _by_rule(families),
+        _by_audit(families),
+        _beside_chance(families),
+        _measures(families),
+    ]
+    return [table for table in tables if table.rows]
+
+
+def result_notes(results: Results) -> list[str]:
+    """What a reader of the tables has to know. Splits with the same note share a line."""
+    about = defaultdict(list)
+    for family in results.families:
+        splits = [results.split(name) for name in family.splits]
+        for note in _family_notes(family, splits):
+            about[note].append(family.name)
+    for name, reason in results.unscored.items():
+        about[f"not scored, because {reason}"].append(name)
+    notes = [] if results.complete else ["INCOMPLETE: the system failed on some questions. Run it again to finish."]
+    if results.left_out:
+        notes.append(f"{results.left_out:,} questions that the system was trained on are left out.")
+    return notes + [f"{', '.join(names)}: {note.rstrip('.')}." for note, names in about.items()] + results.notes
+
+
+def _family_notes(family: FamilyResult, splits: list[SplitResult]) -> Iterator[str]:
+    total = f"{sum(split.n for split in splits):,}"
+    if failed := sum(split.failed for split in splits):
+        yield f"{failed:,} failed questions are left out, and not counted as wrong"
+    if missing := _totals([split.missing for split in splits]):
+        yield f"missing predictions count as wrong ({missing}, of {total})"
+    if flags := _totals([split.flags for split in splits]):
+        yield f"flagged predictions ({flags}, of {total})"
+    if unpaired := sum(split.n - split.paired for split in splits if split.drops):
+        yield f"{unpaired:,} questions have no scored source question and are not in the drops"
+    yield from {f"seen in training ({split.seen_in_training})" for split in splits if split.seen_in_training}
+    if family.drops and family.drop_is == "good":
+        yield "a drop is good here; a sound system should do worse"
+    yield from dict.fromkeys(note for split in splits for note in split.notes)
+
+
+def _totals(counts: list[dict[str, int]]) -> str:
+    names = dict.fromkeys(name for count in counts for name in count)
+    return ", ".join(f"{name} {sum(count.get(name, 0) for count in counts):,}" for name in names)
+
+
+def _name(family: FamilyResult) -> str:
+    return f"{family.name} (x{len(family.splits)})" if len(family.splits) > 1 else family.splits[0]
+
+
+def _figure(value: float | None) -> str:
+    return _NONE if value is None else f"{value:z.1f}"
+
+
+def _score_rows(families: Sequence[FamilyResult], names: list[str]) -> list[list[str]]:
+    seeded = any(family.deviations for family in families)
+
+    def cell(family: FamilyResult, name: str) -> str:
+        value, deviation = family.scores.get(name), family.deviations.get(name)
+        if len(families) == 1 and value is not None and not seeded:
+            return f"{value:.2f}"
+        # The padding keeps the figures in line where some rows have a deviation. A plain space would be trimmed.
+        return _figure(value) + ("\N{NO-BREAK SPACE}" * 5 * seeded if deviation is None else f" ±{deviation:.1f}")
+
+    return [[_name(family), f"{family.n:,}", *(cell(family, name) for name in names)] for family in families]
+
+
+def _scores(families: Sequence[FamilyResult]) -> Table:
+    names = [name for name in _HEADINGS if any(family.scores.get(name) is not None for family in families)]
+    title = "Scores (%)" + (", mean ± deviation over seeds" if any(family.deviations for family in families) else "")
+    return Table(title, ["Split", "n", *(_HEADINGS[name] for name in names)], _score_rows(families, names))
+
+
+def _other_scores(families: Sequence[FamilyResult]) -> Table:
+    names = [
+        name
+        for name, official in _OTHER_SCORES.items()
+        if any(family.scores.get(name) not in (None, family.scores.get(official or "")) for family in families)
+    ]
+    return Table("Other scores (%)", ["Split", "n", *names], _score_rows(families, names) if names else [])
+
+
+def _drops(families: Sequence[FamilyResult]) -> Table:
+    def cell(drop: Drop | None) -> str:
+        if drop is None or drop.relative is None or drop.interval is None:
+            return _NONE
+        return f"{drop.relative:z.1f} [{drop.interval[0]:z.1f},{drop.interval[1]:z.1f}]"
+
+    names = [name for name in _DROPS if any(name in family.drops for family in families)]
+    return Table(
+        "Relative drop (%) against the same questions in the original [95% interval]; both: % right on both sides",
+        ["Split", *(_HEADINGS[name] for name in names), "Both"],
+        [
+            [_name(family), *(cell(family.drops.get(n)) for n in names), _figure(family.measures.get("both_right"))]
+            for family in families
+            if family.drops
+        ],
+    )
+
+
+def _groups(family: FamilyResult, by: str) -> dict[str, Group]:
+    return {group.name: group for group in family.groups if group.by == by and group.scores["em"] is not None}
+
+
+def _em(group: Group | None) -> str:
+    return _figure(group.scores["em"] if group else None)
+
+
+def _by_type(families: Sequence[FamilyResult]) -> Iterator[Table]:
+    def cell(group: Group | None) -> str:
+        drop = group.drops.get("em") if group else None
+        return _em(group) + (f" ({_figure(drop.relative)})" if drop else "")
+
+    types = sorted({name for family in families for name in _groups(family, "type")})
+    title = "Answer EM by question type" + (" (relative drop, %)" if any(family.drops for family in families) else "")
+    for start in range(0, len(types) if len(types) > 1 else 0, _GROUPS_ACROSS):
+        names = types[start : start + _GROUPS_ACROSS]
+        rows = [[_name(f), *(cell(groups.get(n)) for n in names)] for f in families if (groups := _groups(f, "type"))]
+        yield Table(title, ["Split", *names], rows)
+
+
+def _by_rule(families: Sequence[FamilyResult]) -> Table:
+    rows = []
+    for family in families:
+        for rule, group in _groups(family, "rule").items():
+            drop = group.drops.get("em")
+            original, relative = (drop.original, drop.relative) if drop else (None, None)
+            figures = (original, group.scores["em"], relative, group.measures.get("both_right"))
+            rows.append([_name(family), rule, f"{group.n:,}", *map(_figure, figures)])
+    return Table("Answer EM by rule", ["Split", "Rule", "n", "Original", "Ans EM", "Drop %", "Both"], rows, left=2)
+
+
+def _by_audit(families: Sequence[FamilyResult]) -> Table:
+    audits = list(dict.fromkeys(name.rpartition(": ")[0] for family in families for name in _groups(family, "audit")))
+
+    def row(groups: dict[str, Group], show: Callable[[Group | None], str]) -> list[str]:
+        return [" / ".join(show(groups.get(f"{a}: {side}")) for side in ("flagged", "unflagged")) for a in audits]
+
+    found = [(family, groups) for family in families if (groups := _groups(family, "audit"))]
+    counts = [["(questions)", *row(groups, lambda group: f"{group.n if group else 0:,}")] for _, groups in found[:1]]
+    rows = counts + [[_name(family), *row(groups, _em)] for family, groups in found]
+    return Table("Answer EM on questions that an audit flags / does not flag", ["Split", *audits], rows)
+
+
+def _beside_chance(families: Sequence[FamilyResult]) -> Table:
+    shown = [family for family in families if "chance" in family.measures]
+    still = any("still_answered" in family.measures for family in shown)
+    rows = []
+    for family in shown:
+        for type, part in [*_groups(family, "type").items(), ("all", family)]:
+            figures = [part.scores["em"], part.measures["chance"], *[part.measures.get("still_answered")] * still]
+            rows.append([_name(family), type, f"{part.n:,}", *map(_figure, figures)])
+    header = ["Split", "Type", "n", "Ans EM", "Chance", *["Still answered"] * still]
+    return Table("Beside chance (%)", header, rows, left=2)
+
+
+def _measures(families: Sequence[FamilyResult]) -> Table:
+    rows = [
+        [_name(family), MEASURE_NAMES[name], _figure(value)]
+        for family in families
+        for name, value in family.measures.items()
+        if name not in ("both_right", "chance")
+    ]
+    return Table("Probes (% of questions)", ["Split", "Measure", "Share"], rows, left=2)
