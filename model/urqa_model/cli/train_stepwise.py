@@ -1,0 +1,35 @@
+"""`urqa-model train-stepwise`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from urqa_model.readers.stepwise.adapter import Adapter
+
+_DEFAULT = Adapter()
+
+
+def command(
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Training records with evidence triples.")],
+    out: Annotated[Path, typer.Option(metavar="CHECKPOINT", help="The folder for the adapter.")],
+    base: Annotated[str, typer.Option(metavar="NAME", help="An extractive QA model to adapt.")] = _DEFAULT.base,
+    rank: Annotated[int, typer.Option(min=1, help="The LoRA rank.")] = _DEFAULT.rank,
+    epochs: Annotated[int, typer.Option(min=1, help="Passes over the hops.")] = _DEFAULT.epochs,
+    learning_rate: Annotated[float, typer.Option(min=0, help="The peak learning rate.")] = _DEFAULT.learning_rate,
+    swap_share: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of hops whose name or date is swapped for another.")
+    ] = _DEFAULT.swap_share,
+    seed: Annotated[int, typer.Option(help="Decides the first weights, the order and the swaps.")] = _DEFAULT.seed,
+    device: Annotated[str | None, typer.Option(help="cuda, mps or cpu. By default, the first that is present.")] = None,
+    precision: Annotated[
+        str | None, typer.Option(help="fp32, bf16 or fp16. By default, what suits the device.")
+    ] = None,
+) -> None:
+    """Train the step-wise reader's adapter on single hops from evidence triples."""
+    from urqa_model.readers.stepwise.training import train_stepwise
+
+    adapter = Adapter(
+        base=base, rank=rank, epochs=epochs, learning_rate=learning_rate, swap_share=swap_share, seed=seed
+    )
+    typer.echo(train_stepwise(inputs, out, adapter=adapter, device=device, precision=precision))

@@ -1,0 +1,21 @@
+"""What a checkpoint of the step-wise reader holds."""
+
+from msgspec import Struct
+
+from urqa.files import RESOURCES
+
+KIND = "stepwise"
+BASE = "deepset/tinyroberta-squad2"
+BUNDLED = RESOURCES / "stepwise"
+
+
+class Adapter(Struct, frozen=True, kw_only=True):
+    """The span model that the weights adapt, and how they were trained."""
+
+    base: str = BASE
+    rank: int = 16
+    epochs: int = 6
+    learning_rate: float = 3e-4
+    # The share of examples, in each epoch, whose answer is replaced by another name or date.
+    swap_share: float = 0.5
+    seed: int = 42

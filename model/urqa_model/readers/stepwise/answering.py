@@ -1,0 +1,140 @@
+"""Answers the steps that are due: reads each from its paragraph, follows the link, or compares in code."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from urqa.values.dates import find_dates
+from urqa_model.readers.stepwise.comparing import compare
+from urqa_model.readers.stepwise.findings import Finding, ReadSpans, Request, Span
+from urqa_model.readers.stepwise.grammar import grammar
+from urqa_model.readers.stepwise.linking import Page, likeliest_pages
+from urqa_model.readers.stepwise.plans import Comparison, Hop
+from urqa_model.steps import Turn
+
+# A link is scored as the log-probability of its span plus these rewards.
+_LIKENESS_REWARD = 10.0
+_MENTION_REWARD = 1.5
+_WEAKEST_LINK = 0.3
+# A second value counts when the model gives it this share of the first one's probability.
+_SECOND_VALUE = 0.1
+
+
+class _Reading(NamedTuple):
+    """A question for one paragraph. A free-form one has no relation, and goes to the model without its adapter."""
+
+    page: int
+    question: str
+    relation: str | None
+
+
+class _Candidate(NamedTuple):
+    reading: _Reading
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Answerer:
+    """The answering function for `steps.execute`. `contexts` holds the pages of each plan."""
+
+    contexts: Sequence[Sequence[Page]]
+    read_hops: ReadSpans
+    read_free: ReadSpans
+
+    def __call__(self, turns: list[Turn[Finding]]) -> list[Finding]:
+        readings = [(turn.plan, reading) for turn in turns for reading in _readings(turn, self.contexts[turn.plan])]
+        candidates: dict[int, list[_Candidate]] = {turn.plan: [] for turn in turns}
+        for read, free in ((self.read_hops, False), (self.read_free, True)):
+            if own := [(plan, reading) for plan, reading in readings if (reading.relation is None) == free]:
+                replies = read([Request(r.question, self.contexts[plan][r.page].text) for plan, r in own])
+                for (plan, reading), spans in zip(own, replies, strict=True):
+                    candidates[plan] += [_Candidate(reading, span) for span in spans]
+        return [
+            compare(turn.step, turn)
+            if isinstance(turn.step, Comparison)
+            else _choose(turn, candidates[turn.plan], self.contexts[turn.plan])
+            for turn in turns
+        ]
+
+
+def _readings(turn: Turn[Finding], pages: Sequence[Page]) -> Iterator[_Reading]:
+    step = turn.step
+    if isinstance(step, Comparison):
+        return
+    page = None
+    if isinstance(step, Hop):
+        page = step.page if step.after is None else turn.answers[step.after].link
+    if isinstance(step, Hop) and page is not None:
+        for name in step.relations:
+            relation = grammar().relation_for(name, pages[page].text)
+            yield _Reading(page, grammar().relations[relation].question(pages[page].name), relation)
+    elif all(found.text for found in turn.inputs):
+        linked = [found.link for found in turn.inputs if found.link is not None]
+        yield from (_Reading(page, turn.question, None) for page in likeliest_pages(turn.question, pages, linked))
+
+
+def _choose(turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[Page]) -> Finding:
+    candidates = sorted(_typed(turn, candidates, pages), key=lambda candidate: -candidate.span.probability)
+    if not candidates:
+        return Finding(question=turn.question)
+    best, link = _best_link(turn, candidates, pages) if _is_followed(turn) else (candidates[0], None)
+    reading, page = best.reading, pages[best.reading.page]
+    likely = [other for other in candidates if other.span.probability >= _SECOND_VALUE * best.span.probability]
+    return Finding(
+        question=reading.question,
+        text=_text(best, pages),
+        page=reading.page,
+        sentence=page.sentence_at(best.span.start),
+        relation=reading.relation and (grammar().relations[reading.relation].label or reading.relation),
+        others=tuple(_text(other, pages) for other in likely if other is not best),
+        link=link,
+    )
+
+
+def _text(candidate: _Candidate, pages: Sequence[Page]) -> str:
+    return pages[candidate.reading.page].text[candidate.span.start : candidate.span.end]
+
+
+def _typed(turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[Page]) -> list[_Candidate]:
+    """Where a date is asked for, the dates that the candidates touch, each with their summed probability."""
+    step = turn.step
+    if not isinstance(step, Hop) or grammar().relations[step.relations[0]].value != "date":
+        return candidates
+    dates = {page: find_dates(pages[page].text, short_years=True) for page in {c.reading.page for c in candidates}}
+    found: dict[tuple[_Reading, int, int], float] = {}
+    for reading, span in candidates:
+        touched = [date for date in dates[reading.page] if date.start < span.end and span.start < date.end]
+        if touched:
+            date = max(touched, key=lambda date: min(date.end, span.end) - max(date.start, span.start))
+            key = (reading, *(date.year_span if step.year_only else (date.start, date.end)))
+            found[key] = found.get(key, 0.0) + span.probability
+    return [_Candidate(reading, Span(start, end, probability)) for (reading, start, end), probability in found.items()]
+
+
+def _is_followed(turn: Turn[Finding]) -> bool:
+    position = len(turn.answers)
+    return any(
+        step.after == position if isinstance(step, Hop) else position in step.references(earlier)
+        for earlier, step in enumerate(turn.steps)
+        if earlier > position and not isinstance(step, Comparison)
+    )
+
+
+def _best_link(
+    turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[Page]
+) -> tuple[_Candidate, int | None]:
+    """The candidate and the paragraph that fit each other best. A name that leads somewhere beats one that does not."""
+    best: tuple[float, _Candidate, int | None] = (-math.inf, candidates[0], None)
+    for candidate in candidates:
+        source, text = candidate.reading.page, _text(candidate, pages)
+        for position, page in enumerate(pages):
+            # A hop leads away from its paragraph, whereas a free-form step may find the paragraph's own subject.
+            if position == source and candidate.reading.relation:
+                continue
+            likeness = page.likeness(text)
+            if likeness >= _WEAKEST_LINK:
+                score = math.log(candidate.span.probability + 1e-12) + _LIKENESS_REWARD * likeness
+                score += _MENTION_REWARD * page.mentions(pages[source])
+                best = max(best, (score, candidate, position), key=lambda entry: entry[0])
+    return best[1:]

@@ -1,0 +1,122 @@
+"""The span model: given a question and one paragraph, the likeliest answers with their probabilities."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
+from urqa.files import Digest
+from urqa_model.adapters import load_trained
+from urqa_model.hub import from_hub
+from urqa_model.readers.stepwise.findings import Request, Span
+from urqa_model.runtime import Runtime
+
+_WINDOW, _OVERLAP = 512, 96
+# A token is at least a byte, so this leaves every window room for the paragraph.
+_QUESTION_BYTES = 300
+_LONGEST_ANSWER = 40
+_CANDIDATES = 10
+_BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 32768}
+_CACHED = 200_000
+
+
+def encode(tokenizer: Any, requests: Sequence[Request]) -> Any:
+    """Each request as one window of tokens, or several for a long paragraph."""
+    return tokenizer(
+        [question.encode()[:_QUESTION_BYTES].decode(errors="ignore") for question, _ in requests],
+        [text for _, text in requests],
+        truncation="only_second",
+        max_length=_WINDOW,
+        stride=_OVERLAP,
+        return_overflowing_tokens=True,
+    )
+
+
+def padded(windows: Sequence[Any], tokenizer: Any) -> dict[str, Tensor]:
+    """The model's inputs for a batch of windows."""
+    width = max(map(len, windows))
+    columns = {
+        "input_ids": [window.ids + [tokenizer.pad_token_id] * (width - len(window)) for window in windows],
+        "attention_mask": [window.attention_mask + [0] * (width - len(window)) for window in windows],
+        "token_type_ids": [window.type_ids + [0] * (width - len(window)) for window in windows],
+    }
+    return {name: torch.tensor(columns[name]) for name in tokenizer.model_input_names}
+
+
+class SpanModel:
+    """Reads requests in batches of like length, and remembers them: the splits of a suite repeat most hops."""
+
+    def __init__(self, base: str, weights: dict[str, Tensor], runtime: Runtime) -> None:
+        self._tokenizer = from_hub(AutoTokenizer, base)
+        network = from_hub(AutoModelForQuestionAnswering, base)
+        load_trained(network, weights)
+        self._network = network.to(runtime.device, runtime.dtype).eval()
+        self._device = runtime.device
+        self._cache: dict[str, list[Span]] = {}
+
+    def __call__(self, requests: Sequence[Request]) -> list[list[Span]]:
+        if len(self._cache) > _CACHED:
+            self._cache.clear()
+        keys = [str(Digest("\n".join(request).encode())) for request in requests]
+        new = {key: request for key, request in zip(keys, requests, strict=True) if key not in self._cache}
+        if new:
+            self._cache.update(zip(new, self._read(list(new.values())), strict=True))
+        return [self._cache[key] for key in keys]
+
+    def _read(self, requests: list[Request]) -> list[list[Span]]:
+        encoded = encode(self._tokenizer, requests)
+        logits = dict(self._logits(encoded.encodings))
+        windows: list[list[int]] = [[] for _ in requests]
+        for window, request in enumerate(encoded["overflow_to_sample_mapping"]):
+            windows[request].append(window)
+        return [
+            _best_spans(text, [encoded.encodings[window] for window in own], torch.cat([logits[w] for w in own]))
+            for (_, text), own in zip(requests, windows, strict=True)
+        ]
+
+    def _logits(self, windows: Sequence[Any]) -> Iterator[tuple[int, Tensor]]:
+        """Each window's position with its start and end scores, a row for each token."""
+        waiting = sorted(range(len(windows)), key=lambda position: -len(windows[position]))
+        while waiting:
+            size = _BATCH_TOKENS[self._device.type] // len(windows[waiting[0]])
+            batch, waiting = waiting[:size], waiting[size:]
+            inputs = padded([windows[position] for position in batch], self._tokenizer)
+            with torch.inference_mode():
+                output = self._network(**{name: tensor.to(self._device) for name, tensor in inputs.items()})
+            scores = torch.stack([output.start_logits, output.end_logits], dim=-1).float().cpu()
+            yield from ((position, row[: len(windows[position])]) for position, row in zip(batch, scores, strict=True))
+
+
+def _best_spans(text: str, windows: Sequence[Any], logits: Tensor) -> list[Span]:
+    """The likeliest spans of whole words. What the model gives to "no answer" is missing from their probabilities."""
+    offsets = [
+        offset if part == 1 else None
+        for window in windows
+        for offset, part in zip(window.offsets, window.sequence_ids, strict=True)
+    ]
+    likeliest = logits.softmax(dim=0).T.topk(min(_CANDIDATES + 2, len(offsets)))
+    starts, ends = (
+        list(zip(*pair, strict=True))
+        for pair in zip(likeliest.indices.tolist(), likeliest.values.tolist(), strict=True)
+    )
+    found: dict[tuple[int, int], float] = {}
+    for first, start_probability in starts:
+        for last, end_probability in ends:
+            if 0 <= last - first < _LONGEST_ANSWER and (opening := offsets[first]) and (closing := offsets[last]):
+                if place := _whole_words(text, opening[0], closing[1]):
+                    found[place] = found.get(place, 0.0) + start_probability * end_probability
+    ranked = sorted(found.items(), key=lambda item: -item[1])[:_CANDIDATES]
+    return [Span(start, end, probability) for (start, end), probability in ranked]
+
+
+def _whole_words(text: str, start: int, end: int) -> tuple[int, int] | None:
+    start += len(text[start:end]) - len(text[start:end].lstrip())
+    if not any(letter.isalnum() for letter in text[start:end]):
+        return None
+    while start and text[start - 1 : start + 1].isalpha():
+        start -= 1
+    while end < len(text) and text[end - 1 : end + 1].isalpha():
+        end += 1
+    return start, end

@@ -1,0 +1,99 @@
+"""Trains the step-wise reader's adapter."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from urqa.errors import UrqaError, needs_extra
+from urqa.files import Digest, StrPath
+from urqa.formats import Source, read_records
+from urqa.progress import log
+from urqa_model.checkpoint import save_checkpoint
+from urqa_model.readers.stepwise.adapter import KIND, Adapter
+from urqa_model.readers.stepwise.examples import Epochs, Example, single_hops
+from urqa_model.readers.stepwise.findings import Request
+from urqa_model.training.schedule import Schedule
+
+with needs_extra("model"):
+    import torch
+    from transformers import AutoModelForQuestionAnswering, AutoTokenizer
+
+    from urqa_model.adapters import add_lora, trained_weights
+    from urqa_model.hub import from_hub
+    from urqa_model.readers.stepwise.spans import encode, padded
+    from urqa_model.training.loop import fit, new_accelerator
+
+_STATE = "training-state.safetensors"
+
+
+class _Loss(torch.nn.Module):
+    def __init__(self, network: torch.nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
+        return self.network(**batch).loss
+
+
+def train_stepwise(
+    sources: Sequence[Source],
+    out: StrPath,
+    *,
+    adapter: Adapter | None = None,
+    device: str | None = None,
+    precision: str | None = None,
+) -> Path:
+    """Train LoRA weights and the span head on single hops from the records' triples, and save them in `out`."""
+    adapter, folder = adapter or Adapter(), Path(out)
+    records = [record for source in sources for record in read_records(source)]
+    examples, skipped = single_hops(records)
+    for reason, count in skipped.items():
+        log.warning("Left out %s triples: %s.", f"{count:,}", reason)
+    if not examples:
+        raise UrqaError("The input has no usable evidence triples. Give labelled 2WikiMultiHopQA training records.")
+    log.info("Training on %s hops from %s records.", f"{len(examples):,}", f"{len(records):,}")
+
+    accelerator = new_accelerator(device, precision)
+    torch.manual_seed(adapter.seed)
+    tokenizer, network = from_hub(AutoTokenizer, adapter.base), from_hub(AutoModelForQuestionAnswering, adapter.base)
+    add_lora(network.base_model, adapter.rank)
+    epochs = Epochs(examples, swap_share=adapter.swap_share, seed=adapter.seed)
+    fit(
+        _Loss(network),
+        partial(_batch, tokenizer, epochs),
+        size=len(epochs),
+        schedule=Schedule(
+            epochs=adapter.epochs,
+            learning_rate=adapter.learning_rate,
+            micro_batch_size=32 if accelerator.device.type == "cuda" else 2,
+            seed=adapter.seed,
+        ),
+        accelerator=accelerator,
+        state=folder / _STATE,
+        fingerprint=str(Digest(msgspec.json.encode([adapter, examples]))),
+    )
+    if accelerator.is_main_process:
+        weights = {name: weight.half() for name, weight in trained_weights(network).items()}
+        save_checkpoint(folder, kind=KIND, model=adapter, weights=weights, trained_on=records)
+        (folder / _STATE).unlink(missing_ok=True)
+    return folder
+
+
+def _batch(tokenizer: Any, epochs: Epochs, epoch: int, positions: Sequence[int]) -> dict[str, torch.Tensor]:
+    labelled = [_window(tokenizer, epochs.example(epoch, position)) for position in positions]
+    windows, starts, ends = zip(*labelled, strict=True)
+    return {**padded(windows, tokenizer), "start_positions": torch.tensor(starts), "end_positions": torch.tensor(ends)}
+
+
+def _window(tokenizer: Any, example: Example) -> tuple[Any, int, int]:
+    """The first window that holds the answer, with the answer's first and last token."""
+    windows = encode(tokenizer, [Request(example.question, example.text)]).encodings
+    for window in windows:
+        first, last = (window.char_to_token(offset, 1) for offset in (example.start, example.end - 1))
+        if first is not None and last is not None:
+            return window, first, last
+    # An answer longer than the windows' overlap may lie in none, which makes this window one with no answer.
+    return windows[0], 0, 0
