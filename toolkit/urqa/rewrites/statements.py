@@ -1,0 +1,121 @@
+"""Whether a sentence states a relation's value, and whether its paragraph offers a second one.
+
+A name that merely occurs in a sentence proves nothing: 2Wiki chose its supporting sentences by string match, so
+'Palo Alto High School' supports a birth in Palo Alto. The words around the name must state the relation.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from urqa.rewrites.relations import Check
+from urqa.rewrites.name_words import is_title, own_words
+from urqa.text import find_words
+from urqa.values.countries import find_countries, parse_countries
+from urqa.values.dates import MONTHS
+
+# No cue stands further than this from its value.
+_REACH = 220
+_SENTENCE_END = re.compile(r"[a-z)\d]{3}[.!?] (?=[A-Z])")
+_NAME_GOES_ON = re.compile(
+    r"(?:(?: (?:(?:ibn|bin|bint|von|van|de) )?|- ?)[A-ZÀ-ÖØ-Þ](?:\.(?= [A-Z])|(?:[\w-]|'(?!s\b))*))+"
+)
+_WORD_BEFORE = re.compile(r"([A-ZÀ-ÖØ-Þ][\w.]*)[ -]$")
+_DAY_BEFORE = re.compile(r"\b\d\d? $")
+_DATE_BEFORE_YEAR = re.compile(rf"(?:\b\d\d? )?(?:{'|'.join(MONTHS)})(?: \d\d?)?,? $")
+_DESCRIPTION_END = re.compile(r" (?:by|who|which|that|starring|about|known|based|directed|written|set|from the)\b|$")
+_COPULA = re.compile(r"\b(?:is|was|are|were)\b")
+
+
+class Statement(NamedTuple):
+    """The value as the sentence spells it, and whether the sentence gives a second one beside it."""
+
+    value: str
+    shared: bool
+
+
+def statement(check: Check, value: str, sentence: str) -> Statement | None:
+    """How `sentence` states `value` in the relation that `check` describes, or None if it does not."""
+    for start, end in _mentions(check, value, sentence):
+        # A date's cue stands in front of its day and month, even where the value is only the year.
+        cue = check.before.search(sentence, _reach(sentence, start), _date_start(sentence, start, check))
+        if cue or (check.after and check.after.match(sentence, end)):
+            return Statement(sentence[start:end], _is_shared(check, sentence, start, end, cue["gap"] if cue else ""))
+    return None
+
+
+def names_another(check: Check, value: str, sentence: str, text: str) -> bool:
+    """Whether a paragraph points to a second value, such as a later husband or a cover version."""
+    if check.settled and check.settled.search(sentence):
+        return False
+    if check.others and check.others.search(text):
+        return True
+    if not check.repeated:
+        return False
+    own = own_words(value) or [value]
+    return any(not any(word in match["named"] for word in own) for match in check.repeated.finditer(text))
+
+
+def spellings(value: str, text: str) -> list[tuple[int, int]]:
+    """Where `text` has `value` as whole words, also with the space that 2Wiki puts after a hyphen."""
+    spans = list(find_words(value, text))
+    return spans if spans or "-" not in value else list(find_words(value.replace("-", "- "), text))
+
+
+def _mentions(check: Check, value: str, sentence: str) -> Iterator[tuple[int, int]]:
+    """The spans that name the value itself, and not something longer, such as 'Prabhu Deva' for 'Deva'."""
+    if check.value == "country" and (countries := parse_countries(value)):
+        yield from (mention[:2] for mention in find_countries(sentence) if {mention.country} == countries)
+        return
+    for start, end in spellings(value, sentence):
+        if check.value == "date":
+            day = None if value.isdecimal() else _DAY_BEFORE.search(sentence, max(start - 4, 0), start)
+            yield day.start() if day else start, end
+        elif check.value == "phrase":
+            yield start, end
+        elif " " in value or not _follows_name(sentence, start):
+            rest = _NAME_GOES_ON.match(sentence, end)
+            if not rest:
+                if check.value != "place" or not _is_demonym(value):
+                    yield start, end
+            elif check.value == "name" or (check.value == "person" and not sentence.endswith("he ", 0, start)):
+                yield start, rest.end()
+
+
+def _is_demonym(value: str) -> bool:
+    return any(mention.demonym and mention.end == len(value) for mention in find_countries(value))
+
+
+def _follows_name(sentence: str, start: int) -> bool:
+    word = _WORD_BEFORE.search(sentence, max(start - 25, 0), start)
+    return bool(word and not is_title(word[1]))
+
+
+def _date_start(sentence: str, start: int, check: Check) -> int:
+    date = _DATE_BEFORE_YEAR.search(sentence, max(start - 18, 0), start) if check.value == "date" else None
+    return date.start() if date else start
+
+
+def _reach(text: str, start: int) -> int:
+    """Where a cue for the value at `start` may begin. `text` is a whole paragraph where sentences are not marked."""
+    reach = max(start - _REACH, 0)
+    if text.find(". ", reach, start) >= 0:
+        for match in _SENTENCE_END.finditer(text, reach, start + 1):
+            reach = match.end()
+    return reach
+
+
+def _is_shared(check: Check, sentence: str, start: int, end: int, gap: str) -> bool:
+    if check.value == "country":
+        return _has_second_country(sentence, start, end)
+    if check.listed and check.listed.match(sentence, end):
+        return True
+    return bool(check.preceded and check.preceded.search(gap))
+
+
+def _has_second_country(sentence: str, start: int, end: int) -> bool:
+    """'A German-American director' has two; 'a French film about a Polish spy' has one."""
+    copula = _COPULA.search(sentence, 0, start)
+    stop = _DESCRIPTION_END.search(sentence, end)
+    description = sentence[copula.end() if copula else 0 : stop.start() if stop else None]
+    return len({mention.country for mention in find_countries(description)}) > 1
