@@ -69,7 +69,8 @@ def same_country(first: Set[str], second: Set[str]) -> bool | None:
     """
     if not first or not second:
         return None
-    if _covers(first, second) and _covers(second, first):
+    parts = [countries & _atlas().parents.keys() for countries in (first, second)]
+    if _covers(first, second) and _covers(second, first) and (not all(parts) or parts[0] == parts[1]):
         return True
     return None if any(related(one, other) for one in first for other in second) else False
 

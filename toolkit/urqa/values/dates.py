@@ -3,6 +3,7 @@
 import calendar
 import datetime
 import re
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
@@ -52,6 +53,19 @@ def order(first: Interval, second: Interval) -> Literal[-1, 1] | None:
 def lifespan(birth: Interval, death: Interval) -> Interval:
     """The number of days lived."""
     return Interval(death.low - birth.high, death.high - birth.low)
+
+
+def hull(intervals: Sequence[Interval]) -> Interval:
+    """The smallest interval that holds them all."""
+    return Interval(min(interval.low for interval in intervals), max(interval.high for interval in intervals))
+
+
+def same_year(first: Interval, second: Interval) -> bool | None:
+    """Whether two dates fall in one calendar year, or None if they may or may not."""
+    years = [Interval(_year(date.low), _year(date.high)) for date in (first, second)]
+    if order(*years):
+        return False
+    return True if hull(years).low == hull(years).high else None
 
 
 def parse_date(value: str) -> Date | None:
@@ -135,3 +149,8 @@ def _day_number(year: int, month: int, day: int) -> int:
     # `datetime` stops at year 1, but the calendar repeats every 400 years.
     cycles, year = divmod(year, 400)
     return datetime.date(year + 400, month, day).toordinal() + (cycles - 1) * _DAYS_IN_400_YEARS
+
+
+def _year(day_number: int) -> int:
+    cycles, day = divmod(day_number - 1, _DAYS_IN_400_YEARS)
+    return datetime.date.fromordinal(day + 1).year + 400 * cycles

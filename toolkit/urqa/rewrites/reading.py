@@ -1,0 +1,122 @@
+"""The value that a reader of the context would find for each option of a comparison."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from urqa.record import Record
+from urqa.text import has_words, paragraph_name
+from urqa.values.countries import find_countries, related
+from urqa.values.dates import Interval, find_dates, hull, order
+from urqa.values.leads import stated_countries, stated_dates, subject_name
+from urqa.values.names import find_name, name_key
+from urqa.values.solving import DATE_RELATIONS, Subject, Value, evidence_date, evidence_value, lived
+
+_ROLE_REACH = 200
+_LIST_BORDER = re.compile(r"\b(?:is|was|by|who|which|that|from|in|with|starring|known)\b|(?<=[a-z]{3})\.")
+
+
+class Page(NamedTuple):
+    """A gold paragraph, and the part of it that the supporting facts point at."""
+
+    title: str
+    text: str
+    support: str
+
+
+def gold_pages(record: Record) -> list[Page]:
+    support: dict[int, dict[int, str]] = {}
+    for fact in record.facts or ():
+        if fact.paragraph is not None:
+            support.setdefault(fact.paragraph, {})[fact.sentence or 0] = (record.sentence(fact) or "").strip()
+    return [
+        Page(paragraph.title, paragraph.text, " ".join(sentences[index] for index in sorted(sentences)))
+        for position, sentences in support.items()
+        for paragraph in (record.paragraphs[position],)
+    ]
+
+
+def credits(page: Page, role: str, names: Sequence[str]) -> bool:
+    """Whether a film's paragraph names this person, and does not give the role to somebody else instead."""
+    span = next((span for name in names if (span := find_name(paragraph_name(name), page.text))), None)
+    if span is None:
+        return False
+    stem = role[:-2]
+    near = page.text[max(0, span[0] - _ROLE_REACH) : span[1] + _ROLE_REACH]
+    return stem in near.lower() or f"{stem}ed by" not in page.text
+
+
+def role_holders(film: Page, role: str, people: Sequence[Page]) -> list[Page]:
+    return [person for person in people if credits(film, role, [person.title, subject_name(person.text)])]
+
+
+def supported_value(attribute: str | None, page: Page) -> Value | None:
+    """The value in the supporting sentences alone."""
+    if attribute == "country":
+        return stated_countries(page.support) or None
+    if attribute == "lifespan":
+        return lived(lambda event: _supported_date(event, page))
+    return _supported_date(attribute, page) if attribute in DATE_RELATIONS else None
+
+
+def confirmed_value(attribute: str | None, page: Page, subject: Subject, others: Sequence[Subject]) -> Value | None:
+    """The value in the text, found with the help of the evidence. Where the text admits two values, it holds both."""
+    if attribute == "lifespan":
+        return lived(lambda event: _confirmed_date(event, page, subject))
+    if attribute in DATE_RELATIONS:
+        return _confirmed_date(attribute, page, subject)
+    claimed = evidence_value(attribute, subject)
+    if attribute == "country" and isinstance(claimed, frozenset):
+        return _confirmed_countries(page, subject, claimed)
+    spans = [find_name(value, page.text) for value in subject.objects()]
+    if claimed is None or spans[0] is None or not all(spans):
+        return None
+    if isinstance(claimed, Interval):
+        listed = _list_length(page.text, *spans[0])
+        return hull([claimed, Interval(listed, listed)])
+    return claimed | {value for other in others for value in other.objects() if has_words(value, page.support)}
+
+
+def _supported_date(attribute: str, page: Page) -> Interval | None:
+    dates = [mention.date for mention in stated_dates(attribute, page.support)]
+    if len(dates) < 2:
+        return dates[0] if dates else None
+    # 'A 2016 film, released on 17 June 2016' is one date.
+    return hull([date for date in dates if not any(_narrower(other, date) for other in dates)])
+
+
+def _confirmed_date(attribute: str, page: Page, subject: Subject) -> Interval | None:
+    claimed = evidence_date(attribute, subject)
+    stated = _supported_date(attribute, page)
+    if claimed is None or (stated and (stated.low, stated.high) == (claimed.low, claimed.high)):
+        return stated
+    found = find_dates(page.text, short_years=any(not re.search(r"\d{4}", value) for value in subject.objects()))
+    echoes = [mention.date for mention in found if order(mention.date, claimed) is None]
+    echo = min(echoes, key=lambda date: date.high - date.low, default=None)
+    if echo is None or stated is None:
+        return echo or stated
+    return hull([echo, stated]) if not _is_one_year_around(stated, echo) else echo
+
+
+def _is_one_year_around(stated: Interval, echo: Interval) -> bool:
+    return stated.high - stated.low < 366 and _narrower(echo, stated)
+
+
+def _narrower(inner: Interval, outer: Interval) -> bool:
+    return outer.low <= inner.low and inner.high <= outer.high and inner.high - inner.low < outer.high - outer.low
+
+
+def _confirmed_countries(page: Page, subject: Subject, claimed: frozenset[str]) -> frozenset[str] | None:
+    stated = stated_countries(page.text, places=False)
+    if claimed <= stated:
+        return stated
+    named = {mention.country for mention in find_countries(page.text)}
+    named |= {name_key(value) for value in subject.objects() if has_words(value, page.text)}
+    confirmed = {country for country in claimed if any(related(country, other) for other in named)}
+    return stated | confirmed or stated_countries(page.text) or None
+
+
+def _list_length(text: str, start: int, end: int) -> int:
+    """The number of items in the list that holds `text[start:end]`: three in 'a poet, painter and judge'."""
+    phrase = _LIST_BORDER.split(text[:start])[-1] + "item" + _LIST_BORDER.split(text[end:])[0]
+    return sum(bool(item.strip()) for item in re.split(r",|\band\b", phrase))

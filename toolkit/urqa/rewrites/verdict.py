@@ -1,0 +1,148 @@
+"""Whether a comparison's gold answer follows from its evidence and its text."""
+
+from dataclasses import dataclass
+
+from urqa.record import Record
+from urqa.rewrites.reading import Page, confirmed_value, credits, gold_pages, role_holders, supported_value
+from urqa.text import words
+from urqa.values.comparisons import Comparison, parse_comparison
+from urqa.values.names import best_match, name_tokens, pair_up
+from urqa.values.solving import (
+    DATE_RELATIONS,
+    Subject,
+    Value,
+    answer_from_subjects,
+    decide,
+    evidence_subjects,
+    merge,
+)
+
+CONTRADICTS_EVIDENCE = "the gold answer contradicts the evidence"
+CONTRADICTS_TEXT = "the gold answer contradicts the text"
+NEITHER_OPTION = "the gold answer is neither option"
+
+# The most words that a gold answer may add to its option, as a full name does.
+_EXTRA_WORDS = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """`reason` is a fixed label for why the gold answer is not verified, and None if it is."""
+
+    comparison: Comparison
+    # The gold answer as "yes", "no" or one of the options; None if it is none of them.
+    gold: str | None
+    # Each option's own paragraph, where the context holds both.
+    pages: list[Page] | None
+    reason: str | None = None
+    detail: str = ""
+
+    @property
+    def verified(self) -> bool:
+        return self.reason is None
+
+    @property
+    def contradicted(self) -> bool:
+        return self.reason in (CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT)
+
+
+class _Doubt(Exception):
+    """Ends the check with a reason and perhaps a detail."""
+
+
+def check_comparison(record: Record) -> Verdict | None:
+    """Recompute a labelled comparison's answer. None if the record has no answer or compares in no known way."""
+    titles = [fact.title for fact in record.facts or ()] or [paragraph.title for paragraph in record.paragraphs]
+    comparison = parse_comparison(record.question, titles) if record.answer else None
+    if comparison is None:
+        return None
+    pages = gold_pages(record)
+    matches = pair_up(comparison.options, [page.title for page in pages])
+    own = [pages[index] for index in matches] if matches else None
+    gold = _gold_choice(comparison, record.answer or "")
+    try:
+        if gold is None:
+            raise _Doubt(NEITHER_OPTION, record.answer)
+        sides = _check_evidence(record, comparison, gold)
+        if own is None:
+            raise _Doubt(_lack(record))
+        values = _read_with_evidence(comparison, own, pages, sides) if sides else _read(comparison, own, pages)
+        _check_text(comparison, gold, values)
+        if record.dataset == "hotpotqa" and comparison.attribute == "country":
+            raise _Doubt("no date can verify the comparison")
+    except _Doubt as doubt:
+        return Verdict(comparison, gold, own, *doubt.args)
+    return Verdict(comparison, gold, own)
+
+
+def _gold_choice(comparison: Comparison, answer: str) -> str | None:
+    if comparison.yes_no:
+        return word if (word := " ".join(words(answer))) in ("yes", "no") else None
+    index = best_match(answer, comparison.options)
+    if index is None:
+        return None
+    # A sentence that merely mentions an option does not choose it.
+    extra = name_tokens(answer) - name_tokens(comparison.options[index])
+    return comparison.options[index] if len(extra) <= _EXTRA_WORDS else None
+
+
+def _check_evidence(record: Record, comparison: Comparison, gold: str) -> list[list[Subject]] | None:
+    """Each option's subjects, or None where there are no triples to compute with. R4C's are free text."""
+    if record.dataset != "2wiki" or not record.evidences or comparison.attribute is None:
+        return None
+    sides = evidence_subjects(comparison, record.evidences)
+    if sides is None:
+        raise _Doubt("the evidence does not cover both options")
+    answer = answer_from_subjects(comparison, sides)
+    if answer != gold:
+        values = " against ".join(", ".join(value for subject in side for value in subject.objects()) for side in sides)
+        raise _Doubt(CONTRADICTS_EVIDENCE if answer else "the evidence cannot decide the comparison", values)
+    return sides
+
+
+def _lack(record: Record) -> str:
+    if not record.facts:
+        return "no supporting facts"
+    return "a gold paragraph is missing" if record.lacks_gold else "an option has no gold paragraph"
+
+
+def _read(comparison: Comparison, own: list[Page], pages: list[Page]) -> list[Value | None]:
+    if comparison.attribute not in (*DATE_RELATIONS, "lifespan", "country"):
+        raise _Doubt("no date can verify the comparison")
+    people = [page for page in pages if page not in own]
+    sides = [role_holders(page, comparison.via, people) if comparison.via else [page] for page in own]
+    return [merge([supported_value(comparison.attribute, page) for page in side]) for side in sides]
+
+
+def _read_with_evidence(
+    comparison: Comparison, own: list[Page], pages: list[Page], sides: list[list[Subject]]
+) -> list[Value | None]:
+    people = [page for page in pages if page not in own]
+    values = []
+    for option_page, subjects, others in zip(own, sides, reversed(sides), strict=True):
+        found = []
+        for subject in subjects:
+            page = _holder_page(option_page, comparison.via, subject, people) if comparison.via else option_page
+            found.append(confirmed_value(comparison.attribute, page, subject, others))
+        values.append(merge(found))
+    return values
+
+
+def _holder_page(film: Page, role: str, subject: Subject, people: list[Page]) -> Page:
+    index = best_match(subject.name, [person.title for person in people])
+    if index is None:
+        raise _Doubt("a gold paragraph is missing", subject.name)
+    if not credits(film, role, [subject.mention or "", subject.name, people[index].title]):
+        raise _Doubt("the text does not link an option to the person compared", f"{film.title}, {subject.name}")
+    return people[index]
+
+
+def _check_text(comparison: Comparison, gold: str, values: list[Value | None]) -> None:
+    if None in values:
+        raise _Doubt("the text does not state a compared value", comparison.options[values.index(None)])
+    answer = decide(comparison, *values)
+    if answer is None:
+        sets = [", ".join(sorted(value)) for value in values if isinstance(value, frozenset)]
+        raise _Doubt("the text cannot decide the comparison", " against ".join(sets))
+    if answer != gold:
+        raise _Doubt(CONTRADICTS_TEXT, f"The gold answer is {gold!r}, but the text gives {answer!r}.")

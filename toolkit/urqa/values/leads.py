@@ -1,0 +1,141 @@
+"""What an encyclopaedic paragraph states about its own subject: its name, its dates and its countries."""
+
+import re
+from itertools import zip_longest
+
+from urqa.values.countries import find_countries
+from urqa.values.dates import DateMention, find_dates
+
+_BRACKETS = re.compile(r"\([^()]*\)")
+_BRACKET_OR_COPULA = re.compile(r"[()]|\b(?:is|was|are|were)\b")
+_SUBJECT_END = re.compile(r"\s*(?:[(\[{,;]|\b(?:is|was|are|were|or|also)\b)")
+# Where the noun phrase after the copula ends: "an American actor | who ...".
+_PHRASE_END = re.compile(
+    r"\b(?:who|which|that|whose|from|in|of|for|by|with|at|on|about|to|based|known|best|starring|directed|written"
+    r"|produced|set|located|situated|adapted|featuring)\b|[a-z]{3}\.(?: |$)"
+)
+_SENTENCE_END = re.compile(r"(?<=[a-z\d]{3})[)\"]?\.\s+(?=[A-Z\"])")
+
+_BORN = re.compile(r"\b(?:[Bb]orn|b\.|[Bb]apti[sz]ed)")
+_DIED = re.compile(r"\b(?:[Dd]ied|d\.)|†")
+_NOT_A_LIFE = re.compile(r"\b(?:fl|r|reign(?:ed)?|ruled|active|before|after)\b")
+_OPEN_RANGE = re.compile(r"(?:\?|unknown)\s*[–—-]\s*$")
+_OTHER_PERSON = re.compile(r"\b(?:father|mother|wife|husband|son|daughter|brother|sister|who|when|after)\b")
+_YEAR_OF_WORK = re.compile(r"\b(?:is|was) (?:an?|the)(?: (?!in\b|of\b|from\b|to\b)[\w-]+){0,3} $")
+_BEGAN = re.compile(
+    r"\b(?:released?|publish(?:ed|ing)|issued|aired|premiered?|shown|broadcast|founded|formed|established|created"
+    r"|launched|opened|started|began|built|developed|introduced|since)\b",
+    re.IGNORECASE,
+)
+_RANGE_JOINT = re.compile(r"\s*(?:[–—-]|to|until)\s*")
+
+
+def subject_name(text: str) -> str:
+    """The name with which a paragraph opens: 'Ada May Lorn' in 'Ada May Lorn (born 1950) is ...'."""
+    end = _SUBJECT_END.search(text)
+    return text[: end.start()].strip() if end else ""
+
+
+def stated_date(attribute: str, text: str) -> DateMention | None:
+    """The subject's date of "birth", "death", "publication" or "inception"; "age" takes whichever beginning it has."""
+    return next(iter(stated_dates(attribute, text)), None)
+
+
+def stated_dates(attribute: str, text: str) -> list[DateMention]:
+    """Like `stated_date`, but every date that may be meant: a 2009 film may have been released in 2010."""
+    copula = _copula(text)
+    if attribute in ("birth", "death"):
+        found = _life(text[: copula[0]]).get(attribute) or _told(_BORN if attribute == "birth" else _DIED, text)
+        return [found] if found else []
+    head = text[: copula[0]]
+    birth = _life(head).get("birth")
+    if birth and (birth.date.day or _BORN.search(head)):
+        return [birth] if attribute == "age" else []
+    return _beginnings(text, copula[0]) or ([birth] if birth else [])
+
+
+def stated_countries(text: str, *, places: bool = True) -> frozenset[str]:
+    """The subject's countries: those in 'is a Canadian-American writer', else any `places` that the sentence names."""
+    end = _SENTENCE_END.search(text, start := _copula(text)[1])
+    predicate = _BRACKETS.sub("", text[start : end.end() if end else None])
+    mentions = find_countries(predicate)
+    phrase_end = _PHRASE_END.search(predicate)
+    own = [mention for mention in mentions if mention.start < (phrase_end.end() if phrase_end else len(predicate))]
+    if own or not places:
+        return frozenset(mention.country for mention in own)
+    # An address ends with its country: 'Georgia, United States' is in one.
+    return frozenset(
+        mention.country
+        for mention, following in zip_longest(mentions, mentions[1:])
+        if not mention.demonym and not (following and predicate[mention.end : following.start] == ", ")
+    )
+
+
+def _copula(text: str) -> tuple[int, int]:
+    """The span of the first 'is' or 'was' outside brackets."""
+    depth = 0
+    bracketed = None
+    for match in _BRACKET_OR_COPULA.finditer(text):
+        if match[0] in "()":
+            depth = max(0, depth + (1 if match[0] == "(" else -1))
+        elif depth == 0:
+            return match.span()
+        else:
+            bracketed = bracketed or match.span()
+    return bracketed or (len(text), len(text))
+
+
+def _life(head: str) -> dict[str, DateMention]:
+    """The birth and the death among the dates that follow a name."""
+    # A number in the name itself ('Blink 1820') is no date.
+    opening = re.search(r"[(,]", head)
+    if opening is None:
+        return {}
+    dates = [date for date in find_dates(head) if date.start > opening.start()]
+    if len(dates) < 2 and re.search(r"(?<!\d)\d{3}(?!\d)", head):
+        dates = [date for date in find_dates(head, short_years=True) if date.start > opening.start()]
+        dates = [date for date in dates if abs(date.date.year) >= 100]
+    life: dict[str, DateMention] = {}
+    position = opening.start()
+    for date in dates:
+        before, position = head[position : date.start], date.end
+        if _NOT_A_LIFE.search(before):
+            break
+        if _DIED.search(before) or _OPEN_RANGE.search(before):
+            life.setdefault("death", date)
+        elif not life:
+            life["birth"] = date
+        elif len(dates) == 2 and not _BORN.search(before) and date.date.year > dates[0].date.year:
+            life["death"] = date
+    return life
+
+
+def _told(cue: re.Pattern[str], text: str) -> DateMention | None:
+    """The date of 'He was born in Lund on 3 May 1950'."""
+    if not cue.search(text):
+        return None
+    for date, before in _dates_with_clauses(text):
+        verb = cue.search(before)
+        if verb and "(" not in before and not _OTHER_PERSON.search(before) and len(before) - verb.end() < 60:
+            return date
+    return None
+
+
+def _beginnings(text: str, copula: int) -> list[DateMention]:
+    return [
+        date
+        for date, before in _dates_with_clauses(text)
+        if not _RANGE_JOINT.fullmatch(before)
+        and not _BORN.search(before[-10:])
+        and (_YEAR_OF_WORK.match(text, copula, date.start) or _BEGAN.search(before[-90:]))
+    ]
+
+
+def _dates_with_clauses(text: str) -> list[tuple[DateMention, str]]:
+    """Each date with the words before it, back to the previous date or the start of its sentence."""
+    dates = find_dates(text)
+    starts = [0, *(date.end for date in dates)]
+    return [
+        (date, _SENTENCE_END.split(text[max(0, start - 3) : date.start])[-1].removeprefix(text[start - 3 : start]))
+        for start, date in zip(starts, dates, strict=False)
+    ]
