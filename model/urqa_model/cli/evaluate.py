@@ -1,0 +1,90 @@
+"""`urqa-model evaluate`."""
+
+import logging
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from urqa.cli.score import print_results
+from urqa.cli.shell import JsonFlag, print_json
+from urqa.errors import UrqaError
+from urqa.progress import log
+
+
+def command(
+    source: Annotated[str, typer.Argument(metavar="SUITE|FILE", help="A suite, a file, hf:NAME:SPLIT or 'sample'.")],
+    model: Annotated[
+        str | None,
+        Option(help="A checkpoint folder, 'stepwise', or a model of --endpoint. Default: the bundled checkpoint."),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="RUN", help="Write the run here, or resume the one there.")] = None,
+    limit: Annotated[int | None, Option(min=1, help="Take this many questions, the same in every split.")] = None,
+    seed: Annotated[int, Option(help="The seed that draws the questions of --limit.")] = 0,
+    split: Annotated[list[str] | None, Option(help="Run only this split beside the original. Repeatable.")] = None,
+    aliases: Annotated[Path | None, Option(help="2Wiki's id_aliases.json.")] = None,
+    keep_trained: Annotated[bool, Option("--keep-trained", help="Also score questions seen in training.")] = False,
+    json: JsonFlag = False,
+    device: Annotated[str | None, Option(help="cpu, cuda or mps. Default: the best one present.")] = None,
+    precision: Annotated[str | None, Option(help="fp32, bf16 or fp16. Default: the fastest native one.")] = None,
+    steps: Annotated[Path | None, Option(help="Step-wise reader: follow the steps in a BREAK or MuSiQue file.")] = None,
+    endpoint: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server, up to /v1.")] = None,
+    key_variable: Annotated[str, Option(metavar="NAME", help="LLM: the key's variable.")] = "OPENAI_API_KEY",
+    prompt: Annotated[Path | None, Option(help="LLM: a Jinja template in place of the bundled prompt.")] = None,
+    param: Annotated[
+        list[str] | None, Option(metavar="NAME=JSON", help="LLM: a request field, as max_tokens=4096. Repeatable.")
+    ] = None,
+    concurrency: Annotated[int, Option(min=1, max=512, help="LLM: requests in flight.")] = 8,
+    retries: Annotated[int, Option(min=0, help="LLM: further tries of a failed request.")] = 4,
+    timeout: Annotated[float, Option(min=0.001, help="LLM: seconds to wait for a reply.")] = 300,
+    cache: Annotated[Path | None, Option(help="LLM: the reply cache's folder. Default: the user's cache.")] = None,
+    yes: Annotated[bool, Option("--yes", help="LLM: allow more than 5,000 requests.")] = False,
+) -> None:
+    """Run a model or an LLM endpoint on every split, and score it."""
+    from urqa_model.evaluation import evaluate
+    from urqa_model.evaluation.processes import Processes
+    from urqa_model.evaluation.systems import load_reader
+    from urqa_model.readers.base import Reader
+    from urqa_model.readers.llm import EndpointReader, parse_params
+
+    processes = Processes()
+    if not processes.is_main:
+        log.setLevel(logging.ERROR)
+    reader: Reader | str | None = model
+    if endpoint is not None:
+        _refuse("is for local models, so it cannot go with --endpoint", device=device, precision=precision, steps=steps)
+        if model is None:
+            raise UrqaError("--endpoint needs --model NAME: the name under which the server offers the model.")
+        reader = EndpointReader(
+            endpoint,
+            model,
+            key_variable=key_variable,
+            prompt=prompt,
+            params=parse_params(param or ()),
+            concurrency=concurrency,
+            retries=retries,
+            timeout=timeout,
+            cache=cache,
+            yes=yes,
+        )
+    else:
+        _refuse("is for LLMs, so it needs --endpoint URL", prompt=prompt, param=param, cache=cache)
+        if device or precision or steps:
+            reader = load_reader(model, device=device, precision=precision, steps=steps)
+    results = evaluate(
+        source, reader, out=out, limit=limit, seed=seed, splits=split or (), aliases=aliases, keep_trained=keep_trained
+    )
+    if not processes.is_main:
+        return
+    (print_json if json else print_results)(results)
+    if results.unscored and out is None:
+        log.warning("Predictions for %s were not kept. Give --out RUN to write them.", ", ".join(results.unscored))
+    if not results.complete:
+        raise UrqaError("The run is incomplete: failed questions are not scored. Run the command again to retry them.")
+
+
+def _refuse(reason: str, **options: object) -> None:
+    for name, value in options.items():
+        if value:
+            raise UrqaError(f"--{name} {reason}.")

@@ -1,0 +1,93 @@
+"""The one loop that runs any system on every split of a suite and scores it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from urqa.files import StrPath
+from urqa.progress import log, progress
+from urqa.record import Record
+from urqa.results import Results
+from urqa.scoring import Scorer
+from urqa.splits import split_family
+from urqa_model.evaluation.journal import Journal
+from urqa_model.evaluation.processes import Processes
+from urqa_model.evaluation.selection import ChosenSplit, Selection
+from urqa_model.evaluation.systems import System, load_reader
+from urqa_model.readers.base import Failure, Reader
+
+
+def evaluate(
+    source: StrPath,
+    model: System = None,
+    *,
+    out: StrPath | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    splits: Sequence[str] = (),
+    aliases: StrPath | None = None,
+    keep_trained: bool = False,
+) -> Results:
+    """Run a system on a suite or a file, and score it. The system never sees a label.
+
+    `model` is None for the bundled checkpoint, a checkpoint folder, "stepwise", a `Reader`, or a function from a
+    record to a `Prediction`, an answer or a `Failure`. With `out`, the run is written there, and calling again
+    resumes it. `limit` takes that many source questions, drawn by `seed`, in every split. `splits` names the splits,
+    or the seeded families, to run beside the original. Questions that the system was trained on are left out unless
+    `keep_trained` is set.
+
+    Questions on which the system fails are not scored, and `Results.complete` is then False.
+    """
+    processes = Processes()
+    selection = Selection(source, splits)
+    reader = load_reader(model)
+    selection.narrow(limit=limit, seed=seed, trained_on=reader.trained_on, keep_trained=keep_trained)
+    folder = out if processes.is_main else None
+    with Scorer(source, settings=reader.settings() | selection.settings, aliases=aliases, out=folder) as scorer:
+        journal = Journal(folder, reader.settings(), selection.data_hash)
+        journal.predictions = processes.from_main(journal.predictions)
+        if journal.predictions:
+            log.info("Resuming %s, which holds %s predictions.", out, f"{len(journal.predictions):,}")
+        reader.announce(record for split in selection for record in _pending([split], journal).values())
+        reasons: Counter[str] = Counter()
+        for group in selection.groups():
+            failures = _predict(group, reader, journal, processes)
+            for split in group:
+                failed = {key: failures[input] for key, input in split.inputs.items() if input in failures}
+                scorer.add(
+                    split.name,
+                    split.records,
+                    {key: journal.predictions[input] for key, input in split.inputs.items() if key not in failed},
+                    source=split.file,
+                    failed=failed,
+                    seen_in_training=reader.resembles_training(split_family(split.name)[0]),
+                )
+                reasons.update(failed.values())
+        notes = [f"{count:,} failed: {reason}" for reason, count in reasons.most_common(5)]
+        return scorer.finish(left_out=selection.left_out, notes=notes)
+
+
+def _pending(splits: Sequence[ChosenSplit], journal: Journal) -> dict[str, Record]:
+    """The blind records that have no prediction yet, by input hash."""
+    return {
+        split.inputs[record.key]: record.blind()
+        for split in splits
+        for record in split.records
+        if split.inputs[record.key] not in journal.predictions
+    }
+
+
+def _predict(splits: Sequence[ChosenSplit], reader: Reader, journal: Journal, processes: Processes) -> dict[str, str]:
+    """Journal a prediction for each pending input, and return the reason for each input that got none."""
+    pending = _pending(splits, journal)
+    inputs = list(pending)
+    failures = {}
+    names = splits[0].name if len(splits) == 1 else f"{splits[0].name} to {splits[-1].name}"
+    with progress(f"Predicting {names}", len(inputs)) as advance, journal.appending() as append:
+        for position, outcome in processes.predict(reader, list(pending.values())):
+            if isinstance(outcome, Failure):
+                failures[inputs[position]] = outcome.reason
+            else:
+                append(inputs[position], outcome)
+            advance(1)
+    unanswered = (input for input in inputs if input not in journal.predictions)
+    return {input: failures.get(input, "the reader yielded nothing for the record") for input in unanswered}

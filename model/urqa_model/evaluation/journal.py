@@ -1,0 +1,90 @@
+"""The predictions of a run as they arrive, so that a kill loses none of them.
+
+A prediction is filed under the hash of what the system saw. Splits that share an input therefore share its prediction,
+and a split that was built again can never be given a stale one.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import msgspec
+
+from urqa.errors import UrqaError
+from urqa.files import Digest, StrPath, write_json
+from urqa.prediction import Prediction
+from urqa.progress import log
+from urqa.record import Record
+
+FORMAT_VERSION = 1
+
+_ENTRY = msgspec.json.Decoder(tuple[str, Prediction])
+
+
+class _Header(msgspec.Struct):
+    format_version: int
+    settings: dict[str, str]
+    data_hash: str
+
+
+def input_hash(record: Record) -> str:
+    return str(Digest(msgspec.msgpack.encode(record.blind())))
+
+
+class Journal:
+    """`predictions` by input hash, kept in RUN/journal. Without a run folder they are only in memory."""
+
+    def __init__(self, run: StrPath | None, settings: dict[str, str], data_hash: str) -> None:
+        """Load what an earlier call left, and refuse it if it came from another system or other questions."""
+        self.predictions: dict[str, Prediction] = {}
+        self._header = _Header(FORMAT_VERSION, settings, data_hash)
+        self._folder = None if run is None else Path(run) / "journal"
+        if self._folder is not None and self._folder.exists():
+            self._load(self._folder)
+
+    @contextmanager
+    def appending(self) -> Iterator[Callable[[str, Prediction], None]]:
+        """Yield a function that files a prediction under an input hash."""
+        if self._folder is None:
+            yield self.predictions.__setitem__
+            return
+        if not self.predictions:
+            write_json(self._folder / "settings.json", self._header)
+        with (self._folder / "predictions.jsonl").open("ab") as file:
+
+            def append(input: str, prediction: Prediction) -> None:
+                # The line break comes first, so that a line cut short by a kill does not spoil the next one.
+                file.write(b"\n" + msgspec.json.encode((input, prediction)))
+                file.flush()
+                self.predictions[input] = prediction
+
+            yield append
+
+    def _load(self, folder: Path) -> None:
+        entries = folder / "predictions.jsonl"
+        lines = entries.read_bytes().split(b"\n") if entries.exists() else []
+        if not any(lines) and not (folder / "settings.json").exists():
+            return
+        try:
+            header = msgspec.json.decode((folder / "settings.json").read_bytes(), type=_Header)
+        except (OSError, msgspec.DecodeError) as error:
+            raise UrqaError(f"{folder} is damaged or was not written by urqa. Choose another --out.") from error
+        # A run that ended before its first prediction, as with a misspelt model, has nothing to protect.
+        if any(lines) and (difference := self._difference(header)):
+            raise UrqaError(f"{folder.parent} holds a run {difference}. Choose another --out, or delete that folder.")
+        for line in filter(None, lines):
+            try:
+                input, prediction = _ENTRY.decode(line)
+            except (msgspec.DecodeError, UnicodeDecodeError):
+                log.debug("Passing over a line of %s that was cut short; its record is predicted again.", entries)
+            else:
+                self.predictions[input] = prediction
+
+    def _difference(self, old: _Header) -> str | None:
+        new = self._header
+        if old.format_version != new.format_version:
+            return f"in format {old.format_version}, and this urqa reads format {new.format_version}"
+        for name in new.settings | old.settings:
+            if old.settings.get(name) != new.settings.get(name):
+                return f"with other settings ({name} was {old.settings.get(name)}, and is {new.settings.get(name)})"
+        return "on other data" if old.data_hash != new.data_hash else None

@@ -1,0 +1,100 @@
+"""Which splits, and which of their questions, a run covers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from urqa.draws import draws
+from urqa.errors import UrqaError
+from urqa.files import Digest, StrPath
+from urqa.formats import read_records
+from urqa.health import warn_about_gaps
+from urqa.progress import log
+from urqa.record import Record
+from urqa.splits import split_family
+from urqa.suite import find_splits
+from urqa_model.evaluation.journal import input_hash
+
+# Small splits are predicted together up to this size, so that batches and request queues stay full between them.
+_GROUP_RECORDS = 4096
+
+
+@dataclass(frozen=True)
+class ChosenSplit:
+    name: str
+    file: StrPath
+    records: list[Record]
+    # The input hash of each record, by its key.
+    inputs: dict[str, str]
+
+
+class Selection:
+    """Iterates over the chosen splits, the original first, and reads each only when its turn comes.
+
+    Questions are chosen in the original split, and every other split gives the records that were made from them.
+    """
+
+    def __init__(self, source: StrPath, wanted: Sequence[str]) -> None:
+        self._source = source
+        self._files = _pick(find_splits(source), [wanted] if isinstance(wanted, str) else wanted)
+        self._base = next(iter(self._files))
+        self._original = read_records(self._files[self._base])
+        warn_about_gaps(self._original, self._base)
+        self._chosen = {_source_id(record) for record in self._original}
+        self.data_hash = str(Digest("".join(sorted(map(input_hash, self._original))).encode()))
+        self.left_out = 0
+        # For the run's signature.
+        self.settings: dict[str, str] = {}
+
+    def narrow(self, *, limit: int | None, seed: int, trained_on: Callable[[Record], bool], keep_trained: bool) -> None:
+        """Leave out the questions that the system was trained on, then draw `limit` of the others."""
+        if limit is not None and limit < 1:
+            raise UrqaError(f"--limit is {limit}. Give a number of questions, 1 or more.")
+        seen = {_source_id(record) for record in self._original if trained_on(record)}
+        if seen and keep_trained:
+            self.settings["trained-on"] = "kept"
+            log.warning("The model was trained on %s of these questions, so its scores are inflated.", f"{len(seen):,}")
+        elif seen == self._chosen:
+            raise UrqaError(
+                f"The model was trained on every question of {self._source}. "
+                "Give a dev file, or pass --keep-trained to score them all the same."
+            )
+        else:
+            self._chosen -= seen
+            self.left_out = len(seen)
+        if limit is not None and limit < len(self._chosen):
+            # Each id has a rank of its own, so a larger limit holds a smaller one and file order plays no part.
+            ranked = sorted(self._chosen, key=lambda id: (draws(2, seed, f"limit/{id}"), id))
+            self._chosen = set(ranked[:limit])
+            self.settings |= {"limit": str(limit), "limit-seed": str(seed)}
+
+    def __iter__(self) -> Iterator[ChosenSplit]:
+        for name, file in self._files.items():
+            records = self._original if name == self._base else read_records(file)
+            records = [record for record in records if _source_id(record) in self._chosen]
+            yield ChosenSplit(name, file, records, {record.key: input_hash(record) for record in records})
+
+    def groups(self) -> Iterator[list[ChosenSplit]]:
+        group: list[ChosenSplit] = []
+        for split in self:
+            group.append(split)
+            if sum(len(member.records) for member in group) >= _GROUP_RECORDS:
+                yield group
+                group = []
+        if group:
+            yield group
+
+
+def _source_id(record: Record) -> str:
+    # Not `source_key`: MuSiQue-Full is scored in pairs, so a question and its unanswerable twin stay together.
+    return record.source_id or record.id
+
+
+def _pick(files: dict[str, StrPath], wanted: Sequence[str]) -> dict[str, StrPath]:
+    families = dict.fromkeys(split_family(name)[0] for name in files)
+    for name in wanted:
+        if name not in files and name not in families:
+            raise UrqaError(f"There is no split called {name!r}. Choose from: {', '.join(families)}.")
+    if not wanted:
+        return files
+    kept = {next(iter(files)), *wanted}
+    return {name: file for name, file in files.items() if name in kept or split_family(name)[0] in kept}

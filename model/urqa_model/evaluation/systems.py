@@ -1,0 +1,87 @@
+"""From whatever names a system to its Reader."""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import msgspec
+
+from urqa.errors import UrqaError, needs_extra
+from urqa.files import Digest, StrPath
+from urqa.prediction import Prediction
+from urqa.record import Record
+from urqa_model.checkpoint import checkpoint_kind
+from urqa_model.readers.base import Failure, Reader
+
+Function = Callable[[Record], Prediction | str | Failure]
+System = Reader | Function | StrPath | None
+
+
+def load_reader(
+    model: System, *, device: str | None = None, precision: str | None = None, steps: StrPath | None = None
+) -> Reader:
+    """The reader for a `model` argument of `evaluate`. The options apply to the models that urqa runs itself."""
+    if isinstance(model, Reader):
+        return model
+    if callable(model):
+        return FunctionReader(model)
+    if model not in (None, "stepwise") and not Path(model).is_dir():
+        raise UrqaError(
+            f"--model {model} is not a checkpoint folder or 'stepwise'. For an LLM, also give --endpoint URL."
+        )
+    if model == "stepwise" or (model is not None and checkpoint_kind(model) == "stepwise"):
+        with needs_extra("model"):
+            from urqa_model.readers.stepwise import StepwiseReader
+
+            adapter = None if model == "stepwise" else model
+            return StepwiseReader(adapter, steps=steps, device=device, precision=precision)
+    if steps is not None:
+        raise UrqaError("Only the step-wise reader follows --steps. Add --model stepwise.")
+    with needs_extra("model"):
+        from urqa_model.readers.multitask import MultiTaskReader
+
+        return MultiTaskReader(model, device=device, precision=precision)
+
+
+class FunctionReader(Reader):
+    """Any function from a record to a `Prediction`, an answer or a `Failure`."""
+
+    def __init__(self, function: Function) -> None:
+        self._function = function
+
+    def settings(self) -> dict[str, str]:
+        """The function's name, and a hash of its source so that an edited function cannot resume the old one's run."""
+        function = getattr(self._function, "func", self._function)  # See through functools.partial.
+        definition = function if inspect.isroutine(function) else type(function)
+        settings = {"model": definition.__name__}
+        try:
+            return settings | {"code": str(Digest(inspect.getsource(definition).encode()))[:12]}
+        except (OSError, TypeError):  # Built in, or typed at a prompt.
+            return settings
+
+    def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction | Failure]]:
+        for position, record in enumerate(records):
+            outcome = self._function(record)
+            yield position, outcome if isinstance(outcome, Failure) else _checked(outcome, record)
+
+
+def _checked(outcome: object, record: Record) -> Prediction:
+    """The outcome as it would come back from a file, so that a resumed run scores like an unbroken one."""
+    if isinstance(outcome, str):
+        return Prediction(answer=str(outcome))
+    if not isinstance(outcome, Prediction):
+        raise UrqaError(
+            f"The function returned {type(outcome).__name__} for {record.id}. "
+            "Return the answer as a string, a urqa.Prediction, or a urqa_model.Failure."
+        )
+    try:
+        return msgspec.convert(msgspec.to_builtins(outcome, enc_hook=_plain), Prediction)
+    except (msgspec.ValidationError, TypeError) as error:
+        raise UrqaError(f"The function returned a malformed Prediction for {record.id}: {error}.") from error
+
+
+def _plain(value: object) -> object:
+    """NumPy and torch values, such as the sentence index that `argmax` gives, as Python's own."""
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    raise TypeError(f"it holds a {type(value).__name__}")
