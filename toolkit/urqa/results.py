@@ -54,6 +54,8 @@ class SplitResult(Summary, kw_only=True):
     groups: list[Group] = []
     # Questions without a prediction, by task. They count as wrong.
     missing: dict[str, int] = {}
+    # Tasks that the gold has and the system never predicts. Their scores, and the joint ones, are None.
+    not_predicted: list[str] = []
     # Predictions whose id is not in the gold. They are ignored.
     unknown_ids: int = 0
     # Questions on which the system itself failed, as when a request fails. They are not in `n`.

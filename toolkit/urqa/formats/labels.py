@@ -91,8 +91,7 @@ def read_labels(source: Source, *, trusted: bool = False) -> tuple[list[Label], 
             file = JsonFile(source)  # type: ignore[arg-type]
             labels = _decode(memoryview(file.data)[file.start :], trusted)
             if labels and len({label.key for label in labels}) == len(labels):
-                plain = len(file.data) == Path(file.path).stat().st_size
-                return labels, str(Digest(file.data)) if plain else file_hash(file.path)
+                return labels, file_hash(file.path)
     records = read_records(source)
     return [label_of(record) for record in records], data_hash(source, records)
 
@@ -163,11 +162,15 @@ class _MusiqueRow(_Row, gc=False, kw_only=True):
     supporting_facts: None = None
 
 
+_TRUSTED_ROWS: Any = list[_PairsRow[Raw]]
+_ROWS: Any = list[_PairsRow[list[_Outline]]]
+
+
 def _decode(data: memoryview, trusted: bool) -> list[Label] | None:
     found: list[Label | None]
     if data[:1] == b"[":
-        type = list[_PairsRow[Raw]] if trusted else list[_PairsRow[list[_Outline]]]
-        found = [_pairs_label(row, trusted) for row in msgspec.json.decode(data, type=type)]
+        rows: list[_PairsRow[Any]] = msgspec.json.decode(data, type=_TRUSTED_ROWS if trusted else _ROWS)
+        found = [_pairs_label(row, trusted) for row in rows]
     else:
         found = [_musique_label(row) for row in msgspec.json.Decoder(_MusiqueRow).decode_lines(data)]
     labels = [label for label in found if label is not None]

@@ -5,6 +5,7 @@ import csv
 import io
 import re
 import reprlib
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice, repeat
 from typing import Any
@@ -46,7 +47,7 @@ def csv_rows(path: StrPath) -> Iterator[tuple[str, dict[str, str]]]:
         for cells in reader:
             place = f"line {reader.line_num}"
             if header is None:
-                header = cells if _is_header(cells) else None
+                header = _header(f"{path}, {place}", cells) if _is_header(cells) else None
             elif any(cell.strip() for cell in cells):
                 if any(cell.strip() for cell in cells[len(header) :]):
                     raise UrqaError(f"{path}, {place}: more cells than columns. Put answers with commas in quotes.")
@@ -66,3 +67,10 @@ def _delimiter(path: StrPath, text: str) -> str:
 
 def _is_header(cells: list[str]) -> bool:
     return len(cells) > 1 and any(plain_name(cell) in ID_NAMES for cell in cells)
+
+
+def _header(where: str, cells: list[str]) -> list[str]:
+    name, count = Counter(filter(None, map(plain_name, cells))).most_common(1)[0]
+    if count > 1:
+        raise UrqaError(f"{where}: the column {name!r} stands twice in the header. Rename one.")
+    return cells

@@ -3,9 +3,12 @@
 In files, and so in this module, `Prediction.paragraphs` holds `Record.paragraph_ids` and not positions.
 """
 
+import json
+import re
 import reprlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +26,7 @@ Rows = Iterator[tuple[str, Any]]
 
 SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".json.gz", ".jsonl.gz")
 
+_KEY = "urqa_key"
 # What rows call each key of the official dict, in order of preference.
 _NAMES = {
     "answer": (
@@ -43,9 +47,10 @@ _GOLD_SIGNS = frozenset({"answer", "answers", "golden_answers", "gold_answer", "
 
 
 class _Values(Struct, gc=False):
-    """One question's share of the official dict."""
+    """One question's share of the official dict, in the order that `_prediction` takes it."""
 
     answer: str | int | float | None = None
+    # Sentences, or for MuSiQue paragraphs.
     sp: list[tuple[str, int] | int] | None = None
     paragraphs: list[int] | None = None
     # A triple of another length is a wrong one, as the official scorer has it.
@@ -55,25 +60,9 @@ class _Values(Struct, gc=False):
     raw: str | None = None
     flags: list[str] | None = None
 
-    def prediction(self) -> Prediction:
-        facts: Any = self.sp
-        paragraphs = self.paragraphs
-        if facts and int in map(type, facts):
-            paragraphs = [fact for fact in facts if isinstance(fact, int)]
-            facts = [fact for fact in facts if not isinstance(fact, int)] or None
-        return Prediction(
-            answer=None if self.answer is None else str(self.answer),
-            facts=facts,
-            paragraphs=paragraphs,
-            evidence=self.evidence,  # type: ignore[arg-type]
-            answerable=self.answerable,
-            trace=self.trace,
-            raw=self.raw,
-            flags=self.flags,
-        )
-
 
 _TYPES: dict[str, Any] = dict(_Values.__annotations__)
+_KEY_END = re.compile(rb'"\s*:')
 
 
 def find_predictions(folder: Path, split: str) -> Path | None:
@@ -111,7 +100,10 @@ def encode_predictions(gold: Sequence[Label], predictions: Mapping[str, Predicti
     """The suffix and the content of a file that the dataset's official scorer reads."""
     pairs = [(label, predictions[label.key]) for label in gold if label.key in predictions]
     if gold[0].dataset == "musique":
-        return ".jsonl", msgspec.json.Encoder().encode_lines(_musique_row(*pair) for pair in pairs)
+        # With its key on each row, a file of MuSiQue-Full can be read back without the gold's order.
+        twins = any(label.key != label.id for label in gold)
+        rows = (_musique_row(label, said) | ({_KEY: label.key} if twins else {}) for label, said in pairs)
+        return ".jsonl", msgspec.json.Encoder().encode_lines(rows)
     tasks: dict[str, dict[str, Any]] = {"answer": {}, "sp": {}, "evidence": {}}
     for label, prediction in pairs:
         for task, value in _official_values(prediction).items():
@@ -133,41 +125,48 @@ def _musique_row(label: Label, prediction: Prediction) -> dict[str, Any]:
         "predicted_support_idxs": values.pop("paragraphs", []),
         "predicted_answerable": values.pop("answerable", None),
     }
-    return row | values | ({} if label.key == label.id else {"urqa_key": label.key})
+    return row | values
+
+
+def _prediction(values: Sequence[Any]) -> Prediction:
+    answer, facts, paragraphs, evidence, answerable, trace, raw, flags = values
+    if facts and int in map(type, facts):
+        paragraphs = [fact for fact in facts if isinstance(fact, int)]
+        facts = [fact for fact in facts if not isinstance(fact, int)] or None
+    return Prediction(
+        answer=None if answer is None else str(answer),
+        facts=facts,
+        paragraphs=paragraphs,
+        evidence=evidence,
+        answerable=answerable,
+        trace=trace,
+        raw=raw,
+        flags=flags,
+    )
 
 
 def _from_official(path: StrPath, whole: dict[str, Raw]) -> dict[str, Prediction]:
-    values: dict[str, _Values] = defaultdict(_Values)
-    for task, type in _TYPES.items():
-        if task in whole and bytes(memoryview(whole[task])[:4]) not in (b"null", b"[]"):
-            for id, value in _by_id(path, repr(task), whole[task], type).items():
-                setattr(values[id], task, value)
-    return {str(id): value.prediction() for id, value in values.items()}
-
-
-class _Id(str):
-    """A key that is decoded through a hook, which alone sees repeats: JSON decoders keep the last without a word."""
-
-    __slots__ = ()
+    given = {task for task, piece in whole.items() if bytes(memoryview(piece)[:4]) not in (b"null", b"[]")}
+    tasks = [_by_id(path, repr(task), whole[task], type) if task in given else {} for task, type in _TYPES.items()]
+    ids = dict.fromkeys(chain.from_iterable(tasks))
+    return dict(zip(ids, map(_prediction, zip(*(map(task.get, ids) for task in tasks), strict=True)), strict=True))
 
 
 def _by_id(path: StrPath, what: str, piece: Raw | memoryview, type: Any) -> dict[str, Any]:
-    seen = set()
-
-    def once(_: Any, id: str) -> _Id:
-        if id in seen:
-            raise _duplicate(f"{path}, in {what}", id)
-        seen.add(id)
-        return _Id(id)
-
     try:
-        return msgspec.json.decode(piece, type=dict[_Id, type], strict=False, dec_hook=once)  # type: ignore[return-value]
+        values = msgspec.json.decode(piece, type=dict[str, type], strict=False)
+        # Decoders keep the last of repeated keys without a word. Only more key endings than keys can mean a repeat.
+        if len(_KEY_END.findall(piece)) > len(values):
+            id, count = Counter(id for id, _ in json.loads(bytes(piece), object_pairs_hook=list)).most_common(1)[0]
+            if count > 1:
+                raise _duplicate(f"{path}, in {what}", id)
     except msgspec.ValidationError as error:
         raise UrqaError(f"{path}: {what} {_culprit(piece, type)}: {error}.") from error
     except UnicodeDecodeError as error:
         raise UrqaError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except (msgspec.DecodeError, RecursionError) as error:
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise UrqaError(f"{path}: {what} is malformed: {error}.") from error
+    return values
 
 
 def _culprit(piece: Raw | memoryview, type: Any) -> str:
@@ -186,29 +185,40 @@ def _duplicate(place: str, id: str) -> UrqaError:
 
 
 def _from_rows(path: StrPath, rows: Rows, gold: Sequence[Label]) -> dict[str, Prediction]:
+    by_id = defaultdict(list)
+    for where, id, prediction in _parse_rows(path, rows):
+        by_id[id].append((where, prediction))
     keys_of = defaultdict(list)
     for label in gold:
         keys_of[label.id].append(label.key)
-    predictions: dict[str, Prediction] = {}
+    predictions = {}
+    for id, found in by_id.items():
+        keys = keys_of.get(id, [id])
+        if len(found) > len(keys):
+            raise _duplicate(found[len(keys)][0], id)
+        # One row for a pair of twins is taken for the answerable one, whose key is the id.
+        for key, (_, prediction) in zip(keys if len(found) == len(keys) else [id], found, strict=True):
+            predictions[key] = prediction
+    return predictions
+
+
+def _parse_rows(path: StrPath, rows: Rows) -> Iterator[tuple[str, str, Prediction]]:
+    """The place, the id and the prediction of each row."""
     columns: dict[tuple[str, ...], dict[str, str]] = {}
     for place, row in rows:
         where = f"{path}, {place}"
         if not isinstance(row, dict):
             raise UrqaError(f"{where}: expected an object with an id and an answer, but found {reprlib.repr(row)}.")
         # FlashRAG saves what a system says under "output".
-        row = row | row.pop("output") if isinstance(row.get("output"), dict) else row
+        if isinstance(row.get("output"), dict):
+            row |= row.pop("output")
         if (names := tuple(row)) not in columns:
             columns[names] = _columns(where, names)
         values = {task: row[name] for task, name in columns[names].items()}
         id = values.pop("id")
-        if not isinstance(id, str | int) or not (id := str(id).strip()):
+        if not isinstance(id, str | int) or not str(id).strip():
             raise UrqaError(f"{where}: the id is {reprlib.repr(id)}, but should be the id of a gold question.")
-        keys = [str(row["urqa_key"])] if "urqa_key" in row else keys_of.get(id, [id])
-        key = next((key for key in keys if key not in predictions), None)
-        if key is None:
-            raise _duplicate(where, id)
-        predictions[key] = _prediction(where, values)
-    return predictions
+        yield where, str(id).strip(), _row_prediction(where, values)
 
 
 def _columns(where: str, names: Iterable[str]) -> dict[str, str]:
@@ -217,7 +227,7 @@ def _columns(where: str, names: Iterable[str]) -> dict[str, str]:
     answer = next((name for name in _NAMES["answer"] if name in spelled), None)
     ignored = _GOLD_NAMES if answer != "answer" and not _GOLD_SIGNS.isdisjoint(spelled) else frozenset()
     columns = {}
-    for task, known in {"id": ID_NAMES, **_NAMES}.items():
+    for task, known in {"id": (_KEY, *ID_NAMES), **_NAMES}.items():
         if name := next((name for name in known if name in spelled and name not in ignored), None):
             columns[task] = spelled[name]
     if "id" not in columns or columns.keys().isdisjoint({"answer", "sp", "paragraphs", "evidence"}):
@@ -228,13 +238,13 @@ def _columns(where: str, names: Iterable[str]) -> dict[str, str]:
     return columns
 
 
-def _prediction(where: str, values: dict[str, Any]) -> Prediction:
+def _row_prediction(where: str, values: dict[str, Any]) -> Prediction:
     for task, value in values.items():
         # Tables hold lists as JSON in a cell, and leave a cell empty for none.
         if isinstance(value, str) and task not in ("answer", "raw"):
             text = value.strip()
             values[task] = list_cell(where, task, text) if text and task != "answerable" else text or None
     try:
-        return msgspec.convert(values, _Values, strict=False).prediction()
+        return _prediction(msgspec.structs.astuple(msgspec.convert(values, _Values, strict=False)))
     except msgspec.ValidationError as error:
         raise UrqaError(f"{where}: the prediction is malformed: {error}.") from error

@@ -1,7 +1,9 @@
 """`score`: pairing gold splits with prediction files, and saying what does not fit."""
 
+import gc
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -34,7 +36,7 @@ def score(
     """
     location = gold if isinstance(gold, str | os.PathLike) else None
     suite = location is not None and is_suite(location)
-    splits: Mapping[str, Source] = {"original": gold} if location is None else find_splits(location)
+    splits: Mapping[str, Source] = {"original": read_records(gold)} if location is None else find_splits(location)
     audit = suite if audit is None else audit
     if isinstance(predictions, Mapping):
         if suite:
@@ -44,27 +46,43 @@ def score(
             return scorer.finish()
 
     files = _prediction_files(list(splits), Path(predictions), suite)
-    with Scorer(location, aliases=aliases, out=out, audit=audit) as scorer:
+    with _no_cycle_collection(), Scorer(location, aliases=aliases, out=out, audit=audit) as scorer:
         for name, source in track(splits.items(), "Scoring splits"):
-            if name not in files:
-                scorer.skip(name, "it has no prediction file")
-                continue
-            built = suite and name != "original"
-            if audit and not built:
-                records = read_records(source)
-                scorer.audit(name, records)
-                labels, hash = [label_of(record) for record in records], data_hash(source, records)
-                del records
+            if name in files:
+                _add_file(scorer, name, source, files[name], built=suite and name != "original")
             else:
-                labels, hash = read_labels(source, trusted=built)
-            _check_gold(name, source, labels, warn=not built)
-            said = read_predictions(files[name], labels)
-            _check_ids(files[name], name, labels, said)
-            # Predictions that already lie in the run are the user's own, and stay as they are.
-            if out is None or files[name].resolve().parent != Path(out, PREDICTIONS).resolve():
-                scorer.save_predictions(name, labels, said)
-            _warn(scorer.add_labels(name, labels, said, hash))
+                scorer.skip(name, "it has no prediction file")
         return scorer.finish()
+
+
+@contextmanager
+def _no_cycle_collection() -> Iterator[None]:
+    """Scoring makes millions of small lists and tuples but no cycles. Searching them would take a third of its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def _add_file(scorer: Scorer, name: str, source: Source, file: Path, *, built: bool) -> None:
+    """`built` is for a split that urqa made from the original, which needs no checks or audit of its own."""
+    labels, hash = (
+        _audited_labels(scorer, name, source) if scorer.audits and not built else read_labels(source, trusted=built)
+    )
+    _check_gold(name, source, labels, warn=not built)
+    said = read_predictions(file, labels)
+    _check_ids(file, name, labels, said)
+    scorer.save_predictions(name, labels, said, read_from=file)
+    _warn(scorer.add_labels(name, labels, said, hash))
+
+
+def _audited_labels(scorer: Scorer, name: str, source: Source) -> tuple[list[Label], str]:
+    records = read_records(source)
+    scorer.audit(name, records)
+    return [label_of(record) for record in records], data_hash(source, records)
 
 
 def _add_dict(scorer: Scorer, name: str, source: Source, predictions: Mapping[str, Prediction | str]) -> None:

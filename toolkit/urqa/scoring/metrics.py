@@ -57,10 +57,11 @@ def set_match(predicted: Collection[Hashable], gold: Collection[Hashable], *, mu
 
 def caseless_fact_match(predicted: Collection[tuple[str, int]], gold: Collection[tuple[str, int]]) -> Match:
     """2Wiki's supporting facts. Its scorer drops repeats before it lowers the titles, so 'A' and 'a' count as two."""
+    predicted, gold = set(predicted), set(gold)
     if gold and predicted == gold:
         return RIGHT
-    said = [(title.lower(), sentence) for title, sentence in set(predicted)]
-    wanted = [(title.lower(), sentence) for title, sentence in set(gold)]
+    said = [(title.lower(), sentence) for title, sentence in predicted]
+    wanted = [(title.lower(), sentence) for title, sentence in gold]
     hits = sum(map(wanted.__contains__, said))
     missed = len(wanted) - sum(map(said.__contains__, wanted))
     return _overlap(hits, len(said), hits + missed)
@@ -69,7 +70,8 @@ def caseless_fact_match(predicted: Collection[tuple[str, int]], gold: Collection
 def triple_match(predicted: Collection[Triple], gold: Collection[Triple]) -> Match:
     """2Wiki's triples. A triple that the gold repeats has to be missed once, as in the official scorer."""
     said = set(map(_normalize_triple, predicted))
-    return _overlap(len(said.intersection(map(_normalize_triple, gold))), len(said), len(gold))
+    hits = said if predicted == gold else said.intersection(map(_normalize_triple, gold))
+    return _overlap(len(hits), len(said), len(gold))
 
 
 def aliased_triple_match(predicted: Collection[Triple], gold: Sequence[Spellings]) -> Match:

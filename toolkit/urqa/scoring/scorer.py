@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from math import nan
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -21,13 +22,11 @@ from urqa.results import Questions, Results, SplitResult
 from urqa.scoring.aliases import read_aliases
 from urqa.scoring.bootstrap import RESAMPLES
 from urqa.scoring.measures import measure
-from urqa.scoring.sheet import Sheet, attempted_tasks, score_questions
+from urqa.scoring.sheet import Sheet, score_questions
 from urqa.scoring.summary import Flagged, Original, Pairing, Resampled, Tally, add_intervals, fold_seeds
 from urqa.splits import declaration, split_family
-from urqa.splits.base import ALL_TASKS, Task
+from urqa.splits.base import ALL_TASKS
 from urqa.version import VERSION
-
-UNLABELLED = "it has no labels"
 
 _NO_PREDICTION = Prediction()
 
@@ -49,12 +48,12 @@ class Scorer:
         out: StrPath | None = None,
         audit: bool = True,
     ) -> None:
-        self._gold, self._out, self._audit = gold, out, audit
+        self.audits = audit
+        self._gold, self._out = gold, out
         self._aliases, aliases_hash = ({}, "none") if aliases is None else read_aliases(aliases)
         self._settings = {"aliases": aliases_hash[:12], "resamples": str(RESAMPLES), **(settings or {})}
         self._stack = ExitStack()
         self._original: Original | None = None
-        self._attempted: set[Task] = set()
         self._flagged: Flagged = {}
         self._splits: list[SplitResult] = []
         self._resampled: dict[str, Resampled] = {}
@@ -99,9 +98,8 @@ class Scorer:
         labels = [label_of(record) for record in records]
         in_files = dict(predictions)
         for record in records:
-            if (prediction := predictions.get(record.key)) and prediction.paragraphs:
-                ids = dict(enumerate(record.paragraph_ids))
-                in_files[record.key] = replace(prediction, paragraphs=[ids.get(at, -1) for at in prediction.paragraphs])
+            if record.key in predictions:
+                in_files[record.key] = _as_in_files(record, predictions[record.key])
         self.save_predictions(name, labels, in_files)
         result = self.add_labels(name, labels, in_files, data_hash(source, records), failed=failed)
         if result:
@@ -111,13 +109,23 @@ class Scorer:
 
     def audit(self, name: str, records: Sequence[Record]) -> None:
         """Flag the questions of the original, or of a split that stands alone, before it is added."""
-        if self._audit and (name == "original" or not self._splits) and any(record.labelled for record in records):
+        if self.audits and (name == "original" or not self._splits) and any(record.labelled for record in records):
             from urqa.audits import flagged_keys
 
             self._flagged = {audit: set(keys) for audit, keys in flagged_keys(records).items()}
 
-    def save_predictions(self, name: str, labels: Sequence[Label], predictions: Mapping[str, Prediction]) -> None:
-        if self._folder:
+    def save_predictions(
+        self,
+        name: str,
+        labels: Sequence[Label],
+        predictions: Mapping[str, Prediction],
+        *,
+        read_from: Path | None = None,
+    ) -> None:
+        """Write predictions into the run, unless that is where they were read from."""
+        if self._folder and not (
+            read_from and read_from.parent.resolve() == (self._folder.path / runs.PREDICTIONS).resolve()
+        ):
             runs.write_predictions(self._folder, name, labels, predictions)
 
     def skip(self, name: str, reason: str) -> None:
@@ -141,7 +149,7 @@ class Scorer:
         labelled = [label for label in labels if label.answer]
         scored = [label for label in labelled if label.key not in failed]
         if not scored:
-            self.skip(name, f"the system failed on all {len(labelled):,} questions" if labelled else UNLABELLED)
+            self.skip(name, f"the system failed on all {len(labelled):,} questions" if labelled else "it has no labels")
             return None
         result = self._score(name, self._sheet(name, scored, predictions), hash)
         result.failed = len(labelled) - len(scored)
@@ -152,14 +160,13 @@ class Scorer:
         return result
 
     def _sheet(self, name: str, labels: list[Label], predictions: Mapping[str, Prediction]) -> Sheet:
-        aligned = [predictions.get(label.key, _NO_PREDICTION) for label in labels]
-        # A task that the system attempts on the original is missing, and not null, where a split lacks it.
-        attempted = attempted_tasks(aligned) | self._attempted
-        if name == "original":
-            self._attempted = attempted
         declared = declaration(name)
         return score_questions(
-            labels, aligned, attempted & set(declared.tasks if declared else ALL_TASKS), self._aliases
+            labels,
+            [predictions.get(label.key, _NO_PREDICTION) for label in labels],
+            tasks=declared.tasks if declared else ALL_TASKS,
+            aliases=self._aliases,
+            original=self._original.sheet if self._original else None,
         )
 
     def _score(self, name: str, sheet: Sheet, hash: str) -> SplitResult:
@@ -178,6 +185,7 @@ class Scorer:
             paired=int((pairing.sources >= 0).sum()) if pairing else 0,
             groups=tally.groups(self._flagged),
             missing=sheet.missing,
+            not_predicted=sheet.not_predicted,
             flags=dict(sorted(Counter(flag for p in sheet.predictions if p.flags for flag in set(p.flags)).items())),
             **tally.figures(np.ones(len(sheet.labels))),
         )
@@ -215,6 +223,17 @@ class Scorer:
     def _signature(self, hash: str, scorer: str) -> str:
         parts = {"urqa": VERSION, "data": hash[:12], "scorer": scorer, **dict(sorted(self._settings.items()))}
         return "|".join(f"{key}:{value}" for key, value in parts.items())
+
+
+def _as_in_files(record: Record, prediction: Prediction) -> Prediction:
+    """With paragraphs by id, and tuples where a user's function may have given lists."""
+    ids = dict(enumerate(record.paragraph_ids)) if prediction.paragraphs else {}
+    return replace(
+        prediction,
+        facts=prediction.facts and list(map(tuple, prediction.facts)),
+        paragraphs=prediction.paragraphs and [ids.get(at, -1) for at in prediction.paragraphs],
+        evidence=prediction.evidence and list(map(tuple, prediction.evidence)),
+    )
 
 
 def _questions(sheet: Sheet, pairing: Pairing | None) -> Questions:

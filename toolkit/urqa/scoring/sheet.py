@@ -1,7 +1,7 @@
 """Every score of every question of a split, worked out once. Totals, breakdowns and resamples all start from here."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 from math import nan
 
@@ -27,42 +27,50 @@ _NOT_APPLICABLE: Match = (nan, nan, nan, nan)
 class Sheet:
     labels: Sequence[Label]
     predictions: Sequence[Prediction]
-    scores: Columns
+    scores: Columns = field(default_factory=dict)
     # By task, the questions that have a gold label but no prediction.
-    missing: dict[str, int]
-
-
-def attempted_tasks(predictions: Collection[Prediction]) -> set[Task]:
-    """The tasks that a system predicts at all. Empty lists throughout are what people put in to satisfy a scorer."""
-    attempts: dict[Task, bool] = {
-        "answer": any(prediction.answer is not None for prediction in predictions),
-        "support": any(prediction.facts or prediction.paragraphs for prediction in predictions),
-        "evidence": any(prediction.evidence for prediction in predictions),
-    }
-    return {task for task, attempted in attempts.items() if attempted}
+    missing: dict[str, int] = field(default_factory=dict)
+    # Tasks that the gold has and the system never predicts.
+    not_predicted: list[str] = field(default_factory=list)
 
 
 def score_questions(
-    labels: Sequence[Label], predictions: Sequence[Prediction], tasks: Collection[Task], aliases: Aliases
+    labels: Sequence[Label],
+    predictions: Sequence[Prediction],
+    *,
+    tasks: Collection[Task],
+    aliases: Aliases,
+    original: Sheet | None,
 ) -> Sheet:
-    """Score `tasks`, where the gold has them. MuSiQue-Full's unanswerable questions count only in the group scores."""
-    sheet = Sheet(labels, predictions, {}, {})
-    musique = labels[0].dataset == "musique"
-    by_paragraph = any(label.support for label in labels) and not any(label.facts for label in labels)
-    has_evidence = any(label.evidences for label in labels)
+    """Score `tasks`, where the gold has them. MuSiQue-Full's unanswerable questions count only in the group scores.
 
-    if "answer" in tasks:
+    A split is scored like its `original`: a task that is predicted there is missing here, not null, and the joint
+    score multiplies the same tasks.
+    """
+    sheet = Sheet(labels, predictions)
+    sheets = [sheet, original] if original else [sheet]
+    musique = labels[0].dataset == "musique"
+
+    def attempted(task: Task, predicts: Callable[[Prediction], object]) -> bool:
+        # Empty lists throughout are what people put in to satisfy the official scorers, and are no attempt.
+        if task in tasks and not any(any(map(predicts, each.predictions)) for each in sheets):
+            sheet.not_predicted.append(task)
+        return task in tasks and task not in sheet.not_predicted
+
+    if attempted("answer", lambda prediction: prediction.answer is not None):
         _add_answers(sheet, aliases)
-    if "support" in tasks and by_paragraph:
+    if any(label.facts for label in labels):
+        if attempted("support", lambda prediction: prediction.facts):
+            _add_task(sheet, "support", "sp_", _facts)
+    elif any(label.support for label in labels) and attempted("support", lambda p: p.paragraphs or p.facts):
         _add_task(sheet, "support", "sp_" if musique else "para_", _paragraphs)
-    elif "support" in tasks and any(label.facts for label in labels) and not _only_paragraphs(predictions):
-        _add_task(sheet, "support", "sp_", _facts)
-    if "evidence" in tasks and has_evidence:
+    if any(label.evidences for label in labels) and attempted("evidence", lambda prediction: prediction.evidence):
         _add_task(sheet, "evidence", "evi_", lambda label, prediction: _evidence(label, prediction, aliases))
-    three_tasks = has_evidence or labels[0].dataset == "2wiki"
-    _add_joint(sheet.scores, ("", "sp_", "evi_") if three_tasks else ("", "sp_"))
+
     if musique:
         _add_musique(sheet)
+    three_tasks = any(label.evidences or label.dataset == "2wiki" for each in sheets for label in each.labels)
+    _add_joint(sheet.scores, ("", "sp_", "evi_") if three_tasks else ("", "sp_"))
     return sheet
 
 
@@ -113,10 +121,6 @@ def _add_plain_answers(sheet: Sheet) -> None:
     applies = ~np.isnan(sheet.scores["em"])
     for at, name in enumerate(("plain_em", "plain_f1")):
         sheet.scores[name] = np.where(applies, [match[at] for match in plain], nan)
-
-
-def _only_paragraphs(predictions: Sequence[Prediction]) -> bool:
-    return any(p.paragraphs for p in predictions) and not any(p.facts for p in predictions)
 
 
 def _facts(label: Label, prediction: Prediction) -> Match | None:

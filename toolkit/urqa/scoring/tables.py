@@ -62,6 +62,8 @@ def result_notes(results: Results) -> list[str]:
     notes = [] if results.complete else ["INCOMPLETE: the system failed on some questions. Run it again to finish."]
     if results.left_out:
         notes.append(f"{results.left_out:,} questions that the system was trained on are left out.")
+    if tasks := dict.fromkeys(task for split in results.splits for task in split.not_predicted):
+        notes.append(f"Never predicted, so there is no score for it and no joint score: {', '.join(tasks)}.")
     return notes + [f"{', '.join(names)}: {note.rstrip('.')}." for note, names in about.items()] + results.notes
 
 

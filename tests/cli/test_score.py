@@ -1,0 +1,147 @@
+"""`score` on files and suites, and the run that it writes."""
+
+import json
+import shutil
+
+import pytest
+from msgspec.structs import replace
+
+import urqa
+from urqa.errors import UrqaError
+from urqa.files import file_hash, write_json
+from urqa.formats.official import write_records
+from urqa.runs import read_run
+from urqa.scoring import Scorer, score
+from urqa.suite import find_splits
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """A suite, and predictions that are right except for the first six answers of each debiased split."""
+    root = tmp_path_factory.mktemp("score")
+    urqa.debias("sample", root / "suite", seeds=[1, 2], sets=["add2"])
+    urqa.probe("sample", root / "suite", sets=["closed-book", "drop-hop"])
+    for name, path in find_splits(root / "suite").items():
+        records = urqa.read_records(path)
+        said = {
+            "answer": {r.id: "x" if at < 6 and "add2" in name else r.answer for at, r in enumerate(records)},
+            "sp": {r.id: [(fact.title, fact.sentence) for fact in r.facts or ()] for r in records},
+            "evidence": {r.id: r.evidences for r in records},
+        }
+        write_json(root / "said" / f"{name}.json", said)
+    return root
+
+
+@pytest.fixture
+def root(built, tmp_path):
+    return shutil.copytree(built, tmp_path / "root")
+
+
+def test_the_tables_fold_seeds_and_fit_the_terminal(cli, built):
+    text = cli("urqa-data", "score", built / "suite", built / "said").stdout
+    for part in ("add2 (x2)", "90.0 ±0.0", "10.0 [", "Beside chance", "position", "Signature: urqa:"):
+        assert part in text
+    assert max(map(len, text.splitlines())) <= 120
+
+
+def test_json_has_the_official_names_and_equals_the_run(cli, root):
+    done = cli("urqa-data", "score", root / "suite", root / "said", "--json", "--out", root / "run")
+    printed = json.loads(done.stdout)
+    assert printed == json.loads((root / "run/results.json").read_bytes())
+    first = printed["splits"][0]
+    assert (first["name"], first["n"], first["data_hash"]) == ("original", 60, file_hash(root / "suite/original.json"))
+    assert {first["scores"][task + part] for task in ("", "sp_", "evi_", "joint_") for part in ("em", "f1")} == {100}
+
+
+def test_no_matching_id_is_an_error_and_prints_no_zeros(cli, tmp_path):
+    write_json(tmp_path / "said.json", {"other": "x"})
+    done = cli("urqa-data", "score", "sample", tmp_path / "said.json", status=1)
+    assert "no id matches" in done.stderr and not done.stdout
+
+
+def test_splits_without_predictions_and_stray_files_are_reported(root, caplog):
+    (root / "said/original.json").rename(root / "said/dev.json")
+    results = score(root / "suite", root / "said")
+    assert list(results.unscored) == ["original"] and not results.split("add2.seed1").drops
+    assert "dev.json" in caplog.text and "no drops" in caplog.text
+
+
+def test_predictions_that_cannot_be_paired_with_a_split_are_refused(root):
+    shutil.copy(root / "said/original.json", root / "mine.json")
+    shutil.copy(root / "said/original.json", root / "said/original.csv")
+    for said, message in {
+        "mine.json": "no split named",
+        "said": "Remove one",
+        ".": "no file",
+        "x": "not exist",
+    }.items():
+        with pytest.raises(UrqaError, match=message):
+            score(root / "suite", root / said)
+
+
+def test_unlabelled_gold_is_refused_but_gets_its_predictions_written(sample, tmp_path):
+    blind, said = [record.blind() for record in sample], {sample[0].id: urqa.Prediction(answer="x", raw="It is x")}
+    with pytest.raises(UrqaError, match="unlabelled"):
+        score(blind, said)
+    with Scorer(out=tmp_path) as scorer:
+        scorer.add("test", blind, said)
+        assert list(scorer.finish().unscored) == ["test"]
+    assert read_run(tmp_path).predictions("test") == said
+
+
+def test_facts_outside_the_context_score_officially_with_a_warning(sample, tmp_path, caplog):
+    title = sample[0].paragraphs[0].title
+    facts = [urqa.Fact(title, 99, 0), urqa.Fact("Nowhere", 0, None)]
+    write_records([replace(sample[0], facts=facts)], tmp_path / "dev.json")
+    write_json(tmp_path / "said.json", {"sp": {sample[0].id: [(title, 99)]}})
+    assert score(tmp_path / "dev.json", tmp_path / "said.json").splits[0].scores["sp_recall"] == 50
+    assert "fullwiki" in caplog.text and "points past" in caplog.text
+
+
+def test_a_dict_of_answers_can_be_scored(sample):
+    assert score("sample", {record.id: record.answer for record in sample[:15]}).split("sample").scores["em"] == 25
+
+
+def test_a_run_finds_its_suite_after_a_move_and_shows_flips_without_it(root, sample):
+    results = score(root / "suite", root / "said", out=root / "run")
+    alone = read_run(shutil.copytree(root / "run", root.parent / "elsewhere" / "run"))
+    assert (alone.results, alone.gold()) == (results, str(root / "suite"))
+    moved = root.rename(root.with_name("moved"))
+    assert (read_run(moved / "run").gold(), alone.gold()) == (str(moved / "suite"), None)
+    questions = alone.questions("add2.seed1")
+    assert sum(questions.scores["em"]) == 54
+    assert [(flip.question, flip.lost) for flip in questions.flips] == [(r.question, ["em"]) for r in sample[:6]]
+    assert alone.predictions("add2.seed1")[sample[0].id].answer == "x"
+
+
+@pytest.mark.parametrize("name", ["results.json", "predictions/drop-hop.json", "questions/original.json"])
+def test_a_foreign_file_is_never_overwritten(root, name):
+    write_json(root / "run" / name, "mine")
+    with pytest.raises(UrqaError, match="not written by urqa"):
+        score(root / "suite", root / "said", out=root / "run")
+    assert [path.read_bytes() for path in (root / "run").rglob("*") if path.is_file()] == [b'"mine"\n']
+
+
+def test_predictions_that_already_lie_in_the_run_stay_as_they_are(root):
+    shutil.copytree(root / "said", root / "run/predictions")
+    assert score(root / "suite", root / "run", out=root / "run") == score(
+        root / "suite", root / "run", out=root / "run"
+    )
+    assert file_hash(root / "run/predictions/original.json") == file_hash(root / "said/original.json")
+
+
+def test_a_fault_in_a_later_split_leaves_the_earlier_run_whole(root):
+    before = score(root / "suite", root / "said", out=root / "run")
+    (root / "said/drop-hop.json").write_text("{", encoding="utf-8")
+    with pytest.raises(UrqaError, match="drop-hop"):
+        score(root / "suite", root / "said", out=root / "run")
+    assert read_run(root / "run").results == before
+
+
+def test_a_folder_that_is_not_a_current_run_is_explained(tmp_path):
+    with pytest.raises(UrqaError, match="not a run"):
+        read_run(tmp_path)
+    for content, message in (({"format_version": 99}, "newer urqa"), ({"format_version": 1}, "damaged")):
+        write_json(tmp_path / "results.json", content)
+        with pytest.raises(UrqaError, match=message):
+            read_run(tmp_path)
