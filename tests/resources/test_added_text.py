@@ -1,0 +1,63 @@
+"""The sentences and templates that splits insert must not be able to state or contradict an answer."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from urqa.entity_types import NEUTRAL, types
+from urqa.files import RESOURCES, TEMPLATES, read_lines
+from urqa.text import words
+from urqa.values.countries import find_countries
+
+UNRELATED = read_lines(RESOURCES / "unrelated.txt")
+SHORT = read_lines(RESOURCES / "short.txt")
+RELATED = {path.stem: read_lines(path) for path in sorted((TEMPLATES / "related").glob("*.txt"))}
+
+SEX = {"he", "she", "him", "her", "his", "hers", "man", "woman", "male", "female", "actor", "actress"}
+TIME = {"was", "were", "born", "died", "dead", "alive", "late", "former", "still", "today", "now", "new", "old", "once"}
+
+
+def test_unrelated_sentences_are_many_and_of_the_papers_length():
+    assert len(set(UNRELATED)) == len(UNRELATED) >= 640
+    for sentence in UNRELATED:
+        assert len(sentence.split()) >= 12, sentence
+        assert len(re.findall(r"\w+|[^\w\s]", sentence)) <= 20, sentence
+
+
+def test_short_sentences():
+    assert len(set(SHORT)) == len(SHORT) >= 300
+    assert {len(sentence.split()) for sentence in SHORT} == {3, 4, 5}
+
+
+@pytest.mark.parametrize("sentences", [UNRELATED, SHORT], ids=["unrelated", "short"])
+def test_no_phrase_marks_the_added_sentences(sentences):
+    split = [words(sentence) for sentence in sentences]
+    trigrams = Counter(gram for tokens in split for gram in zip(tokens, tokens[1:], tokens[2:], strict=False))
+    assert max(trigrams.values()) <= len(sentences) / 100
+    assert len({word for tokens in split for word in tokens}) > 1.5 * len(sentences)
+
+
+def test_no_names_places_or_dates():
+    templates = [
+        template.replace("#Name", "it").replace("TV", "tv") for lines in RELATED.values() for template in lines
+    ]
+    for sentence in [*UNRELATED, *SHORT, *templates]:
+        assert re.fullmatch(r"[A-Za-z][a-z ,']+\.", sentence), sentence
+        assert not find_countries(sentence), sentence
+        assert SEX.isdisjoint(words(sentence)), sentence
+
+
+def test_every_type_has_templates():
+    assert sorted(types()) == sorted(RELATED)
+    assert len(RELATED.keys() - {NEUTRAL}) >= 12
+
+
+@pytest.mark.parametrize("type", RELATED)
+def test_templates(type):
+    templates = RELATED[type]
+    assert len(set(templates)) == len(templates) >= 10
+    assert all(template.count("#Name") == 1 for template in templates)
+    vocabularies = [set(words(template.replace("#Name", ""))) for template in templates]
+    assert not set.intersection(*vocabularies)
+    assert not TIME & set.union(*vocabularies)
