@@ -8,6 +8,8 @@ from typing import NamedTuple
 from urqa.errors import UrqaError, needs_extra
 
 _BATCH = 64
+# Flair deletes these invisible characters, which would shift every later offset.
+_INVISIBLE = dict.fromkeys(map(ord, "\x81\x8d\x8f\x90\u200b\u200c\ufe0f\ufeff\u2028\u2029"), " ")
 
 
 class Entity(NamedTuple):
@@ -57,7 +59,7 @@ def _flair(name: str) -> Tagger:
         model = SequenceTagger.load(name)
 
     def tag(texts: Sequence[str]) -> list[list[Entity]]:
-        sentences = [Sentence(text) for text in texts]
+        sentences = [Sentence(text.translate(_INVISIBLE)) for text in texts]
         model.predict(sentences, mini_batch_size=_BATCH)
         return [
             [Entity(span.start_position, span.end_position, span.tag) for span in sentence.get_spans(model.label_type)]

@@ -3,25 +3,24 @@
 from collections.abc import Callable
 
 from urqa.entity_types.nouns import NEUTRAL, head_nouns
+from urqa.entity_types.rules import paragraph_type
 from urqa.record import Paragraph, Record
 from urqa.taggers import Entity, load_tagger
 from urqa.text import find_words, paragraph_name, words
 
 _LEAD = 300
 
-# What each label of the OntoNotes and CoNLL schemes can be. The first type is the one given without a keyword.
-_WORKS = ("film", "television", "album", "song", "book", "periodical", "stage", "game")
-_BODIES = ("band", "company", "organization", "school", "team", "broadcaster")
-_CANDIDATES = {
-    "PERSON": ("person",),
-    "PER": ("person",),
+# What each label of the OntoNotes and CoNLL schemes can be.
+_LABEL_TYPES = {
+    "PERSON": ("person", "character"),
+    "PER": ("person", "character"),
     "GPE": ("place",),
     "LOC": ("place", "landform", "building", "road"),
     "FAC": ("building", "road"),
     "EVENT": ("event",),
-    "ORG": (NEUTRAL, *_BODIES, *_WORKS),
+    "ORG": ("band", "company", "organization", "school", "team", "broadcaster", "periodical"),
+    "WORK_OF_ART": ("television", "album", "song", "book", "stage", "game"),
 }
-_UNLABELLED = (NEUTRAL, *_WORKS, *_BODIES)
 
 
 def ner_typing(spec: str) -> Callable[[Record], list[str]]:
@@ -32,15 +31,11 @@ def ner_typing(spec: str) -> Callable[[Record], list[str]]:
         leads = [paragraph.text[:_LEAD] for paragraph in record.paragraphs]
         asked = _asked_types(record)
         return [
-            _choose(_label(paragraph, lead, entities), asked, _keywords(_opening(paragraph)))
+            _choose(paragraph, _label(paragraph, lead, entities), asked)
             for paragraph, lead, entities in zip(record.paragraphs, leads, tagger(leads), strict=True)
         ]
 
     return type_paragraphs
-
-
-def _opening(paragraph: Paragraph) -> str:
-    return " ".join([paragraph.title, *paragraph.sentences[:1]])[:_LEAD]
 
 
 def _keywords(text: str) -> list[str]:
@@ -70,13 +65,16 @@ def _label(paragraph: Paragraph, lead: str, entities: list[Entity]) -> str | Non
     return next((entity.label for entity in entities if mention and entity.start < mention[1] <= entity.end), None)
 
 
-def _choose(label: str | None, asked: set[str], own: list[str]) -> str:
-    """A keyword of the question types a paragraph only if that paragraph uses one too, before any other kind.
+def _choose(paragraph: Paragraph, label: str | None, asked: set[str]) -> str:
+    """The type that the tagger and the question point to, unless the paragraph itself says otherwise.
 
     Taken alone, the 'film' of a question about directors would make a film of every director whom the tagger missed.
     """
-    candidates = _CANDIDATES.get(label or "", _UNLABELLED)
-    if own and own[0] in asked and own[0] in (*candidates, *_WORKS, "person"):
-        return own[0]
-    # Taggers take many works for the people or places that they are named after.
-    return candidates[0] if not own or own[0] == candidates[0] else NEUTRAL
+    first = paragraph.sentences[0][:_LEAD] if paragraph.sentences else ""
+    described = paragraph_type(paragraph.title, first)
+    mentioned = _keywords(first.replace(paragraph_name(paragraph.title), ""))
+    tagged = [type for type in _LABEL_TYPES.get(label or "", ()) if type in (*mentioned, described)]
+    if described != NEUTRAL:
+        # Taggers often miss a work, or take it for the person or place that it is named after.
+        return described if described in tagged or described in asked else NEUTRAL
+    return tagged[0] if tagged else NEUTRAL

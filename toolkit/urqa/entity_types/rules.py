@@ -10,8 +10,10 @@ import unicodedata
 from urqa.entity_types.nouns import NEUTRAL, head_nouns
 from urqa.text import words
 
+# In characters: how far the verb may be, and the length up to which a subject is taken to be within one sentence.
 _REACH = 300
 _SHORT = 70
+
 _COPULA = re.compile(r" (?:is|was|are|were) +(an? |the |one of the |)([^;:]{1,110})")
 _SENTENCE_END = re.compile(r"[a-z]{4}\. [A-Z]")
 _VERB_OR_COMMA = re.compile(r", | (?:is|was|are|were) ")
@@ -21,13 +23,17 @@ _MARKS = dict.fromkeys(range(0x300, 0x370))
 
 # Words that end a noun phrase wherever they stand, and words that end it only once it has a noun.
 _ENDS = frozenset(
-    "a an the of in on at by for from to with as about into near within between during under over since after before "
-    "through across along against around off via who whose whom which that where when while but is was has had "
-    "its his her their".split()
+    words(
+        "a an the of in on at by for from to with as about into near within between during under over since after "
+        "before through across along against around off via who whose whom which that where when while but is was "
+        "has had its his her their"
+    )
 )
 _FOLLOWERS = frozenset(
-    "written known born made built held set shot sung taken found run drawn spoken given led best most also now then "
-    "often well active native endemic responsible famous notable north south east west".split()
+    words(
+        "written known born made built held set shot sung taken found run drawn spoken given led best most also now "
+        "then often well active native endemic responsible famous notable north south east west"
+    )
 )
 _FOLLOWER_ENDINGS = ("ed", "ing", "ly")
 _INVENTED = frozenset({"fictional", "fictitious", "mythical", "mythological"})
@@ -41,9 +47,7 @@ def paragraph_type(title: str, first_sentence: str) -> str:
     `first_sentence` may run on into the rest of the paragraph, and need not be about the title.
     """
     name, _, disambiguator = title.partition(" (")
-    # A capital marks a name, not a kind: 'Ash Creek (Salt River)', 'Vera (Doctor Who)'.
-    kind = disambiguator[:-1].rpartition(" ")[2] if disambiguator else ""
-    if kind.islower() and (type := head_nouns().get(kind)) and " of " not in title:
+    if disambiguator and " of " not in title and (type := _disambiguator_type(disambiguator)):
         return type
     if clause := _COPULA.search(first_sentence, 0, _REACH):
         subject = first_sentence[: clause.start(1)]
@@ -59,6 +63,14 @@ def paragraph_type(title: str, first_sentence: str) -> str:
         subject = first_sentence[:_REACH]
     life = _LIFE.match(subject)
     return "person" if life and _is_about(name, life[0], "person") else NEUTRAL
+
+
+def _disambiguator_type(disambiguator: str) -> str | None:
+    """The type in '1979 film)'. A capital marks a name, not a kind: 'Ash Creek (Salt River)' gives none."""
+    modifiers, _, noun = disambiguator[:-1].rpartition(" ")
+    nouns = head_nouns()
+    type = nouns.get(f"{modifiers.rpartition(' ')[2].lower()} {noun}") or nouns.get(noun)
+    return None if type == NEUTRAL else type
 
 
 def _phrase_type(phrase: str) -> str | None:
@@ -99,9 +111,9 @@ def _phrase_type(phrase: str) -> str | None:
 
 def _is_about(name: str, subject: str, type: str) -> bool:
     """Whether the words before the verb are the title's name, and not something that belongs to it."""
-    if len(subject) > _SHORT and _SENTENCE_END.search(subject):
-        return False
     name = name.partition(", ")[0]
+    if not name or (len(subject) > _SHORT and _SENTENCE_END.search(subject)):
+        return False
     before, found, after = subject.partition(name)
     if found and before in _BEFORE_NAME and after.startswith(_AFTER_NAME):
         # 'The Mayor of Aldersmouth is the leader of ...' describes an office.
