@@ -93,15 +93,12 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     @property
     def key(self) -> str:
         """The id, made unique for MuSiQue-Full, whose unanswerable twin repeats it."""
-        return self._keyed(self.id)
+        return record_key(self.id, self.answerable)
 
     @property
     def source_key(self) -> str:
         """The `key` of the original record that this one was made from."""
-        return self._keyed(self.source_id or self.id)
-
-    def _keyed(self, id: str) -> str:
-        return f"{id}#unanswerable" if self.answerable is False else id
+        return record_key(self.source_id or self.id, self.answerable)
 
     @property
     def labelled(self) -> bool:
@@ -141,6 +138,10 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
         return Record(
             id=self.id, question=self.question, paragraphs=paragraphs, dataset=self.dataset, segmented=self.segmented
         )
+
+
+def record_key(id: str, answerable: bool | None) -> str:
+    return f"{id}#unanswerable" if answerable is False else id
 
 
 def locate(paragraphs: list[Paragraph], title: str, sentence: int) -> int | None:

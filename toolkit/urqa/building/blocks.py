@@ -82,11 +82,15 @@ class _Splicer:
         self._sentences: dict[tuple[Chooser, Kind, int], list[bytes]] = {}
 
     def block(self, prefix: Prefix, seed: int) -> bytes | None:
-        """None if a record is skipped or holds the placeholder, which both show in the counts."""
+        """None if a record is skipped or holds the placeholder; the latter shows in the number of holes."""
         width = len(prefix.kinds)
         frame = self._frame(width)
         columns = [self._column(prefix.chooser, kind, seed) for kind in prefix.kinds]
-        if len(frame) != 2 * width * self._paragraphs + 1 or any(len(c) != self._paragraphs for c in columns):
+        if (
+            not self._paragraphs
+            or len(frame) != 2 * width * self._paragraphs + 1
+            or any(len(c) != self._paragraphs for c in columns)
+        ):
             return None
         for index, column in enumerate(columns):
             frame[2 * index + 1 :: 2 * width] = column

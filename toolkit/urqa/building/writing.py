@@ -18,6 +18,7 @@ from urqa.folder import Folder, updating
 from urqa.formats import Source, read_records
 from urqa.formats.card import CARD, dataset_card
 from urqa.formats.output import Encoding
+from urqa.memory import collector_paused
 from urqa.progress import log, progress
 from urqa.record import Record
 from urqa.splits import ORIGINAL
@@ -60,6 +61,7 @@ class _SkipLine(Struct, omit_defaults=True):
     detail: str = ""
 
 
+@collector_paused()
 def write_splits(
     source: Source,
     out: StrPath,
@@ -70,7 +72,7 @@ def write_splits(
 ) -> Built:
     """Write the original and these splits into the suite `out`, which is created or added to.
 
-    `format` defaults to the suite's own, and to "official" for a new one. Nothing in `out` changes unless all goes well.
+    `format` defaults to the suite's own, and to "official" for a new one. `out` changes only if all goes well.
     """
     records = read_records(source)
     jobs = _jobs(splits, list(dict.fromkeys(DEFAULT_SEEDS if seeds is None else seeds)))

@@ -7,8 +7,10 @@ import msgspec
 
 from urqa.errors import UrqaError
 from urqa.files import StrPath
-from urqa.formats.layouts import LayoutError, to_record
+from urqa.formats.fields import LayoutError
+from urqa.formats.layouts import to_record
 from urqa.formats.sources import read_rows
+from urqa.memory import collector_paused
 from urqa.progress import track
 from urqa.record import Record
 
@@ -32,6 +34,7 @@ def read_records(source: Source) -> list[Record]:
     return records
 
 
+@collector_paused()
 def _parse(source: StrPath) -> list[Record]:
     records = []
     without_context = []

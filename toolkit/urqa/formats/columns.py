@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from urqa.formats.official import Row, official_row
+from urqa.formats.fields import Row
+from urqa.formats.official import official_row
 from urqa.record import Record
 
 if TYPE_CHECKING:

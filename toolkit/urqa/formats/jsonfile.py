@@ -107,7 +107,7 @@ def too_large(path: StrPath, place: str) -> UrqaError:
 def _cause(error: Exception) -> str:
     if isinstance(error, RecursionError):
         return f"the JSON is nested deeper than the limit of {MAX_NESTING} levels"
-    if isinstance(error, UnicodeDecodeError):
+    if isinstance(error, UnicodeDecodeError) or "UTF-8" in str(error):
         return "the text is not UTF-8; save the file as UTF-8"
     if "truncated" in str(error):
         return "the JSON is truncated, as after an interrupted download or write"

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from urqa.files import StrPath, atomic_write
+from urqa.formats.fields import Row
 from urqa.record import Record
-
-Row = dict[str, Any]
 
 
 def official_row(record: Record) -> Row:

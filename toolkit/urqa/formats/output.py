@@ -31,9 +31,8 @@ class Encoding:
         return (".jsonl" if self.musique else ".json") if self.format == "official" else f".{self.format}"
 
     def block(self, records: Sequence[Record]) -> bytes:
-        lines = _ENCODER.encode_lines(map(official_row if self.format == "official" else column_row, records))
-        # JSON escapes every line break in a string, so those that are left stand between records.
-        return lines[:-1].replace(b"\n", b",\n") if self.suffix == ".json" else lines
+        rows = map(official_row if self.format == "official" else column_row, records)
+        return b",\n".join(map(_ENCODER.encode, rows)) if self.suffix == ".json" else _ENCODER.encode_lines(rows)
 
     def writer(self, sink: Sink) -> "BlockWriter":
         if self.format == "parquet":

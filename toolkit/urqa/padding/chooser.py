@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from urqa.draws import draws
-from urqa.entity_types import paragraph_type
+from urqa.entity_types import NEUTRAL, paragraph_type
 from urqa.files import Digest, StrPath
-from urqa.padding.pools import NAME, NEUTRAL, Pool, answer_phrases, related_pools, unrelated_pool
+from urqa.padding.pools import NAME, Pool, answer_phrases, related_pools, unrelated_pool
 from urqa.record import Record
 from urqa.splits.base import Skip
 from urqa.text import paragraph_name
@@ -52,10 +52,12 @@ class Chooser:
         templates = self._all_templates
         if phrases := [phrase for phrase in answer_phrases(record) if self._template_words.issuperset(phrase)]:
             templates = {type: _in_parts(pool.without(phrases)) for type, pool in self._related.items()}
-        options = [templates[type] or templates[NEUTRAL] for type in self._types(record)]
+        subjects = [_subject(p.title, p.sentences[0] if p.sentences else "") for p in record.paragraphs]
+        names = [name for name, _ in subjects]
+        types = [type for _, type in subjects] if self.ner is None else self._tagged_types(record)
+        options = [templates[type] or templates[NEUTRAL] for type in types]
         if not all(options):
             return NO_SENTENCE
-        names = [_name(paragraph.title) for paragraph in record.paragraphs]
         count, key = len(names), f"related/{record.id}"
         return lambda seed: [
             name.join(parts[draw % len(parts)])
@@ -63,14 +65,10 @@ class Chooser:
         ]
 
     @cached_property
-    def _types(self) -> Callable[[Record], list[str]]:
-        if self.ner is not None:
-            from urqa.entity_types.ner import ner_typing
+    def _tagged_types(self) -> Callable[[Record], list[str]]:
+        from urqa.entity_types.ner import ner_typing
 
-            return ner_typing(self.ner)
-        return lambda record: [
-            paragraph_type(p.title, p.sentences[0] if p.sentences else "") for p in record.paragraphs
-        ]
+        return ner_typing(self.ner or "")
 
     @cached_property
     def _unrelated(self) -> Pool:
@@ -93,5 +91,8 @@ def _in_parts(templates: list[str]) -> list[list[str]]:
     return [template.split(NAME) for template in templates]
 
 
-def _name(title: str) -> str:
-    return paragraph_name(title) or "The subject"
+# Datasets use one paragraph in many contexts.
+@lru_cache(maxsize=1 << 16)
+def _subject(title: str, first_sentence: str) -> tuple[str, str]:
+    """A paragraph's name and type."""
+    return paragraph_name(title) or "The subject", paragraph_type(title, first_sentence)

@@ -11,7 +11,6 @@ from urqa.record import Record
 from urqa.text import words
 
 NAME = "#Name"
-NEUTRAL = "neutral"
 # The paper's rule: more than eleven tokens and fewer than twenty-one.
 TOKENS = range(12, 21)
 

@@ -14,8 +14,8 @@ from urqa.padding.pools import Pool, answer_phrases
 from urqa.record import Record
 from urqa.splits.base import Skip, Split
 
-# The least that keeps the position-only predictor within three points of chance: see benchmarks/balanced.py.
-ADDED = 8
+# The least that keeps the position-only predictor within three points of chance by more than sampling error.
+ADDED = 9
 
 
 @cache

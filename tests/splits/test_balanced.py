@@ -1,0 +1,36 @@
+import pytest
+
+from urqa.audits import position_predictor
+from urqa.formats.layouts import to_record
+from urqa.splits.balanced import ADDED, balanced_split
+
+
+def balanced(records, seed=1):
+    return [balanced_split().make(record, seed)[0] for record in records]
+
+
+def test_every_paragraph_gains_the_same_number_of_distinct_sentences(sample):
+    in_front = set()
+    for old, new in zip(sample, balanced(sample), strict=True):
+        for before, after in zip(old.paragraphs, new.paragraphs, strict=True):
+            assert len(set(after.sentences) - set(before.sentences)) == ADDED
+            in_front.add(after.sentences.index(before.sentences[0]))
+    assert in_front == set(range(ADDED + 1))
+
+
+def test_paragraphs_that_share_a_title_move_alike():
+    context = [["A", ["First."]], ["A", ["Second."]]]
+    record, _ = to_record({"_id": "a", "question": "Q?", "context": context, "supporting_facts": [["A", 0]]})
+    for seed in range(20):
+        (new,) = balanced([record], seed)
+        assert [paragraph.sentences[new.facts[0].sentence] for paragraph in new.paragraphs] == ["First.", "Second."]
+
+
+@pytest.mark.parametrize("name", ["2wiki/dev.json", "hotpotqa/dev_distractor.json"])
+def test_position_says_almost_nothing(real, name):
+    def gap(records):
+        predictor = position_predictor(records)
+        return predictor.position_only - predictor.chance
+
+    assert gap(real(name)) > 20
+    assert max(gap(balanced(real(name), seed)) for seed in range(1, 6)) <= 3
