@@ -145,3 +145,10 @@ def test_a_folder_that_is_not_a_current_run_is_explained(tmp_path):
         write_json(tmp_path / "results.json", content)
         with pytest.raises(UrqaError, match=message):
             read_run(tmp_path)
+
+
+def test_what_an_earlier_run_left_is_kept_and_named(root, caplog):
+    score(root / "suite", root / "said", out=root / "run")
+    score(root / "suite", root / "said/original.json", out=root / "run")
+    assert "earlier run's files, which are not in these results: add2.seed1" in caplog.text
+    assert (root / "run/predictions/add2.seed1.json").exists()

@@ -60,6 +60,7 @@ def test_json_may_be_gzipped_or_one_row(read):
 
 def test_a_null_is_no_prediction_and_an_index_may_be_text(read):
     assert read('{"answer": {"a": null}, "sp": {"a": [["T", "0"]]}}') == {"a": Prediction(facts=[("T", 0)])}
+    assert read("id,answer\na,\nb") == {"a": Prediction(), "b": Prediction()}
 
 
 def test_cells_hold_lists_as_json_or_as_python_spells_them(read):
@@ -103,6 +104,8 @@ def test_what_is_written_reads_back_without_the_gold(read, dataset):
         ('id,answer\na,"Tam', "truncated"),
         ("id,answer,answer\na,x,y", "twice"),
         ("id,answer,sp\na,x,T 0", "line 2: 'sp' should be a JSON list"),
+        ("id,sp\na,\"[('\\ud800', 0)]\"", "should be a JSON list"),
+        ("id,answer\na,Zo\xeb".encode("cp1252"), "not UTF-8"),
         ("Tam\nVel", "neither JSON nor CSV"),
         ("", "empty"),
     ],

@@ -20,6 +20,7 @@ from urqa.folder import Folder
 from urqa.formats.labels import Label
 from urqa.formats.predictions import encode_predictions, find_predictions, read_predictions
 from urqa.prediction import Prediction
+from urqa.progress import log
 from urqa.results import FORMAT_VERSION, Questions, Results
 
 RESULTS = "results.json"
@@ -87,6 +88,13 @@ def write_results(folder: Folder, results: Results) -> None:
         with suppress(ValueError):
             results.gold_from_run = Path(os.path.relpath(results.gold, folder.path.resolve())).as_posix()
     folder.write_json(RESULTS, results)
+    scored = {split.name for split in results.splits}
+    if earlier := sorted({path.stem for path in (folder.path / QUESTIONS).glob("[!.]*.json")} - scored):
+        log.warning(
+            "%s still holds an earlier run's files, which are not in these results: %s.",
+            folder.path,
+            ", ".join(earlier),
+        )
 
 
 def _is_path(gold: StrPath) -> bool:

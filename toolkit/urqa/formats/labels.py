@@ -17,10 +17,9 @@ from urqa.errors import UrqaError
 from urqa.files import Digest, file_hash
 from urqa.formats import Source, read_records
 from urqa.formats.jsonfile import JsonFile
-from urqa.formats.layouts import _2WIKI_TYPES, _HOTPOTQA_ID
-from urqa.formats.layouts import _MUSIQUE_ID as MUSIQUE_ID
+from urqa.formats.layouts import MUSIQUE_ID, dataset_by_labels
 from urqa.health import has_dangling_fact
-from urqa.record import Dataset, Record, Triple
+from urqa.record import Dataset, Record, Triple, record_key
 
 Context = TypeVar("Context")
 
@@ -229,17 +228,3 @@ def _musique_label(row: _MusiqueRow) -> Label | None:
         hops=row.hops,
         old_answers=_old_answers(row.old_answer, row.old_aliases),
     )
-
-
-def record_key(id: str, answerable: bool | None) -> str:
-    return f"{id}#unanswerable" if answerable is False else id
-
-
-def dataset_by_labels(
-    id: str, type: str | None, level: str | None, entity_ids: str | None, *, has_evidences: bool
-) -> Dataset | None:
-    if level is not None or type == "bridge":
-        return "hotpotqa"
-    if type in _2WIKI_TYPES or entity_ids is not None:
-        return "2wiki"
-    return "hotpotqa" if _HOTPOTQA_ID.match(id) else "2wiki" if has_evidences else None

@@ -7,13 +7,13 @@ import re
 import reprlib
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice, repeat
+from itertools import islice, zip_longest
 from typing import Any
 
 import msgspec
 
 from urqa.errors import UrqaError
-from urqa.files import StrPath, read_text
+from urqa.files import StrPath
 
 ID_NAMES = ("_id", "id", "question_id", "qid")
 
@@ -32,15 +32,18 @@ def list_cell(where: str, task: str, text: str) -> Any:
     except (msgspec.DecodeError, RecursionError):
         pass
     try:
-        # pandas and the csv module write a list as Python spells it.
-        return ast.literal_eval(text)
+        # pandas and the csv module write a list as Python spells it. The way through JSON refuses all else.
+        return msgspec.json.decode(msgspec.json.encode(ast.literal_eval(text)))
     except (ValueError, SyntaxError, TypeError, MemoryError, RecursionError) as error:
         raise UrqaError(f"{where}: {task!r} should be a JSON list, but is {reprlib.repr(text)}.") from error
 
 
-def csv_rows(path: StrPath) -> Iterator[tuple[str, dict[str, str]]]:
-    """(place, row) for each row that is not blank."""
-    text = read_text(path)
+def csv_rows(path: StrPath, data: bytes) -> Iterator[tuple[str, dict[str, str | None]]]:
+    """(place, row) for each row that is not blank. An empty cell is None."""
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        raise UrqaError(f"{path} is not UTF-8 text. Save it as UTF-8 ('CSV UTF-8' in a spreadsheet).") from error
     reader = csv.reader(io.StringIO(text), delimiter=_delimiter(path, text), skipinitialspace=True, strict=True)
     header = None
     try:
@@ -51,7 +54,7 @@ def csv_rows(path: StrPath) -> Iterator[tuple[str, dict[str, str]]]:
             elif any(cell.strip() for cell in cells):
                 if any(cell.strip() for cell in cells[len(header) :]):
                     raise UrqaError(f"{path}, {place}: more cells than columns. Put answers with commas in quotes.")
-                yield place, dict(zip(header, chain(cells, repeat("")), strict=False))
+                yield place, dict(zip_longest(header, (cell.strip() or None for cell in cells[: len(header)])))
     except csv.Error as error:
         raise UrqaError(f"{path}, line {reader.line_num}: the CSV is malformed or truncated ({error}).") from error
 

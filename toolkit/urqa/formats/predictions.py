@@ -80,7 +80,7 @@ def read_predictions(path: StrPath, gold: Sequence[Label] = ()) -> dict[str, Pre
     """
     file = JsonFile(path)
     if not file.is_json:
-        return _from_rows(path, csv_rows(path), gold)
+        return _from_rows(path, csv_rows(path, file.data), gold)
     whole = file.whole(list[Raw] | dict[str, Raw])
     if isinstance(whole, list):
         return _from_rows(path, (file.record(f"row {n}", row) for n, row in enumerate(whole, 1)), gold)
@@ -241,9 +241,8 @@ def _columns(where: str, names: Iterable[str]) -> dict[str, str]:
 def _row_prediction(where: str, values: dict[str, Any]) -> Prediction:
     for task, value in values.items():
         # Tables hold lists as JSON in a cell, and leave a cell empty for none.
-        if isinstance(value, str) and task not in ("answer", "raw"):
-            text = value.strip()
-            values[task] = list_cell(where, task, text) if text and task != "answerable" else text or None
+        if isinstance(value, str) and task not in ("answer", "answerable", "raw"):
+            values[task] = list_cell(where, task, value) if value else None
     try:
         return _prediction(msgspec.structs.astuple(msgspec.convert(values, _Values, strict=False)))
     except msgspec.ValidationError as error:

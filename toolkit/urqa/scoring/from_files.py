@@ -1,9 +1,7 @@
 """`score`: pairing gold splits with prediction files, and saying what does not fit."""
 
-import gc
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -12,6 +10,7 @@ from urqa.files import StrPath
 from urqa.formats import Source, read_records
 from urqa.formats.labels import Label, data_hash, label_of, read_labels
 from urqa.formats.predictions import SUFFIXES, find_predictions, read_predictions
+from urqa.memory import collector_paused
 from urqa.prediction import Prediction
 from urqa.progress import log, track
 from urqa.results import Results, SplitResult
@@ -46,7 +45,7 @@ def score(
             return scorer.finish()
 
     files = _prediction_files(list(splits), Path(predictions), suite)
-    with _no_cycle_collection(), Scorer(location, aliases=aliases, out=out, audit=audit) as scorer:
+    with collector_paused(), Scorer(location, aliases=aliases, out=out, audit=audit) as scorer:
         for name, source in track(splits.items(), "Scoring splits"):
             if name in files:
                 _add_file(scorer, name, source, files[name], built=suite and name != "original")
@@ -55,24 +54,13 @@ def score(
         return scorer.finish()
 
 
-@contextmanager
-def _no_cycle_collection() -> Iterator[None]:
-    """Scoring makes millions of small lists and tuples but no cycles. Searching them would take a third of its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
-
-
 def _add_file(scorer: Scorer, name: str, source: Source, file: Path, *, built: bool) -> None:
     """`built` is for a split that urqa made from the original, which needs no checks or audit of its own."""
     labels, hash = (
         _audited_labels(scorer, name, source) if scorer.audits and not built else read_labels(source, trusted=built)
     )
-    _check_gold(name, source, labels, warn=not built)
+    if not built:
+        _check_gold(name, source, labels)
     said = read_predictions(file, labels)
     _check_ids(file, name, labels, said)
     scorer.save_predictions(name, labels, said, read_from=file)
@@ -92,7 +80,7 @@ def _add_dict(scorer: Scorer, name: str, source: Source, predictions: Mapping[st
     for key, value in said.items():
         if not isinstance(value, Prediction):
             raise UrqaError(f"The prediction for {key!r} is a {type(value).__name__}. Give a str or urqa.Prediction.")
-    _check_gold(name, source, labels, warn=True)
+    _check_gold(name, source, labels)
     _check_ids("The dict", name, labels, said)
     _warn(scorer.add(name, records, said, source=source if isinstance(source, str | os.PathLike) else None))
 
@@ -122,21 +110,21 @@ def _prediction_files(splits: list[str], path: Path, suite: bool) -> dict[str, P
     return files
 
 
-def _check_gold(name: str, source: Source, labels: Sequence[Label], *, warn: bool) -> None:
+def _check_gold(name: str, source: Source, labels: Sequence[Label]) -> None:
     unlabelled = [label.id for label in labels if not label.answer]
     if len(unlabelled) == len(labels):
         raise UrqaError(
             f"{source if isinstance(source, str | os.PathLike) else 'The gold'} is unlabelled, as a test file is: "
             "it has no answers, so it cannot be scored. Score on a dev or train file."
         )
-    if warn:
-        warn_about(
-            name,
-            len(labels),
-            unlabelled=unlabelled,
-            lacking_gold=[label.id for label in labels if label.lacks_gold],
-            dangling=[label.id for label in labels if label.dangling],
-        )
+    gaps = {
+        "have no answer and are left out": unlabelled,
+        "lack a gold paragraph, as in a fullwiki file, but are scored on it": [x.id for x in labels if x.lacks_gold],
+        "are scored on a supporting fact that points past its paragraph": [x.id for x in labels if x.dangling],
+    }
+    for gap, ids in gaps.items():
+        if ids:
+            log.warning("%s: %s of %s questions %s (%s).", name, f"{len(ids):,}", f"{len(labels):,}", gap, _some(ids))
 
 
 def _check_ids(origin: StrPath, name: str, labels: Sequence[Label], said: Mapping[str, Prediction]) -> None:
@@ -160,14 +148,3 @@ def _warn(result: SplitResult | None) -> None:
 def _some(names: Iterable[str]) -> str:
     first = list(islice(names, 4))
     return ", ".join(first if len(first) < 4 else [*first[:3], "..."])
-
-
-def warn_about(name: str, total: int, *, unlabelled: list[str], lacking_gold: list[str], dangling: list[str]) -> None:
-    gaps = {
-        "are unlabelled, so they cannot be scored": unlabelled,
-        "lack a gold paragraph, as in a fullwiki file, so their context may not hold the answer": lacking_gold,
-        "have a supporting fact that points past its paragraph, at no sentence": dangling,
-    }
-    for what, ids in gaps.items():
-        if ids:
-            log.warning("%s: %s of %s records %s (%s).", name, f"{len(ids):,}", f"{total:,}", what, _some(ids))
