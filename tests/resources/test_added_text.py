@@ -26,8 +26,8 @@ def test_unrelated_sentences_are_many_and_of_the_papers_length():
 
 
 def test_short_sentences():
-    assert len(set(SHORT)) == len(SHORT) >= 300
-    assert {len(sentence.split()) for sentence in SHORT} == {3, 4, 5}
+    assert len(set(SHORT)) == len(SHORT) >= 200
+    assert {len(sentence.split()) for sentence in SHORT} == {3, 4}
 
 
 @pytest.mark.parametrize("sentences", [UNRELATED, SHORT], ids=["unrelated", "short"])

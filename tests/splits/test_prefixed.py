@@ -102,6 +102,13 @@ def test_names_are_unescaped_and_lose_their_disambiguator():
     assert "Oma" not in paragraph.sentences[0]
 
 
+def test_a_name_that_ends_in_a_full_stop_gets_no_second_one():
+    source = record(context=[["Vorn Inc.", ["Vorn Inc. is a company."]]], supporting_facts=[])
+    added = {make("add-related", source, seed).paragraphs[0].sentences[0] for seed in range(40)}
+    assert any(sentence.endswith("Vorn Inc.") for sentence in added)
+    assert not any(".." in sentence for sentence in added)
+
+
 @pytest.mark.parametrize(("case", "name"), [("5ae08a04", "Amen"), ("5ae819ac", "Will & Grace")])
 def test_hard_case_names(hard_case, case, name):
     source = hard_case(case)

@@ -58,6 +58,10 @@ class Chooser:
         options = [templates[type] or templates[NEUTRAL] for type in types]
         if not all(options):
             return NO_SENTENCE
+        # The full stop of 'Jr.' or 'Inc.' also ends the sentence.
+        for at, name in enumerate(names):
+            if name.endswith("."):
+                options[at] = [[first, *(part.removeprefix(".") for part in rest)] for first, *rest in options[at]]
         count, key = len(names), f"related/{record.id}"
         return lambda seed: [
             name.join(parts[draw % len(parts)])

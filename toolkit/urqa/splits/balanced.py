@@ -15,7 +15,7 @@ from urqa.record import Record
 from urqa.splits.base import Skip, Split
 
 # The least that keeps the position-only predictor within three points of chance by more than sampling error.
-ADDED = 9
+ADDED = 10
 
 
 @cache

@@ -1,0 +1,69 @@
+"""The blind check of generated labels: a reader answers each question from its context without seeing the label.
+
+    python -m benchmarks.blind_check sheets DIR    write the questions and contexts, without labels
+    python -m benchmarks.blind_check               compare the answers in blind_answers/ with today's labels
+
+An answer file has a line for each question: its `id` and `question`, the reader's `answer`, and `grammatical`. Where the
+answer and the label differ, a second look at the context adds `label_right` and `why`. The answers are model-labelled.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+from benchmarks.heldout import held_out
+from urqa import Record, Skip
+from urqa.draws import draws
+from urqa.scoring.metrics import normalize
+from urqa.splits import all_splits
+
+ANSWERS = Path(__file__).with_name("blind_answers")
+# name: (split, data, questions)
+CHECKS = {
+    "adversarial-2wiki": ("adversarial", "2wiki/dev.json", 200),
+    "adversarial-hotpotqa": ("adversarial", "hotpotqa/dev_distractor.json", 40),
+    "adversarial-musique": ("adversarial", "musique/sample.jsonl", 50),
+    "counterfactual-2wiki": ("counterfactual", "2wiki/dev.json", 100),
+    "sub-questions-2wiki": ("sub-questions", "2wiki/dev.json", 100),
+    "sub-questions-musique": ("sub-questions", "musique/sample.jsonl", 50),
+}
+
+
+def generated(split: str, data: str) -> list[Record]:
+    results = (all_splits()[split].make(record, 1) for record in held_out(data))
+    records = [new for result in results if not isinstance(result, Skip) for new in result]
+    return sorted(records, key=lambda record: draws(1, 1, f"blind/{split}/{record.id}"))
+
+
+def write_sheets(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, (split, data, count) in CHECKS.items():
+        with (folder / f"{name}.jsonl").open("w", encoding="utf-8") as file:
+            for record in generated(split, data)[:count]:
+                context = [[paragraph.title, paragraph.text] for paragraph in record.paragraphs]
+                row = {"id": record.id, "question": record.question, "context": context}
+                file.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
+def compare() -> None:
+    for name, (split, data, _) in CHECKS.items():
+        records = {(record.id, record.question): record for record in generated(split, data)}
+        rows = [json.loads(line) for line in (ANSWERS / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()]
+        same = right = gone = 0
+        for row in rows:
+            record = records.get((row["id"], row["question"]))
+            labels = [record.answer or "", *(record.answer_aliases or ())] if record else []
+            agrees = normalize(row["answer"]) in map(normalize, labels)
+            same += agrees
+            right += row.get("label_right", agrees)
+            gone += record is None
+            if not agrees and "label_right" not in row:
+                print(f"  needs a second look: {row} against {labels}")
+        print(
+            f"{name}: {len(rows)} questions, {right} labels right ({same} to the letter), "
+            f"{sum(row['grammatical'] for row in rows)} grammatical, {gone} no longer generated"
+        )
+
+
+if __name__ == "__main__":
+    write_sheets(Path(sys.argv[2])) if sys.argv[1:2] == ["sheets"] else compare()
