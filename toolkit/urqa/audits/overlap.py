@@ -6,7 +6,7 @@ from functools import cache
 
 from msgspec import Struct
 
-from urqa.audits.common import has_answer, percent, yes_or_no
+from urqa.audits.common import has_answer, is_bridge, percent
 from urqa.files import RESOURCES, read_lines
 from urqa.record import Record
 from urqa.text import WORD, find_words, words
@@ -40,14 +40,6 @@ def audit_overlap(records: Sequence[Record]) -> WordOverlap:
         no_span=sum(not windows for _, windows in bridges),
         ids=ids,
     )
-
-
-def is_bridge(record: Record) -> bool:
-    """By the record's type. Without one, a question is a comparison if it is yes/no or offers its own answer."""
-    if record.type:
-        return not record.is_comparison
-    offered = " or " in record.question and any(find_words(record.answer or "", record.question))
-    return not (yes_or_no(record) or offered)
 
 
 def surroundings(record: Record) -> list[set[str]]:

@@ -43,6 +43,7 @@ class Position(Struct, frozen=True, kw_only=True):
     by_group: dict[str, Shares]
     # Questions whose supporting facts are all first sentences.
     flagged: int | None
+    checked: int
     share: float | None
     ids: list[str]
 
@@ -57,7 +58,7 @@ def audit_position(records: Sequence[Record]) -> Position:
             by_group["comparison" if record.is_comparison else "bridge"] += indices
     overall = _shares([index for _, indices in located for index in indices])
     predictor = position_predictor(records)
-    ids = first_sentence_keys(records)
+    ids = [record.key for record, indices in located if not any(indices)]
     return Position(
         first_sentence_share=overall.first_sentence_share,
         other_sentence_share=overall.other_sentence_share,
@@ -68,16 +69,11 @@ def audit_position(records: Sequence[Record]) -> Position:
         paragraphs=predictor.paragraphs,
         by_type={name: _shares(by_type[name]) for name in sorted(by_type)},
         by_group={name: _shares(by_group[name]) for name in sorted(by_group)},
-        flagged=None if ids is None else len(ids),
-        share=percent(len(ids or ()), len(located)),
-        ids=ids or [],
+        flagged=len(ids) if located else None,
+        checked=len(located),
+        share=percent(len(ids), len(located)),
+        ids=ids,
     )
-
-
-def first_sentence_keys(records: Sequence[Record]) -> list[str] | None:
-    """The questions that first sentences alone support; None if no fact names a sentence."""
-    located = [(record, indices) for record in records if (indices := _indices(record))]
-    return [record.key for record, indices in located if not any(indices)] if located else None
 
 
 def position_predictor(records: Sequence[Record]) -> Predictor:

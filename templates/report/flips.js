@@ -1,0 +1,137 @@
+"use strict";
+// The list of flipped questions. Text from data and models only ever becomes text nodes, never markup.
+
+const PAGE = 20;
+const TASKS = { em: "answer", sp_em: "supporting facts", para_em: "supporting paragraphs", evi_em: "evidence" };
+const SIDES = [{ name: "original", change: "del" }, { name: "changed", change: "ins" }];
+
+const byId = (id) => document.getElementById(id);
+const { texts, flips } = JSON.parse(byId("data").textContent);
+const severalSystems = new Set(flips.map((flip) => flip.system)).size > 1;
+
+function element(tag, className, ...children) {
+  const node = document.createElement(tag);
+  if (className) node.className = className;
+  node.append(...children.flat(Infinity).filter(Boolean));
+  return node;
+}
+
+const tag = (text, tone = "") => text && element("span", `tag ${tone}`, text);
+const plain = (pieces) => pieces.map((number) => texts[number]).join("");
+
+// Pieces are in turn unchanged and changed.
+function marked(pieces, side) {
+  return pieces.map((number, at) => (at % 2 ? element(SIDES[side].change, "", texts[number]) : texts[number]));
+}
+
+function verdict(flip, side, ...tasks) {
+  const lost = tasks.some((task) => flip.lost.includes(task));
+  if (!lost && !tasks.some((task) => flip.gained.includes(task))) return null;
+  return lost === (side === 0) ? tag("right", "good") : tag("wrong", "bad");
+}
+
+function sideView(flip, side) {
+  const said = flip.sides[side];
+  const list = (kind, lines) => lines && element(kind, "", lines.map((line) => element("li", "", line)));
+  const judged = (content, ...tasks) => {
+    const mark = verdict(flip, side, ...tasks);
+    return (content || mark) && [content, " ", mark];
+  };
+  const rows = {
+    Question: marked(said.question, side),
+    "Gold answer": marked(said.answer, side),
+    Predicted: judged(said.predicted ? element("b", "", said.predicted) : element("i", "", "no answer"), "em"),
+    Support: judged(said.facts?.join("; "), "sp_em", "para_em"),
+    "Gold evidence": list("ul", said.goldEvidence),
+    Evidence: judged(list("ul", said.evidence), "evi_em"),
+    Trace: list("ol", said.trace),
+    Reply: said.raw && element("pre", "", said.raw),
+    Flags: said.flags?.map((flag) => [tag(flag, "warning"), " "]),
+  };
+  const entries = Object.entries(rows).map(([name, value]) => value && [element("dt", "", name), element("dd", "", value)]);
+  return element("div", "", element("h4", "", side ? flip.split : "original"), element("dl", "", entries));
+}
+
+function paragraphView(paragraph, side, moved) {
+  const where = tag(SIDES[side].name, "where");
+  if (!paragraph) return element("div", "quiet", where, side ? "Removed." : "Not in the original.");
+  const [position, title, sentences, gold, predicted] = paragraph;
+  const spans = sentences.map((pieces, at) => {
+    const classes = [gold.includes(at) && "gold", predicted.includes(at) && "predicted"].filter(Boolean).join(" ");
+    return [sentences.length > 1 && element("sup", "", `${at}`), element("span", classes, marked(pieces, side)), " "];
+  });
+  const heading = element("h4", "", where, `${position + 1}. `, marked(title, side), " ", moved && tag("moved", "warning"));
+  return element("div", "", heading, element("p", "", spans));
+}
+
+function contextView(rows) {
+  if (!rows) return element("p", "notice", "The paragraphs are not shown, because the scored data could not be read.");
+  // Where paragraphs are removed, the later ones change their number without having been moved.
+  const complete = rows.every(([before, after]) => before && after);
+  const view = ([before, after]) =>
+    element("div", "pair", paragraphView(before, 0), paragraphView(after, 1, complete && before[0] !== after[0]));
+  const matters = (row) => row.some((paragraph) => paragraph && paragraph[3].length + paragraph[4].length);
+  const others = rows.filter((row) => !matters(row));
+  const summary = element("summary", "", `Other paragraphs (${others.length})`);
+  return element("div", "", rows.filter(matters).map(view), others.length && element("details", "others", summary, others.map(view)));
+}
+
+function flipView(flip) {
+  const [lostTone, gainedTone] = flip.dropIs === "good" ? ["", ""] : ["bad", "good"];
+  const labels = element(
+    "span",
+    "labels",
+    severalSystems && tag(flip.system),
+    [flip.split, flip.type, flip.rule].map((text) => tag(text)),
+    flip.lost.map((task) => tag(`${TASKS[task]} lost`, lostTone)),
+    flip.gained.map((task) => tag(`${TASKS[task]} gained`, gainedTone)),
+    flip.marks.map((mark) => tag(mark, "warning")),
+  );
+  const view = element("details", "card flip", element("summary", "", plain(flip.sides[1].question), labels));
+  const fill = () => {
+    const pair = element("div", "pair", sideView(flip, 0), sideView(flip, 1));
+    view.append(pair, contextView(flip.paragraphs), element("p", "signature", flip.id));
+  };
+  view.addEventListener("toggle", fill, { once: true });
+  return view;
+}
+
+function matches(flip) {
+  const [task, direction] = [byId("task").value, byId("direction").value];
+  const changed = direction ? flip[direction] : [...flip.lost, ...flip.gained];
+  flip.haystack ??= [flip.id, ...flip.sides.flatMap((said) => [plain(said.question), plain(said.answer), said.predicted])]
+    .join("\n")
+    .toLowerCase();
+  return (
+    ["system", "family", "type"].every((field) => !byId(field).value || byId(field).value === flip[field]) &&
+    (task ? changed.includes(task) : changed.length > 0) &&
+    flip.haystack.includes(byId("search").value.trim().toLowerCase())
+  );
+}
+
+let found = [];
+
+function showMore() {
+  const shown = byId("list").childElementCount;
+  byId("list").append(...found.slice(shown, shown + PAGE).map(flipView));
+  byId("more").hidden = shown + PAGE >= found.length;
+}
+
+function filter() {
+  found = flips.filter(matches);
+  byId("count").textContent = `${found.length.toLocaleString("en")} of ${flips.length.toLocaleString("en")} match`;
+  byId("list").replaceChildren();
+  showMore();
+}
+
+function offer(id, values, label = (value) => value) {
+  const distinct = [...new Set(values)].filter(Boolean);
+  byId(id).append(...distinct.map((value) => new Option(label(value), value)));
+  byId(id).parentElement.hidden = distinct.length < 2;
+}
+
+for (const field of ["system", "family", "type"]) offer(field, flips.map((flip) => flip[field]));
+offer("task", flips.flatMap((flip) => [...flip.lost, ...flip.gained]), (task) => TASKS[task]);
+byId("filters").addEventListener("input", filter);
+byId("more").addEventListener("click", showMore);
+filter();

@@ -1,0 +1,169 @@
+"""Auditing files, suites and records together, and writing the results."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from urqa.audits.common import Flagged
+from urqa.audits.limits import Breach, breaches, check_limits
+from urqa.audits.plots import position_plots
+from urqa.audits.summary import AUDITS, SplitAudit, audit_records
+from urqa.errors import UrqaError
+from urqa.files import StrPath
+from urqa.folder import Folder, updating
+from urqa.formats import Source, read_records
+from urqa.formats.output import Encoding
+from urqa.progress import track
+from urqa.record import Record
+from urqa.suite import find_splits
+from urqa.text import words
+from urqa.version import VERSION
+
+FORMAT_VERSION = 1
+AUDIT_FILE = "audit.json"
+
+
+class Subset(Struct, frozen=True):
+    """A split without its flagged questions. `file` is None if no question is left."""
+
+    split: str
+    file: str | None
+    kept: int
+    # The audits that were applied: those asked for that could examine the split.
+    without: list[str]
+
+
+class Audit(Struct, frozen=True, kw_only=True):
+    format_version: int = FORMAT_VERSION
+    urqa_version: str = VERSION
+    ner: str | None
+    splits: list[SplitAudit]
+    subsets: list[Subset]
+    breaches: list[Breach]
+
+
+class _Part(NamedTuple):
+    input: int
+    name: str
+    source: Source
+    derived: bool
+
+
+def audit_bias(
+    *sources: Source,
+    out: StrPath | None = None,
+    without: Iterable[str] = (),
+    limits: Mapping[str, float] | None = None,
+    ner: str | None = None,
+) -> Audit:
+    """Audit each source (a file, a suite, a hub dataset, "sample" or records) for shortcuts and faulty labels.
+
+    `out` is a folder for audit.json and the plots. `without` names audits, such as `urqa.audits.SHORTCUTS`: each split
+    is also written there without the questions that they flag. `limits` maps figures such as "position.above_chance"
+    to their highest allowed value, and what exceeds one is listed in `breaches`. `ner` ("spacy:NAME" or "flair:NAME")
+    finds people and places for the entity-type audit, in place of rules.
+    """
+    without, limits = list(dict.fromkeys(without)), limits or {}
+    _check_options(sources, out, without)
+    check_limits(limits)
+    parts = _parts(sources)
+    tagger = None
+    if ner:
+        from urqa.taggers import load_tagger
+
+        tagger = load_tagger(ner)
+    with nullcontext() if out is None else updating(out) as folder:
+        if folder:
+            folder.check(AUDIT_FILE)
+        splits, subsets, questions = [], [], []
+        for part in track(parts, "Auditing splits"):
+            records = read_records(part.source)
+            splits.append(replace(audit_records(records, part.name, tagger=tagger), derived=part.derived))
+            if len(sources) > 1:
+                questions.append({record.key: " ".join(words(record.question)) for record in records})
+            if folder and without:
+                subsets.append(_write_subset(folder, records, splits[-1], without))
+            # A suite's splits are large, so only one is in memory at a time.
+            del records
+        if questions:
+            splits = _with_shared(splits, parts, questions)
+        over = [breach for split in splits for breach in breaches(split, limits)]
+        audit = Audit(ner=ner, splits=splits, subsets=subsets, breaches=over)
+        if folder:
+            positions = {split.name: split.position for split in splits}
+            detailed = [split.name for split in splits if not split.derived]
+            for name, image in position_plots(positions, "png", by_type=detailed).items():
+                folder.write(f"{name}.png", image)
+            folder.write_json(AUDIT_FILE, audit)
+    return audit
+
+
+def _check_options(sources: Sequence[Source], out: StrPath | None, without: list[str]) -> None:
+    if not sources:
+        raise UrqaError("There is nothing to audit. Give a file, a suite or 'sample'.")
+    if unknown := [name for name in without if name not in AUDITS]:
+        raise UrqaError(f"{unknown[0]!r} is not an audit. Choose from: {', '.join(AUDITS)}.")
+    if without and out is None:
+        raise UrqaError("The shortcut-free subset needs a folder to go in. Give one with --out.")
+
+
+def _parts(sources: Sequence[Source]) -> list[_Part]:
+    """Every split of every source. Names that repeat get their folder in front, or failing that the input's number."""
+    parts = []
+    for number, source in enumerate(sources, 1):
+        splits = find_splits(source) if isinstance(source, str | os.PathLike) else {"records": source}
+        parts += [_Part(number, name, split, at > 0) for at, (name, split) in enumerate(splits.items())]
+    by_folder = _renamed(parts, [f"{_folder_name(part)}-{part.name}" for part in parts])
+    if len({part.name.casefold() for part in by_folder}) == len(parts):
+        return by_folder
+    return [part._replace(name=f"{part.input}-{part.name}") for part in parts]
+
+
+def _renamed(parts: list[_Part], longer: list[str]) -> list[_Part]:
+    uses = Counter(part.name.casefold() for part in parts)
+    return [p._replace(name=name) if uses[p.name.casefold()] > 1 else p for p, name in zip(parts, longer, strict=True)]
+
+
+def _folder_name(part: _Part) -> str:
+    on_disk = isinstance(part.source, str | os.PathLike) and Path(part.source).exists()
+    return Path(str(part.source)).resolve().parent.name if on_disk else str(part.input)
+
+
+def _with_shared(splits: list[SplitAudit], parts: list[_Part], questions: list[dict[str, str]]) -> list[SplitAudit]:
+    """Mark questions whose words another input has too. Ids are no guide: many layouts just number their rows."""
+    inputs: dict[str, set[int]] = {}
+    for part, asked in zip(parts, questions, strict=True):
+        for question in asked.values():
+            inputs.setdefault(question, set()).add(part.input)
+    marked = []
+    for split, asked in zip(splits, questions, strict=True):
+        shared = Flagged.of([key for key, question in asked.items() if len(inputs[question]) > 1], len(asked))
+        marked.append(replace(split, label_health=replace(split.label_health, shared=shared)))
+    return marked
+
+
+def _write_subset(folder: Folder, records: list[Record], audit: SplitAudit, without: list[str]) -> Subset:
+    flagged = {name: keys for name, keys in audit.flagged.items() if name in without}
+    if not flagged:
+        raise UrqaError(
+            f"{audit.name} cannot be audited for {' or '.join(without)}, so no subset of it is known to be free of "
+            f"that. {' '.join(audit.notes)}".strip()
+        )
+    dropped = set().union(*flagged.values())
+    # MuSiQue-Full's twins share an id, and its scorer needs both.
+    dropped_ids = {record.id for record in records if record.key in dropped}
+    kept = [record for record in records if record.id not in dropped_ids]
+    if not kept:
+        return Subset(audit.name, None, 0, list(flagged))
+    encoding = Encoding("official", musique=kept[0].dataset == "musique")
+    name = f"{audit.name}.shortcut-free{encoding.suffix}"
+    writer = encoding.writer(folder.open(name))
+    writer.write(encoding.block(kept))
+    writer.close()
+    return Subset(audit.name, name, len(kept), list(flagged))

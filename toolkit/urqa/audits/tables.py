@@ -1,0 +1,79 @@
+"""An audit as rows of text, for the terminal and the report."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from urqa.audits.common import Flagged
+from urqa.audits.summary import SplitAudit
+
+MISSING = "n/a"
+
+
+class AuditTable(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+
+def overview(audits: Sequence[SplitAudit]) -> AuditTable:
+    """One line per split."""
+    header = ["split", "n", "first sentence", "position only", "chance", "word overlap", "entity type", "label faults"]
+    rows = []
+    for audit in audits:
+        position, faulty = audit.position, audit.label_health.faulty
+        shares = position.first_sentence_share, position.position_only, position.chance
+        shortcuts = audit.word_overlap.share, audit.entity_type.gold.share
+        faults = _count(None if faulty is None else len(faulty))
+        rows.append([audit.name, _count(audit.n), *map(_share, shares + shortcuts), faults])
+    return AuditTable("Audit", header, rows)
+
+
+def details(audit: SplitAudit) -> list[AuditTable]:
+    """The tables of one split that have something to show."""
+    return [table for table in (_position(audit), _checks(audit), _priors(audit)) if table.rows]
+
+
+def _position(audit: SplitAudit) -> AuditTable:
+    position = audit.position
+    rows = [
+        [name, _count(shares.facts), _share(shares.first_sentence_share), _share(shares.other_sentence_share)]
+        for name, shares in (*position.by_type.items(), ("all", position))
+        if shares.facts
+    ]
+    return AuditTable("Position of supporting facts", ["question type", "facts", "first sentence", "other"], rows)
+
+
+def _checks(audit: SplitAudit) -> AuditTable:
+    position, overlap, health = audit.position, audit.word_overlap, audit.label_health
+    checks = {
+        "first sentences alone support it": Flagged.of(position.ids, position.checked),
+        "word overlap around the answer": Flagged.of(overlap.ids, overlap.bridge or 0),
+        "one candidate in the gold paragraphs": audit.entity_type.gold,
+        "one candidate in the whole context": audit.entity_type.context,
+        "answer missing from the context": health.answer_missing,
+        "supporting fact past its paragraph": health.dangling_fact,
+        "gold paragraph missing": health.gold_missing,
+        "answer contradicts its evidence": health.contradicted,
+    }
+    if health.shared.checked:
+        checks["also in another input"] = health.shared
+    rows = [[name, _count(c.flagged), _count(c.checked), _share(c.share)] for name, c in checks.items()]
+    return AuditTable("Shortcuts and label health", ["question", "flagged", "checked", "share"], rows)
+
+
+def _priors(audit: SplitAudit) -> AuditTable:
+    priors = {"yes": audit.answer_priors.yes, "first option": audit.answer_priors.first_option}
+    rows = [
+        [f"{answer} ({form})", _count(balance.n), _share(balance.share)]
+        for answer, prior in priors.items()
+        for form, balance in [*prior.by_form.items(), *[("all", prior)] * (len(prior.by_form) > 1)]
+    ]
+    return AuditTable("Answer priors", ["answer (question form)", "questions", "share"], rows)
+
+
+def _share(value: float | None) -> str:
+    return MISSING if value is None else f"{value:.1f}%"
+
+
+def _count(value: int | None) -> str:
+    return MISSING if value is None else f"{value:,}"

@@ -1,0 +1,68 @@
+"""What the page needs from the suites that the runs were scored on. Each split is read once and then let go."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from urqa.audits import SplitAudit, audit_position, audit_records
+from urqa.audits.position import Position
+from urqa.errors import UrqaError
+from urqa.formats import read_records
+from urqa.formats.labels import data_hash
+from urqa.progress import track
+from urqa.record import Record
+from urqa.reporting.systems import System
+from urqa.results import SplitResult
+from urqa.suite import find_splits
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    position: Position
+    # Only a run's first split is audited in full.
+    audit: SplitAudit | None
+    records: dict[str, Record]
+
+
+def read_excerpts(systems: Sequence[System], wanted: Mapping[str, set[str]]) -> tuple[dict[str, Excerpt], list[str]]:
+    """Excerpts by data hash, with the records whose keys `wanted` lists under that hash, and a note for each gap.
+
+    They cover the first seed of every split, and any other split that `wanted` names.
+    """
+    needed = []
+    for system in systems:
+        first_seeds = {family.splits[0] for family in system.results.families}
+        needed += [(system, s) for s in system.results.splits if s.name in first_seeds or s.data_hash in wanted]
+    audited = {system.results.splits[0].data_hash for system in systems if system.results.splits}
+    excerpts: dict[str, Excerpt] = {}
+    gaps: list[tuple[System, str, str]] = []
+    for system, split in track(needed, "Reading the suite"):
+        if split.data_hash in excerpts:
+            continue
+        try:
+            records = _read(system, split)
+        except UrqaError as error:
+            gaps.append((system, split.data_hash, str(error)))
+            continue
+        audit = audit_records(records, split.name) if split.data_hash in audited else None
+        keys = wanted.get(split.data_hash, set())
+        kept = {record.key: record for record in records if record.key in keys}
+        excerpts[split.data_hash] = Excerpt(audit.position if audit else audit_position(records), audit, kept)
+    notes = (
+        f"{system.name}: {reason} The audit and the paragraphs that come from it are not shown."
+        for system, hash, reason in gaps
+        if hash not in excerpts
+    )
+    return excerpts, list(dict.fromkeys(notes))
+
+
+def _read(system: System, split: SplitResult) -> list[Record]:
+    gold = system.run.gold()
+    if gold is None:
+        raise UrqaError("The data that was scored cannot be found.")
+    source = find_splits(gold).get(split.name)
+    if source is None:
+        raise UrqaError(f"The data that was scored no longer has the split {split.name}.")
+    records = read_records(source)
+    if data_hash(source, records) != split.data_hash:
+        raise UrqaError(f"The split {split.name} has changed since it was scored.")
+    return records

@@ -1,0 +1,152 @@
+"""The result tables as Markdown and LaTeX, and the figures behind them as CSV. Names from the user stay text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from urqa.reporting.comparison import Comparison, comparison_tables
+from urqa.reporting.systems import System
+from urqa.results import Drop, FamilyResult, Summary
+from urqa.scoring.tables import Table, result_notes, result_tables
+
+_Cell = str | float | None
+
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&#~$]")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    # A bracket or star that starts a row would be read as an option of the line break before it.
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "[": "{[}", "]": "{]}", "*": "{*}"}
+)
+_SCORE_COLUMNS = [
+    "system",
+    "split",
+    "seeds",
+    "breakdown",
+    "group",
+    "n",
+    "metric",
+    "value",
+    "deviation",
+    "original",
+    "drop_points",
+    "drop_points_low",
+    "drop_points_high",
+    "drop_relative",
+    "drop_relative_low",
+    "drop_relative_high",
+    "drop_is",
+    "marks",
+]
+_COMPARISON_COLUMNS = [
+    "split",
+    "metric",
+    "system",
+    "score",
+    "against",
+    "difference",
+    "low",
+    "high",
+    "p",
+    "pairs",
+    "not_paired",
+    "marks",
+]
+
+
+def exports(systems: Sequence[System], comparisons: Sequence[Comparison]) -> dict[str, str]:
+    """Each file's name and text."""
+    sections = [(system.name, result_tables(system.results), _notes(system)) for system in systems]
+    if tables := comparison_tables(comparisons):
+        sections.append(("Systems", tables, ["Differences are in points, by a paired bootstrap; p is not corrected."]))
+    files = {
+        "results.md": "\n".join(_markdown(*section) for section in sections),
+        "results.tex": "% Needs \\usepackage{booktabs}.\n" + "\n".join(_latex(*section) for section in sections),
+        "results.csv": _csv(_SCORE_COLUMNS, (row for system in systems for row in _score_rows(system))),
+    }
+    if comparisons:
+        files["comparisons.csv"] = _csv(_COMPARISON_COLUMNS, map(_comparison_row, comparisons))
+    return files
+
+
+def _notes(system: System) -> list[str]:
+    return [*result_notes(system.results), f"Signature: {system.results.signature}"]
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(character if character.isprintable() else " " for character in text).split())
+
+
+def _markdown(name: str, tables: list[Table], notes: list[str]) -> str:
+    def escaped(text: str) -> str:
+        return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", _one_line(text))
+
+    lines = [f"## {escaped(name)}", ""]
+    for title, header, rows, left in tables:
+        rule = ["---" if column < left else "---:" for column in range(len(header))]
+        grid = [list(map(escaped, header)), rule, *(list(map(escaped, row)) for row in rows)]
+        lines += [f"### {escaped(title)}", "", *(f"| {' | '.join(row)} |" for row in grid), ""]
+    return "\n".join([*lines, *(f"- {escaped(note)}" for note in notes), ""])
+
+
+def _latex(name: str, tables: list[Table], notes: list[str]) -> str:
+    def escaped(text: str) -> str:
+        return _one_line(text).translate(_LATEX)
+
+    def line(cells: list[str]) -> str:
+        return " & ".join(map(escaped, cells)) + r" \\"
+
+    lines = []
+    for title, header, rows, left in tables:
+        lines += [
+            r"\begin{table*}\centering\small",
+            rf"\begin{{tabular}}{{{'l' * left}{'r' * (len(header) - left)}}}",
+            *(r"\toprule", line(header), r"\midrule", *map(line, rows), r"\bottomrule"),
+            r"\end{tabular}",
+            rf"\caption{{{escaped(f'{name}: {title}')}}}",
+            r"\end{table*}",
+            "",
+        ]
+    return "\n".join([*lines, *(rf"\noindent {escaped(f'{name}: {note}')}\par" for note in notes), ""])
+
+
+def _csv(columns: list[str], rows: Iterable[Sequence[_Cell]]) -> str:
+    def inert(cell: _Cell) -> _Cell:
+        """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
+        if not isinstance(cell, str):
+            return cell
+        text = _one_line(cell)
+        return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
+
+    file = io.StringIO()
+    csv.writer(file, lineterminator="\n").writerows([columns, *(map(inert, row) for row in rows)])
+    return file.getvalue()
+
+
+def _score_rows(system: System) -> Iterator[list[_Cell]]:
+    for family in system.results.families:
+        about = [family.drop_is, "; ".join(system.marks(family))]
+        parts: list[tuple[str, str, Summary]] = [("", "", family), *((g.by, g.name, g) for g in family.groups)]
+        if len(family.splits) > 1:
+            parts += [("seed", name, system.results.split(name)) for name in family.splits]
+        for breakdown, group, part in parts:
+            for metric, value in (part.scores | part.measures).items():
+                # Breakdowns would triple in size with precision and recall.
+                if value is not None and (part is family or not metric.endswith(("prec", "recall"))):
+                    deviation = part.deviations.get(metric) if isinstance(part, FamilyResult) else None
+                    where: list[_Cell] = [system.name, family.name, len(family.splits), breakdown, group, part.n]
+                    yield [*where, metric, value, deviation, *_drop_cells(part.drops.get(metric)), *about]
+
+
+def _drop_cells(drop: Drop | None) -> list[_Cell]:
+    if drop is None:
+        return [None] * 7
+    none = (None, None)
+    return [drop.original, drop.points, *(drop.points_interval or none), drop.relative, *(drop.interval or none)]
+
+
+def _comparison_row(row: Comparison) -> list[_Cell]:
+    test = row.test
+    figures: list[_Cell] = [test.difference, *test.interval, test.p, test.n] if test else [None] * 5
+    return [row.split, row.metric, row.system, row.score, row.against, *figures, row.unpaired, "; ".join(row.marks)]

@@ -1,0 +1,102 @@
+"""Filling in templates/report/page.html."""
+
+from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from functools import partial
+from hashlib import sha256
+from typing import NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from urqa.audits.plots import position_plots
+from urqa.audits.tables import AuditTable, details
+from urqa.files import TEMPLATES, read_text
+from urqa.progress import log
+from urqa.reporting.comparison import Comparison, comparison_tables
+from urqa.reporting.drops import drop_plot
+from urqa.reporting.excerpts import Excerpt, read_excerpts
+from urqa.reporting.findings import Finding
+from urqa.reporting.flips import choose_flips, flips_json, wanted_records
+from urqa.reporting.systems import HEADLINE_SCORES, System
+from urqa.scoring.names import SCORE_NAMES
+from urqa.scoring.tables import result_notes, result_tables
+from urqa.version import VERSION
+
+# The flipped questions get what the rest of the page leaves of this.
+PAGE_BYTES = 4_800_000
+
+_FOLDER = TEMPLATES / "report"
+
+
+class Page(NamedTuple):
+    html: bytes
+    flips: int
+    flips_shown: int
+
+
+class _AuditSection(NamedTuple):
+    split: str
+    n: int
+    systems: list[str]
+    plots: dict[str, str]
+    tables: list[AuditTable]
+    notes: list[str]
+
+
+def render_page(
+    systems: Sequence[System], findings: Sequence[Finding], comparisons: Sequence[Comparison], files: Mapping[str, str]
+) -> Page:
+    candidates, total = choose_flips(systems)
+    excerpts, gaps = read_excerpts(systems, wanted_records(candidates))
+    for gap in gaps:
+        log.warning("%s", gap)
+    script = read_text(_FOLDER / "flips.js")
+    environment = Environment(
+        loader=FileSystemLoader(_FOLDER),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    render = partial(
+        environment.get_template("page.html").render,
+        version=VERSION,
+        systems=systems,
+        findings=findings,
+        plot=drop_plot(systems),
+        side_by_side=comparison_tables(comparisons),
+        tables=[(system, result_tables(system.results), result_notes(system.results)) for system in systems],
+        downloads={name: _data_url("text/plain;charset=utf-8", text.encode()) for name, text in files.items()},
+        audits=_audit_sections(systems, excerpts),
+        gaps=gaps,
+        score_names={name: SCORE_NAMES[name] for name in HEADLINE_SCORES},
+        style=read_text(_FOLDER / "style.css"),
+        script=script,
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+        flips_total=total,
+    )
+    budget = PAGE_BYTES - len(render(flips="", flips_shown=0).encode(errors="replace"))
+    flips, shown = flips_json(candidates, excerpts, budget)
+    return Page(render(flips=flips, flips_shown=shown).encode(errors="replace"), total, shown)
+
+
+def _audit_sections(systems: Sequence[System], excerpts: Mapping[str, Excerpt]) -> list[_AuditSection]:
+    """One for each dataset, however many systems were scored on it."""
+    by_data: dict[str, list[System]] = {}
+    for system in systems:
+        if system.results.splits:
+            by_data.setdefault(system.results.splits[0].data_hash, []).append(system)
+    sections = []
+    for hash, group in by_data.items():
+        if hash not in excerpts or not (audit := excerpts[hash].audit):
+            continue
+        splits = (system.results.split(family.splits[0]) for system in group for family in system.results.families)
+        positions = {split.name: excerpts[split.data_hash].position for split in splits if split.data_hash in excerpts}
+        images = position_plots(positions, "svg", by_type=[audit.name])
+        plots = {name: _data_url("image/svg+xml", image) for name, image in images.items()}
+        sections.append(_AuditSection(audit.name, audit.n, [s.name for s in group], plots, details(audit), audit.notes))
+    return sections
+
+
+def _data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{b64encode(content).decode()}"
