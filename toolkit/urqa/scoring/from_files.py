@@ -10,6 +10,7 @@ from urqa.files import StrPath
 from urqa.formats import Source, read_records
 from urqa.formats.labels import Label, data_hash, label_of, read_labels
 from urqa.formats.predictions import SUFFIXES, find_predictions, read_predictions
+from urqa.health import warn_about
 from urqa.memory import collector_paused
 from urqa.prediction import Prediction
 from urqa.progress import log, track
@@ -117,14 +118,13 @@ def _check_gold(name: str, source: Source, labels: Sequence[Label]) -> None:
             f"{source if isinstance(source, str | os.PathLike) else 'The gold'} is unlabelled, as a test file is: "
             "it has no answers, so it cannot be scored. Score on a dev or train file."
         )
-    gaps = {
-        "have no answer and are left out": unlabelled,
-        "lack a gold paragraph, as in a fullwiki file, but are scored on it": [x.id for x in labels if x.lacks_gold],
-        "are scored on a supporting fact that points past its paragraph": [x.id for x in labels if x.dangling],
-    }
-    for gap, ids in gaps.items():
-        if ids:
-            log.warning("%s: %s of %s questions %s (%s).", name, f"{len(ids):,}", f"{len(labels):,}", gap, _some(ids))
+    warn_about(
+        name,
+        len(labels),
+        unlabelled=unlabelled,
+        lacking_gold=[label.id for label in labels if label.lacks_gold],
+        dangling=[label.id for label in labels if label.dangling],
+    )
 
 
 def _check_ids(origin: StrPath, name: str, labels: Sequence[Label], said: Mapping[str, Prediction]) -> None:
