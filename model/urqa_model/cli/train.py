@@ -1,0 +1,69 @@
+"""`urqa-model train`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from urqa.cli.shell import JsonFlag, print_json
+from urqa.errors import needs_extra
+
+
+def command(
+    inputs: Annotated[
+        list[str], typer.Argument(metavar="INPUT...", help="Labelled files, suites, Hugging Face datasets or 'sample'.")
+    ],
+    out: Annotated[Path, Option(metavar="CHECKPOINT", help="The folder to write.")],
+    preset: Annotated[
+        str, Option(help="paper, paper-hotpotqa-small, paper-hotpotqa, cpu or bundled. The options below change it.")
+    ] = "paper",
+    tasks: Annotated[str | None, Option(help="ans, ans,sent, ans,ent or ans,sent,ent.")] = None,
+    encoder: Annotated[
+        str | None, Option(help="A BigBird or RoBERTa checkpoint. The paper's is google/bigbird-roberta-base.")
+    ] = None,
+    ner: Annotated[list[str] | None, Option(help="Add the entities of spacy:NAME or flair:NAME. Repeatable.")] = None,
+    lora_rank: Annotated[int | None, Option(help="Train LoRA adapters of this rank; 0 trains every weight.")] = None,
+    augment: Annotated[str | None, Option(help="Some of new-questions,swaps,distractors, or none.")] = None,
+    new_questions: Annotated[float | None, Option(help="New questions per training record in an epoch.")] = None,
+    epochs: Annotated[int | None, Option(help="Passes over the training records.")] = None,
+    learning_rate: Annotated[float | None, Option(help="The peak learning rate.")] = None,
+    batch_size: Annotated[int | None, Option(help="Records per update, over all processes.")] = None,
+    micro_batch_size: Annotated[int | None, Option(help="Records per forward pass. Lower it to save memory.")] = None,
+    dropout: Annotated[float | None, Option(help="0 trains much faster on a CPU.")] = None,
+    seed: Annotated[int | None, Option(help="Decides the initial weights, the order and the augmentations.")] = None,
+    device: Annotated[str | None, Option(help="cuda, mps or cpu. By default the best one here.")] = None,
+    precision: Annotated[str | None, Option(help="fp32, bf16 or fp16. By default what the device has.")] = None,
+    workers: Annotated[int, Option(min=0, help="Processes that prepare batches. A GPU needs about four.")] = 0,
+    save_seconds: Annotated[float, Option(min=0, help="How often to save the state that a resume starts from.")] = 60,
+    json: JsonFlag = False,
+) -> None:
+    """Train the multi-task model. Run the same command again to resume after an interruption."""
+    with needs_extra("model"):
+        from urqa_model.training.multitask import train
+
+    description = train(
+        inputs,
+        out,
+        preset=preset,
+        device=device,
+        precision=precision,
+        workers=workers,
+        save_seconds=save_seconds,
+        tasks=tasks,
+        encoder=encoder,
+        ner=ner or None,
+        lora_rank=lora_rank,
+        augment=augment,
+        new_questions=new_questions,
+        epochs=epochs,
+        learning_rate=learning_rate,
+        batch_size=batch_size,
+        micro_batch_size=micro_batch_size,
+        dropout=dropout,
+        seed=seed,
+    )
+    if json:
+        print_json(description)
+    else:
+        typer.echo(f"{out}: {','.join(description.settings.tasks)} on {description.coverage.records:,} records")

@@ -1,0 +1,1 @@
+from .multitask import train as train
