@@ -1,0 +1,153 @@
+"""Joining BREAK's decompositions to HotpotQA and DROP, and dividing the questions for training and testing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import msgspec
+
+from urqa.draws import draws
+from urqa.errors import UrqaError
+from urqa.files import RESOURCES, Digest, StrPath
+from urqa.formats import read_records
+from urqa.progress import log
+from urqa.scoring.metrics import answer_match
+from urqa_model.steps import Decomposition, Step, read_qdmr
+from urqa_model.studies.decompositions.drop import Spans, drop_match, read_drop
+
+TEST_SHARE = 0.4
+
+# How a model writes an answer of several spans.
+_BETWEEN_SPANS = "; "
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    dataset: str
+    id: str
+    question: str
+    steps: tuple[Step, ...]
+    passages: tuple[str, ...]
+    answers: tuple[Spans, ...]
+
+    @property
+    def target(self) -> str:
+        return _BETWEEN_SPANS.join(self.answers[0])
+
+    def match(self, predicted: str) -> tuple[float, float]:
+        """EM and F1, from 0 to 1, as the dataset's official scorer gives them."""
+        if self.dataset == "drop":
+            return drop_match(tuple(predicted.split(_BETWEEN_SPANS)), self.answers)
+        return answer_match(predicted, self.answers[0])[:2]
+
+
+@dataclass(frozen=True, slots=True)
+class Division:
+    """One dataset's questions. `by` says what divided them: "BREAK" or "passage"."""
+
+    train: list[Example]
+    test: list[Example]
+    by: str
+
+    @property
+    def hash(self) -> str:
+        return str(Digest(msgspec.json.encode((self.train, self.test))))[:12]
+
+
+def load_divisions(
+    qdmr: Sequence[StrPath], hotpot: Sequence[StrPath], drop: Sequence[StrPath], limit: int | None
+) -> dict[str, Division]:
+    """Each dataset that has files, divided, with at most `limit` questions on each side."""
+    if not hotpot and not drop:
+        raise UrqaError("There are no passages to read. Give --hotpot FILE, --drop FILE or both.")
+    paths = [RESOURCES / "sample_qdmr.csv" if path == "sample" else path for path in qdmr]
+    rows = [row for path in paths for row in read_qdmr(path)]
+    divisions = {}
+    for dataset, source, files, join in (("hotpotqa", "HOTPOT", hotpot, _hotpot), ("drop", "DROP", drop, _drop)):
+        if not files:
+            continue
+        decompositions = {row.source_id: row for row in rows if row.source == source}
+        examples = _usable(dataset, decompositions, (found for file in files for found in join(file, decompositions)))
+        for_training = {id for id, row in decompositions.items() if row.id.startswith(f"{source}_train_")}
+        division = _divide(examples, for_training)
+        divisions[dataset] = Division(draw(division.train, limit, 0), draw(division.test, limit, 0), division.by)
+    return divisions
+
+
+def draw(examples: Sequence[Example], count: int | None, seed: int) -> list[Example]:
+    """`count` of the examples, in a seeded order. A larger draw starts with a smaller one."""
+    return sorted(examples, key=lambda example: (draws(2, seed, f"draw/{example.id}"), example.id))[:count]
+
+
+def passage_groups(examples: Sequence[Example]) -> dict[str, str]:
+    """For each id, the lowest id among the questions that it is tied to through shared passages."""
+    readers = defaultdict(list)
+    for example in examples:
+        for passage in example.passages:
+            readers[passage].append(example)
+    groups: dict[str, str] = {}
+    for first in sorted(examples, key=lambda example: example.id):
+        reached = [first]
+        while reached:
+            if (example := reached.pop()).id not in groups:
+                groups[example.id] = first.id
+                reached += [other for passage in example.passages for other in readers.pop(passage, ())]
+    return groups
+
+
+def _hotpot(file: StrPath, decompositions: dict[str, Decomposition]) -> Iterator[tuple[str, Example | str]]:
+    """(id, its example or why it has none). The gold paragraphs keep their order: the facts' order shows the hops."""
+    for record in read_records(file):
+        if record.id not in decompositions:
+            continue
+        if not record.answer:
+            yield record.id, "no answer"
+        elif record.lacks_gold or not record.gold:
+            yield record.id, "no gold paragraphs"
+        else:
+            gold = [record.paragraphs[position] for position in sorted(record.gold)]
+            passages = tuple(f"{paragraph.title}: {paragraph.text}" for paragraph in gold)
+            steps = decompositions[record.id].steps
+            yield record.id, Example("hotpotqa", record.id, record.question, steps, passages, ((record.answer,),))
+
+
+def _drop(file: StrPath, decompositions: dict[str, Decomposition]) -> Iterator[tuple[str, Example | str]]:
+    for found in read_drop(file):
+        if found.id in decompositions:
+            steps, passages = decompositions[found.id].steps, (" ".join(found.passage.split()),)
+            example = Example("drop", found.id, found.question, steps, passages, found.answers)
+            yield found.id, example if found.answers else "no answer"
+
+
+def _usable(
+    dataset: str, decompositions: dict[str, Decomposition], joined: Iterator[tuple[str, Example | str]]
+) -> list[Example]:
+    """The first usable example of each decomposition. The others are counted aloud."""
+    outcomes: dict[str, Example | str] = dict.fromkeys(decompositions, "not in the files")
+    for id, outcome in joined:
+        if isinstance(outcomes[id], str):
+            outcomes[id] = outcome
+    examples = [outcome for outcome in outcomes.values() if isinstance(outcome, Example)]
+    reasons = Counter(outcome for outcome in outcomes.values() if isinstance(outcome, str))
+    summary = f"{dataset}: {len(examples):,} of BREAK's {len(outcomes):,} questions joined"
+    summary += "".join(f"; {count:,} {reason}" for reason, count in reasons.most_common())
+    if not examples:
+        raise UrqaError(f"{summary}. They are joined by id: give the files that --qdmr was made from.")
+    log.info("%s.", summary)
+    return examples
+
+
+def _divide(examples: list[Example], for_training: set[str]) -> Division:
+    """By BREAK's own train and dev sets where both are present, and otherwise so that no passage is on both sides."""
+    tested, by = {example.id for example in examples} - for_training, "BREAK"
+    if len(tested) in (0, len(examples)):
+        members = defaultdict(list)
+        for id, group in passage_groups(examples).items():
+            members[group].append(id)
+        if len(members) < 2:
+            raise UrqaError(f"All {examples[0].dataset} questions share passages, so none can be held out. Give more.")
+        tested, by = set(), "passage"
+        for group in sorted(members, key=lambda group: (draws(2, 0, f"divide/{group}"), group))[:-1]:
+            if len(tested) < TEST_SHARE * len(examples):
+                tested.update(members[group])
+    return Division([e for e in examples if e.id not in tested], [e for e in examples if e.id in tested], by)

@@ -1,0 +1,187 @@
+"""A sequence-to-sequence model that answers, and learns to answer, by one strategy."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
+
+from urqa.draws import shuffled
+from urqa.errors import UrqaError
+from urqa_model.hub import from_hub, quiet_transformers
+from urqa_model.runtime import Runtime, pick_runtime
+from urqa_model.steps import Turn, execute
+from urqa_model.studies.decompositions.data import Example
+from urqa_model.studies.decompositions.results import Asked, Trial
+from urqa_model.studies.decompositions.settings import Settings
+from urqa_model.studies.decompositions.strategies import STRATEGIES, operator_tokens
+from urqa_model.training.schedule import Schedule
+
+# Padded input tokens in a batch that needs no gradient.
+_BATCH_TOKENS = {"cuda": 32768}
+_DEFAULT_BATCH_TOKENS = 4096
+_IGNORED_LABEL = -100
+
+Tokens = list[int]
+
+
+def study_runtime(device: str | None, precision: str | None) -> Runtime:
+    """As `pick_runtime`, but never fp16, in which T5's activations overflow."""
+    if precision == "fp16":
+        raise UrqaError("The study cannot run in fp16, because T5 overflows in it. Choose bf16 or fp32.")
+    runtime = pick_runtime(device, precision)
+    if runtime.precision != "fp16":
+        return runtime
+    return Runtime(runtime.device, "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32")
+
+
+class Answerer:
+    def __init__(self, trial: Trial, settings: Settings, runtime: Runtime) -> None:
+        config = from_hub(AutoConfig, trial.model)
+        if not config.is_encoder_decoder:
+            raise UrqaError(f"{trial.model} is a {config.model_type} model. Give a seq2seq one, such as T5 or BART.")
+        torch.manual_seed(trial.seed)
+        self._tokenizer = from_hub(AutoTokenizer, trial.model)
+        self._model = from_hub(AutoModelForSeq2SeqLM, trial.model).to(runtime.device, torch.float32).eval()
+        self._trial, self._settings, self._runtime = trial, settings, runtime
+        self._strategy = STRATEGIES[trial.strategy]
+
+    def answer(self, examples: Sequence[Example]) -> tuple[list[list[Asked]], int]:
+        """Each example's steps as asked and answered, and how many examples had an input cut short."""
+        asked: list[list[Asked]] = [[] for _ in examples]
+        truncated = set()
+
+        def ask(turns: list[Turn[str]]) -> list[str]:
+            inputs, cut = self._inputs(examples, turns)
+            answers = self._generate(inputs)
+            truncated.update(turns[position].plan for position in cut)
+            for turn, answer in zip(turns, answers, strict=True):
+                question = self._strategy.question(examples[turn.plan], turn, self._trial.seed)
+                asked[turn.plan].append(Asked(question, answer))
+            return answers
+
+        execute([self._strategy.plan(example) for example in examples], ask)
+        return asked, len(truncated)
+
+    def fine_tune(self, examples: Sequence[Example]) -> int:
+        """Train, and keep the epoch with the lowest loss on the first few examples, which are held out. Returns it."""
+        settings = self._settings
+        held = round(settings.holdout * len(examples))
+        holdout, examples = examples[:held], examples[held:]
+        if self._strategy.operators:
+            self._add_tokens(sorted({token for example in examples for token in operator_tokens(example.steps)}))
+        optimizer = torch.optim.AdamW(self._model.parameters(), fused=True)
+        best_loss, best_epoch, best_weights = math.inf, settings.epochs, None
+        for epoch in range(1, settings.epochs + 1):
+            self._train_epoch(shuffled(examples, self._trial.seed, f"epoch/{epoch}"), epoch, optimizer)
+            if holdout and (loss := self._holdout_loss(holdout)) < best_loss:
+                best_loss, best_epoch = loss, epoch
+                best_weights = {name: weight.to("cpu", copy=True) for name, weight in self._model.state_dict().items()}
+        if best_weights is not None:
+            self._model.load_state_dict(best_weights)
+        return best_epoch
+
+    def _train_epoch(self, examples: Sequence[Example], epoch: int, optimizer: torch.optim.Optimizer) -> None:
+        schedule = Schedule(epochs=self._settings.epochs, learning_rate=self._settings.learning_rate)
+        inputs = self._last_inputs(examples)
+        starts = range(0, len(examples), self._settings.batch_size)
+        self._model.train()
+        for number, start in enumerate(starts):
+            for group in optimizer.param_groups:
+                group["lr"] = schedule.rate((epoch - 1 + (number + 0.5) / len(starts)) / schedule.epochs)
+            batch = slice(start, start + starts.step)
+            loss = self._loss(inputs[batch], examples[batch])
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
+            optimizer.step()
+            optimizer.zero_grad()
+        self._model.eval()
+        if not math.isfinite(loss.item()):
+            raise UrqaError(f"The loss became {loss.item()} in epoch {epoch}. Choose a lower learning rate.")
+
+    @torch.no_grad()
+    def _holdout_loss(self, examples: Sequence[Example]) -> float:
+        inputs = self._last_inputs(examples)
+        batches = self._batches(inputs)
+        return sum(len(at) * self._loss([inputs[i] for i in at], [examples[i] for i in at]).item() for at in batches)
+
+    def _last_inputs(self, examples: Sequence[Example]) -> list[Tokens]:
+        """The input of each example's last step, the only one with a label. The model answers the steps before it."""
+        plans = [self._strategy.plan(example) for example in examples]
+
+        def ask(turns: list[Turn[str]]) -> list[str]:
+            earlier = [turn for turn in turns if not turn.is_last]
+            answers = iter(self._generate(self._inputs(examples, earlier)[0]) if earlier else ())
+            return ["" if turn.is_last else next(answers) for turn in turns]
+
+        answers = execute(plans, ask)
+        return self._inputs(examples, [Turn(at, plan, tuple(answers[at][:-1])) for at, plan in enumerate(plans)])[0]
+
+    def _inputs(self, examples: Sequence[Example], turns: list[Turn[str]]) -> tuple[list[Tokens], list[int]]:
+        """The tokens of each turn, and the positions of the turns that were too long and lost their end."""
+        texts = [self._text(examples[turn.plan], turn) for turn in turns]
+        limit = self._settings.max_input_tokens
+        inputs = self._tokenizer(texts, verbose=False)["input_ids"]
+        cut = [position for position, tokens in enumerate(inputs) if len(tokens) > limit]
+        for position in cut:
+            inputs[position] = self._tokenizer(texts[position], truncation=True, max_length=limit)["input_ids"]
+        return inputs, cut
+
+    def _text(self, example: Example, turn: Turn[str]) -> str:
+        question = self._strategy.question(example, turn, self._trial.seed)
+        context = self._strategy.context(example, turn)
+        if self._settings.with_question and self._strategy.explicit:
+            context = f"{example.question} {context}"
+        # UnifiedQA was trained on lower-case text with a backslash and an n between its parts, and T5 on SQuAD so.
+        if "unifiedqa" in self._trial.model.lower():
+            return f"{question} \\n {context}".lower()
+        return f"question: {question} context: {context}"
+
+    @torch.no_grad()
+    def _generate(self, inputs: list[Tokens]) -> list[str]:
+        # Plain greedy decoding, whatever a model's own defaults are: a summariser's would forbid short answers.
+        greedy = {"num_beams": 1, "do_sample": False, "min_length": 0, "no_repeat_ngram_size": 0}
+        answers: dict[int, str] = {}
+        for batch in self._batches(inputs):
+            with self._autocast(), quiet_transformers():
+                padded = self._padded([inputs[position] for position in batch])
+                tokens = self._model.generate(**padded, **greedy, max_new_tokens=self._settings.max_answer_tokens)
+            texts = self._tokenizer.batch_decode(tokens.tolist(), skip_special_tokens=True)
+            answers.update(zip(batch, texts, strict=True))
+        return [answers[position].strip() for position in range(len(inputs))]
+
+    def _loss(self, inputs: list[Tokens], examples: Sequence[Example]) -> torch.Tensor:
+        texts = [example.target for example in examples]
+        targets = self._tokenizer(text_target=texts, truncation=True, max_length=self._settings.max_answer_tokens)
+        padded = self._padded(targets["input_ids"])
+        labels = padded["input_ids"].masked_fill(padded["attention_mask"] == 0, _IGNORED_LABEL)
+        with self._autocast():
+            return self._model(**self._padded(inputs), labels=labels, use_cache=False).loss
+
+    def _add_tokens(self, tokens: list[str]) -> None:
+        """Operators get tokens of their own only where they are trained. A zero-shot model reads them as words."""
+        self._tokenizer.add_tokens(tokens, special_tokens=True)
+        if len(self._tokenizer) > self._model.get_input_embeddings().num_embeddings:
+            with quiet_transformers():
+                self._model.resize_token_embeddings(len(self._tokenizer))
+
+    def _batches(self, inputs: list[Tokens]) -> Iterator[list[int]]:
+        """Positions in `inputs`, in batches of similar length."""
+        budget = _BATCH_TOKENS.get(self._runtime.device.type, _DEFAULT_BATCH_TOKENS)
+        waiting = sorted(range(len(inputs)), key=lambda position: -len(inputs[position]))
+        while waiting:
+            count = max(1, budget // len(inputs[waiting[0]]))
+            yield waiting[:count]
+            waiting = waiting[count:]
+
+    def _padded(self, rows: list[Tokens]) -> dict[str, torch.Tensor]:
+        width = max(map(len, rows))
+        padded = {
+            "input_ids": [row + [self._tokenizer.pad_token_id] * (width - len(row)) for row in rows],
+            "attention_mask": [[1] * len(row) + [0] * (width - len(row)) for row in rows],
+        }
+        return {name: torch.tensor(values, device=self._runtime.device) for name, values in padded.items()}
+
+    def _autocast(self) -> Any:
+        return torch.autocast(self._runtime.device.type, torch.bfloat16, enabled=self._runtime.precision == "bf16")

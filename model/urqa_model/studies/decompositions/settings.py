@@ -1,0 +1,49 @@
+"""What a study holds the same in all of its runs."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from urqa.errors import UrqaError
+from urqa_model.training.schedule import Count
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    epochs: Count
+    learning_rate: Annotated[float, Meta(gt=0)]
+    batch_size: Count = 16
+    # The share of the training questions that picks the best epoch.
+    holdout: float = 0.05
+    max_input_tokens: Count = 512
+    max_answer_tokens: Count = 32
+    # Show each explicit step the whole question too, as appendix A does for zero-shot UnifiedQA.
+    with_question: bool = False
+
+
+class Preset(Struct, frozen=True):
+    models: tuple[str, ...]
+    settings: Settings
+
+
+PRESETS = {
+    # A few hundred questions give about fifty updates, which at the paper's rate would hardly move the model.
+    "small": Preset(("google-t5/t5-small",), Settings(epochs=3, learning_rate=3e-4)),
+    # Appendix A. It names no batch size or length limit.
+    "paper": Preset(
+        ("google-t5/t5-base", "facebook/bart-base", "allenai/unifiedqa-v2-t5-base-1251000"),
+        Settings(epochs=5, learning_rate=1e-5),
+    ),
+}
+
+
+def preset_with(name: str, **changes: Any) -> Preset:
+    """The named preset, with those of `changes` that are not None."""
+    if name not in PRESETS:
+        raise UrqaError(f"There is no preset called {name!r}. Choose from: {', '.join(PRESETS)}.")
+    preset = PRESETS[name]
+    given = {field: value for field, value in changes.items() if value is not None}
+    try:
+        return Preset(preset.models, msgspec.convert(msgspec.structs.asdict(preset.settings) | given, Settings))
+    except msgspec.ValidationError as error:
+        raise UrqaError(f"A setting is out of range: {error}.") from error
