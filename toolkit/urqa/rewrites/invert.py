@@ -1,6 +1,7 @@
 """Turning a comparison round: 'Who was born first' becomes 'Who was born later', and the other option is right."""
 
 import html
+import re
 
 from msgspec.structs import replace
 
@@ -14,7 +15,9 @@ from urqa.values.names import find_name, name_key, name_tokens
 
 NOT_A_COMPARISON = Skip("no comparison of two options to invert")
 
-_LONGEST_NAME = 8
+# Up to eight words, the first no pronoun, and the first and the last not in lower case.
+_NAME = re.compile(r"(?!(?:He|She|It|They|This|His|Her|Its|Their|In|On)\b)(?![a-z])(?:\S+ ){0,7}(?![a-z])\S+")
+_DEFINITION = re.compile(r" +(?:is|was) an? ")
 
 
 def invert(record: Record) -> Record | Skip:
@@ -64,12 +67,14 @@ def _as_in_text(option: str, page: Page, other: Page) -> str:
     """The option as its paragraph spells it, or failing that as its title does."""
     name = paragraph_name(page.title)
     for spelling in (name, paragraph_name(option)):
-        if span := find_name(spelling, page.text):
+        span = find_name(spelling, page.text)
+        # 'Vic Dar' also matches inside 'Vakh "Vic" Dar', where the whole name reads better.
+        if span and page.text.count('"', *span) <= spelling.count('"'):
             return _with_punctuation(spelling, page.text, *span)
     opening = subject_name(page.text)
     distinctive = (name_tokens(name) - name_tokens(other.title)) & name_tokens(opening)
-    is_name = opening[:1].isupper() and not opening.rpartition(" ")[2].islower()
-    return opening if distinctive and is_name and len(opening.split()) <= _LONGEST_NAME else name
+    renamed = _DEFINITION.match(page.text, len(opening)) and not name_tokens(opening) & name_tokens(other.title)
+    return opening if _NAME.fullmatch(opening) and (distinctive or renamed) else name
 
 
 def _with_punctuation(name: str, text: str, start: int, end: int) -> str:

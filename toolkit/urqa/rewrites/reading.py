@@ -7,8 +7,8 @@ from typing import NamedTuple
 from urqa.record import Record
 from urqa.text import has_words, paragraph_name
 from urqa.values.countries import find_countries, related
-from urqa.values.dates import Interval, find_dates, hull, order
-from urqa.values.leads import stated_countries, stated_dates, subject_name
+from urqa.values.dates import Interval, find_dates, hull, order, same_year
+from urqa.values.leads import stated_countries, stated_date, stated_dates, subject_name
 from urqa.values.names import find_name, name_key
 from urqa.values.solving import DATE_RELATIONS, Subject, Value, evidence_date, evidence_value, lived
 
@@ -87,7 +87,9 @@ def _supported_date(attribute: str, page: Page) -> Interval | None:
 
 def _confirmed_date(attribute: str, page: Page, subject: Subject) -> Interval | None:
     claimed = evidence_date(attribute, subject)
-    stated = _supported_date(attribute, page)
+    # The supporting sentence may hold the evidence's date by chance: 'It is the sequel to the 2017 film'.
+    lead = stated_date(attribute, page.text)
+    stated = lead.date if lead else None
     if claimed is None or (stated and (stated.low, stated.high) == (claimed.low, claimed.high)):
         return stated
     found = find_dates(page.text, short_years=any(not re.search(r"\d{4}", value) for value in subject.objects()))
@@ -95,11 +97,8 @@ def _confirmed_date(attribute: str, page: Page, subject: Subject) -> Interval | 
     echo = min(echoes, key=lambda date: date.high - date.low, default=None)
     if echo is None or stated is None:
         return echo or stated
-    return hull([echo, stated]) if not _is_one_year_around(stated, echo) else echo
-
-
-def _is_one_year_around(stated: Interval, echo: Interval) -> bool:
-    return stated.high - stated.low < 366 and _narrower(echo, stated)
+    refines = _narrower(echo, stated) and same_year(echo, stated)
+    return echo if refines else hull([echo, stated])
 
 
 def _narrower(inner: Interval, outer: Interval) -> bool:

@@ -6,6 +6,7 @@ from urqa.record import Record
 from urqa.rewrites.reading import Page, confirmed_value, credits, gold_pages, role_holders, supported_value
 from urqa.text import words
 from urqa.values.comparisons import Comparison, parse_comparison
+from urqa.values.leads import subject_name
 from urqa.values.names import best_match, name_tokens, pair_up
 from urqa.values.solving import (
     DATE_RELATIONS,
@@ -57,8 +58,7 @@ def check_comparison(record: Record) -> Verdict | None:
     if comparison is None:
         return None
     pages = gold_pages(record)
-    matches = pair_up(comparison.options, [page.title for page in pages])
-    own = [pages[index] for index in matches] if matches else None
+    own = _own_pages(comparison, pages)
     gold = _gold_choice(comparison, record.answer or "")
     try:
         if gold is None:
@@ -75,10 +75,20 @@ def check_comparison(record: Record) -> Verdict | None:
     return Verdict(comparison, gold, own)
 
 
+def _own_pages(comparison: Comparison, pages: list[Page]) -> list[Page] | None:
+    own = [pages[index] for index in pair_up(comparison.options, [page.title for page in pages]) or ()]
+    # A band's date may stand in its singer's paragraph, which is not the band's own.
+    for option, page in zip(comparison.options, own, strict=False):
+        if best_match(option, [page.title]) is None and best_match(option, [subject_name(page.text)]) is None:
+            return None
+    return own or None
+
+
 def _gold_choice(comparison: Comparison, answer: str) -> str | None:
     if comparison.yes_no:
         return word if (word := " ".join(words(answer))) in ("yes", "no") else None
     index = best_match(answer, comparison.options)
+    index = best_match(answer.removesuffix("s"), comparison.options) if index is None else index
     if index is None:
         return None
     # A sentence that merely mentions an option does not choose it.

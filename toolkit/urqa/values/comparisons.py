@@ -15,10 +15,11 @@ Span = tuple[int, int]
 
 _SLOT = re.compile(r"\{[AB]\}")
 # What may stand between the two options: " or the ", " and director of film ", " have the same nationality as ".
-_GAP = re.compile(r"[\"”',\sa-z]*\b(?:or|and|as|from|than|before|after)\b[\"“'\sa-z]*")
+_GAP = re.compile(r"[\"”',\s]*(?:or|and|[a-z ]+ (?:as|from|than|before|after)|before|after)\b[\"“'\sa-z]*")
 _CONNECTOR = re.compile(r",? or |,? and | [a-z ]+ (?:as|than|before|after) |(?<= different )[a-z]+ from ")
 _NAME_START = re.compile(r"(?<![^\s,:\"“])(?![a-z\"“,:])\S")
-_NAME_END = re.compile(
+_FIRST_END = re.compile(r"[\"”]?(?:$|[,:] +[a-z])")
+_SECOND_END = re.compile(
     r"[\"”]?(?:\s*\??\s*$|[,:] +[a-z]| (?:films )?(?:both|from|located|have|has|share|originate|born|was|were|is|are"
     r"|di(?:e|ed)|live|lived|come|came|released|founded|formed|older|younger|(?:of|in) (?:the same|different))\b)"
 )
@@ -121,7 +122,8 @@ def _around_connector(question: str, named: list[Span]) -> tuple[Span, Span] | N
     second = _NAME_START.search(question, right)
     if not first or not second:
         return None
-    first_end, second_end = _NAME_END.search(question, first.end(), left), _NAME_END.search(question, second.end())
+    first_end = _FIRST_END.search(question, first.end(), left)
+    second_end = _SECOND_END.search(question, second.end())
     assert first_end and second_end
     return (first.start(), first_end.start()), (second.start(), second_end.start())
 

@@ -7,8 +7,9 @@ from urqa.values.countries import find_countries
 from urqa.values.dates import DateMention, find_dates
 
 _BRACKETS = re.compile(r"\([^()]*\)")
-_BRACKET_OR_COPULA = re.compile(r"[()]|\b(?:is|was|are|were)\b")
+_BRACKET_OR_COPULA = re.compile(r"[()]|\b(?:is|was|are|were|Is(?= a))\b")
 _SUBJECT_END = re.compile(r"\s*(?:[(\[{,;]|\b(?:is|was|are|were|or|also)\b)")
+_HONORIFICS = re.compile(r"^(?:(?:Prof\.|Dr\.|Professor|Sir|Dame) )+(?=\S+ \S)")
 # Where the noun phrase after the copula ends: "an American actor | who ...".
 _PHRASE_END = re.compile(
     r"\b(?:who|which|that|whose|from|in|of|for|by|with|at|on|about|to|based|known|best|starring|directed|written"
@@ -19,12 +20,13 @@ _SENTENCE_END = re.compile(r"(?<=[a-z\d]{3})[)\"]?\.\s+(?=[A-Z\"])")
 _BORN = re.compile(r"\b(?:[Bb]orn|b\.|[Bb]apti[sz]ed)")
 _DIED = re.compile(r"\b(?:[Dd]ied|d\.)|†")
 _NOT_A_LIFE = re.compile(r"\b(?:fl|r|reign(?:ed)?|ruled|active|before|after)\b")
-_OPEN_RANGE = re.compile(r"(?:\?|unknown)\s*[–—-]\s*$")
-_OTHER_PERSON = re.compile(r"\b(?:father|mother|wife|husband|son|daughter|brother|sister|who|when|after)\b")
-_YEAR_OF_WORK = re.compile(r"\b(?:is|was) (?:an?|the)(?: (?!in\b|of\b|from\b|to\b)[\w-]+){0,3} $")
+_BEFORE_YEAR = re.compile(r"(?:[\d?]\s*[–—-]|\b(?:born|died|[bd]\.))\s*$")
+_DASH = re.compile(r"[–—-]\s*$")
+_OTHER_PERSON = re.compile(r"\b(?:father|mother|wife|husband|son|daughter|brother|sister|when|after)\b")
+_YEAR_OF_WORK = re.compile(r"\b(?:[Ii]s|was) (?:an?|the)(?: (?!in\b|of\b|from\b|to\b)[\w-]+){0,3} $")
 _BEGAN = re.compile(
     r"\b(?:released?|publish(?:ed|ing)|issued|aired|premiered?|shown|broadcast|founded|formed|established|created"
-    r"|launched|opened|started|began|built|developed|introduced|since)\b",
+    r"|launched|produced|directed by|opened|started|began|built|developed|introduced|since|active from)\b",
     re.IGNORECASE,
 )
 _RANGE_JOINT = re.compile(r"\s*(?:[–—-]|to|until)\s*")
@@ -33,7 +35,7 @@ _RANGE_JOINT = re.compile(r"\s*(?:[–—-]|to|until)\s*")
 def subject_name(text: str) -> str:
     """The name with which a paragraph opens: 'Ada May Lorn' in 'Ada May Lorn (born 1950) is ...'."""
     end = _SUBJECT_END.search(text)
-    return text[: end.start()].strip() if end else ""
+    return _HONORIFICS.sub("", text[: end.start()].strip()) if end else ""
 
 
 def stated_date(attribute: str, text: str) -> DateMention | None:
@@ -43,15 +45,20 @@ def stated_date(attribute: str, text: str) -> DateMention | None:
 
 def stated_dates(attribute: str, text: str) -> list[DateMention]:
     """Like `stated_date`, but every date that may be meant: a 2009 film may have been released in 2010."""
-    copula = _copula(text)
+    start, end = _copula(text)
+    head = text[:start]
+    life = _life(head)
+    # In 'Ada Lorn (28 July 1750) was ...' the lone date may be either end of her life, or the year of a court case.
+    unmarked = (
+        life.pop("birth") if [*life] == ["birth"] and text[start:end] != "is" and not _BORN.search(head) else None
+    )
     if attribute in ("birth", "death"):
-        found = _life(text[: copula[0]]).get(attribute) or _told(_BORN if attribute == "birth" else _DIED, text)
+        found = life.get(attribute) or _told(_BORN if attribute == "birth" else _DIED, text)
         return [found] if found else []
-    head = text[: copula[0]]
-    birth = _life(head).get("birth")
+    birth = life.get("birth")
     if birth and (birth.date.day or _BORN.search(head)):
         return [birth] if attribute == "age" else []
-    return _beginnings(text, copula[0]) or ([birth] if birth else [])
+    return _beginnings(text, start) or [date for date in (birth, unmarked) if date]
 
 
 def stated_countries(text: str, *, places: bool = True) -> frozenset[str]:
@@ -87,27 +94,33 @@ def _copula(text: str) -> tuple[int, int]:
 
 def _life(head: str) -> dict[str, DateMention]:
     """The birth and the death among the dates that follow a name."""
-    # A number in the name itself ('Blink 1820') is no date.
     opening = re.search(r"[(,]", head)
-    if opening is None:
+    # 'Formed in 2008 by Nat Orr (born 1986)' opens with no name.
+    if opening is None or _BEGAN.search(head, 0, opening.start()):
         return {}
-    dates = [date for date in find_dates(head) if date.start > opening.start()]
-    if len(dates) < 2 and re.search(r"(?<!\d)\d{3}(?!\d)", head):
-        dates = [date for date in find_dates(head, short_years=True) if date.start > opening.start()]
-        dates = [date for date in dates if abs(date.date.year) >= 100]
+    dates = [date for date in find_dates(head, short_years=True) if date.start > opening.start() and _sure(date, head)]
     life: dict[str, DateMention] = {}
     position = opening.start()
     for date in dates:
         before, position = head[position : date.start], date.end
         if _NOT_A_LIFE.search(before):
             break
-        if _DIED.search(before) or _OPEN_RANGE.search(before):
+        if _DIED.search(before) or (not life and _DASH.search(before)):
             life.setdefault("death", date)
         elif not life:
             life["birth"] = date
-        elif len(dates) == 2 and not _BORN.search(before) and date.date.year > dates[0].date.year:
-            life["death"] = date
+        elif (len(dates) == 2 or _DASH.search(before)) and date.date.year > dates[0].date.year:
+            life.setdefault("death", date)
     return life
+
+
+def _sure(mention: DateMention, head: str) -> bool:
+    """Whether a number is surely a year: '538' is in '(538 – 594)', but not in '429 U.S. 190 (1976)'."""
+    date = mention.date
+    if date.month or not 0 <= date.year < 1000:
+        return True
+    before, after = head[: mention.start], head[mention.end :]
+    return date.year >= 100 and bool(_BEFORE_YEAR.search(before) or re.match(r"\s*[–—-]\s*(?:c\b|\d)", after))
 
 
 def _told(cue: re.Pattern[str], text: str) -> DateMention | None:
