@@ -141,9 +141,9 @@ def test_an_incomplete_run_says_so_and_never_shows_the_key(cli, tmp_path):
 
 @pytest.mark.parametrize(("status", "advice"), [(401, "OPENAI_API_KEY"), (404, "--model")])
 def test_a_wrong_key_or_model_stops_the_run_at_once(status, advice):
-    with serving(in_turn(Response({"error": {"message": f"no {KEY}"}}, status))) as server:
-        with pytest.raises(UrqaError, match=rf"HTTP {status} \(no \[key\]\).*{advice}"):
-            run(server, limit=None, concurrency=2)
+    refusal = Response({"error": {"message": f"no {KEY}"}}, status)
+    with serving(in_turn(refusal)) as server, pytest.raises(UrqaError, match=rf"{status} \(no \[key\]\).*{advice}"):
+        run(server, limit=None, concurrency=2)
     assert len(server.requests) <= 2
 
 
@@ -166,10 +166,11 @@ def test_a_rerun_pays_only_for_what_changed(tmp_path):
     with serving(in_turn(YES)) as server:
         sent = []
         for options in [{}, {}, {"limit": 5}, {"params": {"temperature": 1}}, {"prompt": tmp_path / "prompt.jinja"}]:
-            run(server, **options)
+            results = run(server, **options)
             sent.append(len(server.requests))
     assert sent == [3, 3, 5, 8, 11]
     assert server.requests[-1].prompt.startswith("Q: ")
+    assert results.splits[0].scores["sp_em"] is None
 
 
 def test_a_kill_loses_only_the_request_in_flight(cli, sample, tmp_path):

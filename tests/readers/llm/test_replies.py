@@ -34,6 +34,7 @@ def read(text, record=RECORD, **options):
         "Answer:\nPort Ansel\nSupport:\n- 1.1\n- 2.2",
         'Answer: Port Ansel\nSupport:\n1. [1.1] "a 1961 film"\n2. [2.2] "born 3.4 km away"',
         "Answer: Port Ansel [1.1], [2.2]",
+        "So the answer is: **Port Ansel**\nSupport: [1.1], [2.2]",
         "Answer: Oslo\nSupport: [2.5]\nNo, wait. Final answer: Port Ansel\nSupport: [1.1], [2.2]",
         '```json\n{"answer": "Port Ansel", "support": ["1.1", "2.2"]}\n```',
         'Here it is: {"Answer": "Port Ansel", "supporting_facts": [1.1, 2.2]}',

@@ -99,4 +99,5 @@ def _catching_up(experiment: "Experiment") -> str:
         return f"stays behind {rival} at every size"
     if crossing.behind is None:
         return f"is at least as good as {rival} without any training"
-    return f"catches up with {rival} between {crossing.behind:,} and {crossing.reached:,} questions (about {crossing.size:,.0f})"
+    between = f"between {crossing.behind:,} and {crossing.reached:,}"
+    return f"catches up with {rival} at about {crossing.size:,.0f} questions ({between})"

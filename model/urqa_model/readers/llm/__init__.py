@@ -82,7 +82,10 @@ class EndpointReader(Reader):
             positions[key].append(position)
         for key, reply in self._replies(bodies):
             for position in positions[key]:
-                yield position, reply if isinstance(reply, Failure) else read_reply(reply, records[position])
+                if isinstance(reply, Failure):
+                    yield position, reply
+                else:
+                    yield position, read_reply(reply, records[position], with_support=self._prompt.asks_for_support)
 
     def _body(self, record: Record) -> dict[str, Any]:
         messages = [{"role": "user", "content": self._prompt.render(record)}]

@@ -15,6 +15,8 @@ class Prompt:
         self._path = path or TEMPLATES / "prompts" / "question.jinja"
         source = read_text(self._path)
         self.hash = str(Digest(source.encode()))[:12]
+        # Support that was never asked for scores null, not zero.
+        self.asks_for_support = "support" in source.lower()
         environment = jinja2.sandbox.SandboxedEnvironment(
             trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
         )

@@ -17,6 +17,7 @@ _ANSWER = re.compile(
     r"(?:^[ \t>#*_`\d.)-]{0,12}|(?<=[.!?;\]] )\*{0,2})(?:final |short )?answer[*_` ]{0,3}[:：][*_]{0,2}\s*(.*)",
     re.IGNORECASE | re.MULTILINE,
 )
+_ANSWER_IN_PROSE = re.compile(r"\banswer (?:to (?:the|this|your) question )?is\b:?\s*(.*)", re.IGNORECASE)
 _SUPPORT = re.compile(r"\bsupport(?:ing[ _](?:sentence|fact|paragraph)s?)?[*_` ]{0,3}[:：]", re.IGNORECASE)
 _NUMBER = r"\d{1,6}(?:\.\d{1,6})?"
 _LIST = rf"{_NUMBER}(?:(?:[,;–-]|\band\b|[ \t])+{_NUMBER})*"
@@ -33,25 +34,25 @@ class Reply(msgspec.Struct, frozen=True):
     cut_off: bool = False
 
 
-def read_reply(reply: Reply, record: Record) -> Prediction:
+def read_reply(reply: Reply, record: Record, *, with_support: bool = True) -> Prediction:
     """The prediction in a reply. What cannot be read is flagged and scored as it stands, never dropped."""
     text = strip_reasoning(reply.text)
     answer, support = _from_json(text) or _from_lines(text)
-    cited = _citations(support)
+    cited = _citations(support) if with_support else []
     valid = [(p, s) for p, s in cited if _exists(record, p, s)]
     flags = {
         "cut-off": reply.cut_off,
         "empty": not text,
         "unparsed": not answer,
-        "no-support": bool(answer and record.paragraphs and not cited),
+        "no-support": bool(with_support and answer and record.paragraphs and not cited),
         "bad-citation": len(valid) < len(cited),
     }
     facts = [(record.paragraphs[p].title, s) for p, s in valid if s is not None]
     return Prediction(
         # Without the asked-for form, the whole reply is the answer: "Paris" is right, and a wordy one scores low.
         answer=answer or text[: match.start() if (match := _SUPPORT.search(text)) else None].strip(),
-        facts=list(dict.fromkeys(facts)) if record.segmented else None,
-        paragraphs=None if record.segmented else list(dict.fromkeys(p for p, _ in valid)),
+        facts=list(dict.fromkeys(facts)) if with_support and record.segmented else None,
+        paragraphs=list(dict.fromkeys(p for p, _ in valid)) if with_support and not record.segmented else None,
         raw=reply.text,
         flags=[flag for flag, raised in flags.items() if raised] or None,
     )
@@ -88,7 +89,8 @@ def _from_json(text: str) -> tuple[str, str] | None:
 
 def _from_lines(text: str) -> tuple[str, str]:
     """The last answer and the last support, since a model that corrects itself means the later one."""
-    answers = [_SUPPORT.split(line, maxsplit=1)[0].strip(" \t\r*_`,;|") for line in _ANSWER.findall(text)]
+    lines = _ANSWER.findall(text) or _ANSWER_IN_PROSE.findall(text)
+    answers = [_SUPPORT.split(line, maxsplit=1)[0].strip(" \t\r*_`,;|") for line in lines]
     line = next(filter(None, reversed(answers)), "")
     answer = _TRAILING_CITATIONS.sub("", line).strip(" *_`")
     _, *supports = _SUPPORT.split(text)

@@ -146,8 +146,10 @@ def _divide(examples: list[Example], for_training: set[str]) -> Division:
             members[group].append(id)
         if len(members) < 2:
             raise UrqaError(f"All {examples[0].dataset} questions share passages, so none can be held out. Give more.")
-        tested, by = set(), "passage"
-        for group in sorted(members, key=lambda group: (draws(2, 0, f"divide/{group}"), group))[:-1]:
-            if len(tested) < TEST_SHARE * len(examples):
+        tested, by, wanted = set(), "passage", TEST_SHARE * len(examples)
+        # The largest group always trains: in a tightly linked dataset it could be the whole test set by itself.
+        largest = max(members, key=lambda group: len(members[group]))
+        for group in sorted(members.keys() - {largest}, key=lambda group: (draws(2, 0, f"divide/{group}"), group)):
+            if len(tested) < wanted:
                 tested.update(members[group])
     return Division([e for e in examples if e.id not in tested], [e for e in examples if e.id in tested], by)

@@ -119,7 +119,10 @@ def _bag_f1(said: set[str], gold: set[str]) -> float:
     numbers = {word for word in gold if _as_number(word)}
     if numbers and not numbers & said:
         return 0.0
-    return 2 * len(said & gold) / (len(said) + len(gold)) if said or gold else 1.0
+    if not said & gold:
+        return float(said == gold)
+    precision, recall = len(said & gold) / len(said), len(said & gold) / len(gold)
+    return 2 * precision * recall / (precision + recall)
 
 
 def _normalize(span: str) -> str:
