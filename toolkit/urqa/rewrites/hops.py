@@ -3,46 +3,17 @@
 import html
 import re
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from urqa.record import Fact, Hop, Paragraph, Record, Triple
-from urqa.rewrites.relations import Check, Template, check_named, templates
-from urqa.rewrites.statements import names_another, spellings, statement
+from urqa.record import Fact, Paragraph, Record, Triple
+from urqa.rewrites.checked import NAMESAKE, SEVERAL, CheckedHop, check_relation, distinct
+from urqa.rewrites.name_words import own_words
+from urqa.rewrites.relations import templates
+from urqa.rewrites.steps import check_step
 from urqa.splits.base import Skip
-from urqa.text import has_words, paragraph_name
+from urqa.text import paragraph_name
 
-# Why a hop that could be asked is not verified.
-UNSTATED = "the paragraph does not state the answer"
-SEVERAL = "another answer is valid too"
-GIVEN_AWAY = "the question gives its answer away"
-NAMESAKE = "the subject has a namesake in the context"
-UNCHECKED = "the relation has no check"
-NO_SUBJECT = "the step names no subject"
-NO_QUESTION = "the step is not worded as a question"
-
-_REFERENCE = re.compile(r"#(\d+)")
-_QUESTION_WORD = re.compile(r"(?i)\b(?:wh(?:o|om|ose|at|en|ere|ich|y)|how)\b")
-_NAMED_SUBJECT = re.compile(r" [\"“]?[A-ZÀ-ÖØ-Þ\d]")
 _FILM_YEAR = re.compile(r"\bis an? (\d{4}) [^.]*?\bfilm\b")
-_IN_A_LIST = re.compile(r",? (?:and|or) [A-ZÀ-ÖØ-Þ]")
-
-
-class CheckedHop(Struct, frozen=True, gc=False, kw_only=True):
-    """A hop, counted from 0. It is verified if there is no `doubt`."""
-
-    index: int
-    question: str
-    answer: str
-    aliases: list[str]
-    fact: Fact
-    doubt: str | None
-    # Whether the text states the answer, whatever else is in doubt.
-    stated: bool
-    # False for a search query, which lacks capitals and often grammar: 'who played thelma in thelma and louise movie'.
-    fluent: bool = True
-    # The source's sentence number, where another sentence turned out to be the one that states the answer.
-    repaired_from: int | None = None
 
 
 def count_hops(record: Record) -> int | Skip:
@@ -61,7 +32,7 @@ def count_hops(record: Record) -> int | Skip:
 def check_hop(record: Record, index: int) -> CheckedHop | Skip:
     """Ask and check one of the hops that `count_hops` counted."""
     if record.hops:
-        return _check_step(record, record.hops, index)
+        return check_step(record, record.hops, index)
     return _check_triple(record, record.evidences or [], index)
 
 
@@ -86,7 +57,7 @@ def hop_record(record: Record, hop: CheckedHop) -> Record:
 
 
 def subject_fact(record: Record, index: int) -> Fact | None:
-    """The supporting fact of a triple. They usually come in one order, and a triple may call its subject by an alias."""
+    """The supporting fact of a triple. They usually come in one order, and a subject may go by an alias."""
     facts, triples = record.facts or [], record.evidences or []
     subject = triples[index][0]
     aligned = facts[index] if len(facts) == len(triples) else None
@@ -113,14 +84,19 @@ def _check_triple(record: Record, triples: list[Triple], index: int) -> CheckedH
         return Skip("no answer label")
     paragraph = record.paragraphs[fact.paragraph]
     name = _unique_name(record, paragraph)
-    hop = _check_relation(template, name or paragraph_name(fact.title), value, paragraph, fact, index)
+    asked, aliases = name or paragraph_name(fact.title), _other_names(record, triples, index)
+    hop = check_relation(template, asked, value, paragraph, fact, index)
+    if not hop.stated and aliases and set(own_words(value)) & set(own_words(aliases[0])):
+        # The triple may misspell a name that the text and the next paragraph's title agree on.
+        respelled = check_relation(template, asked, aliases[0], paragraph, fact, index)
+        hop = replace(respelled, aliases=distinct([value], respelled.answer)) if respelled.stated else hop
     if hop.doubt:
         return hop
     if any(other[:2] == (subject, relation) and other[2].strip() != value for other in triples):
         return replace(hop, doubt=SEVERAL)
     if name is None:
         return replace(hop, doubt=NAMESAKE)
-    return replace(hop, aliases=_distinct([*hop.aliases, *_other_names(record, triples, index)], hop.answer))
+    return replace(hop, aliases=distinct([*hop.aliases, *aliases], hop.answer))
 
 
 def _unique_name(record: Record, paragraph: Paragraph) -> str | None:
@@ -139,98 +115,3 @@ def _other_names(record: Record, triples: list[Triple], index: int) -> list[str]
         if triples[later][0] == triples[index][2] and (fact := subject_fact(record, later)):
             return [paragraph_name(fact.title)]
     return []
-
-
-def _check_relation(
-    template: Template, subject: str, value: str, paragraph: Paragraph, fact: Fact, index: int
-) -> CheckedHop:
-    check = check_named(template.check) if template.check else None
-    found = _find_statement(check, value, paragraph.sentences, fact.sentence or 0) if check else None
-    number, answer, shared = found or (fact.sentence, value, False)
-    question = template.ask(subject, answer)
-    if not check or not found:
-        doubt = UNSTATED if check else UNCHECKED
-    elif has_words(value, subject):
-        doubt = GIVEN_AWAY
-    elif shared or names_another(check, answer, paragraph.sentences[found[0]], " ".join(paragraph.sentences)):
-        doubt = SEVERAL
-    else:
-        doubt = None
-    moved = fact.sentence is not None and number != fact.sentence
-    return CheckedHop(
-        index=index,
-        question=question,
-        answer=answer,
-        aliases=_distinct([value], answer),
-        fact=replace(fact, sentence=number) if moved else fact,
-        doubt=doubt,
-        stated=bool(found),
-        repaired_from=fact.sentence if moved else None,
-    )
-
-
-def _find_statement(check: Check, value: str, sentences: list[str], labelled: int) -> tuple[int, str, bool] | None:
-    """The sentence that states `value`: the labelled one, or failing that the first other one."""
-    if 0 <= labelled < len(sentences) and (found := statement(check, value, sentences[labelled])):
-        return labelled, *found
-    for number, sentence in enumerate(sentences):
-        if number != labelled and value in sentence and (found := statement(check, value, sentence)):
-            return number, *found
-    return None
-
-
-def _check_step(record: Record, steps: list[Hop], index: int) -> CheckedHop | Skip:
-    step = steps[index]
-    if step.paragraph is None:
-        return Skip("gold paragraph missing", step.question)
-    if not step.answer.strip():
-        return Skip("no answer label")
-    if any(not 1 <= int(number) <= index for number in _REFERENCE.findall(step.question)):
-        return Skip("the step refers to no earlier step", step.question)
-    wording = _REFERENCE.sub(lambda match: steps[int(match[1]) - 1].answer, step.question)
-    paragraph = record.paragraphs[step.paragraph]
-    fact = Fact(paragraph.title, None, step.paragraph)
-    subject, arrow, relation = (part.strip() for part in wording.partition(">>"))
-    if not arrow:
-        return _check_worded_step(subject, step.answer.strip(), paragraph, fact, index)
-    if relation not in templates():
-        return Skip("no template for the relation", relation)
-    about_subject = subject in (paragraph.title, paragraph_name(paragraph.title), paragraph.title.partition(",")[0])
-    name = paragraph.title if about_subject else subject
-    hop = _check_relation(templates()[relation], name, step.answer.strip(), paragraph, fact, index)
-    if hop.doubt == GIVEN_AWAY and sum(paragraph_name(other.title) == subject for other in record.paragraphs) == 1:
-        hop = _check_relation(templates()[relation], subject, step.answer.strip(), paragraph, fact, index)
-    # A cue in a paragraph about something else may be about that something.
-    return hop if about_subject else replace(hop, doubt=hop.doubt or UNSTATED, stated=False)
-
-
-def _check_worded_step(wording: str, value: str, paragraph: Paragraph, fact: Fact, index: int) -> CheckedHop:
-    """A step that MuSiQue took from a single-hop dataset, whose authors vouch for the answer in that paragraph."""
-    question = " ".join(wording.split()).replace(" 's", "'s").replace(" ,", ",").rstrip(" ?.") + "?"
-    text = paragraph.text
-    spans = spellings(value, text)
-    answer = text[slice(*spans[0])] if spans and value not in text else value
-    if not spans:
-        doubt = UNSTATED
-    elif has_words(value, question):
-        doubt = GIVEN_AWAY
-    elif not _QUESTION_WORD.search(question):
-        doubt = NO_QUESTION
-    elif question[0].isupper() and not _NAMED_SUBJECT.search(question):
-        doubt = NO_SUBJECT
-    else:
-        doubt = SEVERAL if all(_IN_A_LIST.match(text, end) for _, end in spans) else None
-    return CheckedHop(
-        index=index,
-        question=question[0].upper() + question[1:],
-        answer=answer,
-        aliases=_distinct([value], answer),
-        fact=fact,
-        doubt=doubt,
-        stated=bool(spans),
-        fluent=question[0].isupper() and bool(_QUESTION_WORD.search(question, 0, 12)),
-    )
-
-
-def _distinct(names: list[str], answer: str) -> list[str]:
-    return [name for name in dict.fromkeys(names) if name != answer]

@@ -30,6 +30,12 @@ def own_words(name: str) -> list[str]:
     return proper_words(_DESIGNATION.split(name, maxsplit=1)[0])
 
 
+def ends_in_common_word(name: str) -> bool:
+    """Whether a surname is also a common word, which cannot be replaced everywhere: 'Ken Hall', 'Michelle King'."""
+    *given, last = WORD.findall(_DESIGNATION.split(name, maxsplit=1)[0]) or [""]
+    return bool(given) and given[-1] != "the" and last not in ("Jr", "Sr") and not last.isupper() and is_common(last)
+
+
 @cache
 def _listed(file: str) -> frozenset[str]:
     return frozenset(word for line in read_lines(RESOURCES / file) for word in line.split())

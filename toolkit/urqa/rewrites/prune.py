@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from urqa.record import Record
-from urqa.rewrites.hops import NO_QUESTION, check_hop, count_hops, hop_record
+from urqa.rewrites.checked import NO_QUESTION
+from urqa.rewrites.hops import check_hop, count_hops, hop_record
 from urqa.splits.base import Skip
 
 

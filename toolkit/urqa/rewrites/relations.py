@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterator
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
@@ -35,6 +36,7 @@ class Template(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     question: str
     check: str | None = None
     when: list[tuple[str, str]] = []
+    asked_as: str | None = None
 
     def ask(self, subject: str, answer: str) -> str:
         question = self.question
@@ -57,8 +59,20 @@ def templates() -> dict[str, Template]:
     return loaded
 
 
+def relations_asked(question: str) -> Iterator[tuple[Template, str]]:
+    """The templates that a worded question may stand for, each with the subject that the question names."""
+    for pattern, template in _wordings():
+        if (match := pattern.fullmatch(question)) and match.lastindex:
+            yield template, match[match.lastindex]
+
+
+@cache
+def _wordings() -> list[tuple[re.Pattern[str], Template]]:
+    return [(re.compile(one.asked_as, re.IGNORECASE), one) for one in templates().values() if one.asked_as]
+
+
 def _validate(relation: str, template: Template) -> None:
-    for pattern, wording in [("", template.question), *template.when]:
+    for pattern, wording in [(template.asked_as or "", template.question), *template.when]:
         re.compile(pattern)
         if "#Subject" not in wording:
             raise UrqaError(f"{TEMPLATE_FILE}: the question for {relation!r} names nobody. Put #Subject in it.")
@@ -68,7 +82,7 @@ def _validate(relation: str, template: Template) -> None:
 
 @cache
 def check_named(name: str) -> Check:
-    """Compiled on first use: a dataset needs few of the checks, and compiling all takes longer than building a split."""
+    """Compiled on first use: a dataset needs few of the checks, and compiling them is slow."""
     table = _tables()[name]
     gap = table.get("gap", "<role>")
 
@@ -91,7 +105,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
     parts = _tables()["parts"]
     while _PART.search(pattern):
         pattern = _PART.sub(lambda match: f"(?:{parts[match[1]]})", pattern)
-    return re.compile(pattern)
+    return re.compile(pattern, re.DOTALL)
 
 
 @cache

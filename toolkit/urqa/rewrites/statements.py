@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from urqa.rewrites.relations import Check
 from urqa.rewrites.name_words import is_title, own_words
+from urqa.rewrites.relations import Check
 from urqa.text import find_words
-from urqa.values.countries import find_countries, parse_countries
-from urqa.values.dates import MONTHS
+from urqa.values.countries import find_countries, parse_countries, same_country
+from urqa.values.dates import MONTHS, find_dates
 
 # No cue stands further than this from its value.
 _REACH = 220
@@ -24,6 +24,7 @@ _WORD_BEFORE = re.compile(r"([A-ZÀ-ÖØ-Þ][\w.]*)[ -]$")
 _DAY_BEFORE = re.compile(r"\b\d\d? $")
 _DATE_BEFORE_YEAR = re.compile(rf"(?:\b\d\d? )?(?:{'|'.join(MONTHS)})(?: \d\d?)?,? $")
 _DESCRIPTION_END = re.compile(r" (?:by|who|which|that|starring|about|known|based|directed|written|set|from the)\b|$")
+_BORN = re.compile(r"-? ?born\b")
 _COPULA = re.compile(r"\b(?:is|was|are|were)\b")
 
 
@@ -65,21 +66,40 @@ def spellings(value: str, text: str) -> list[tuple[int, int]]:
 def _mentions(check: Check, value: str, sentence: str) -> Iterator[tuple[int, int]]:
     """The spans that name the value itself, and not something longer, such as 'Prabhu Deva' for 'Deva'."""
     if check.value == "country" and (countries := parse_countries(value)):
-        yield from (mention[:2] for mention in find_countries(sentence) if {mention.country} == countries)
+        found = [mention[:2] for mention in find_countries(sentence) if {mention.country} == countries]
+        yield from sorted(found, key=lambda span: sentence[slice(*span)] != value)
         return
-    for start, end in spellings(value, sentence):
-        if check.value == "date":
-            day = None if value.isdecimal() else _DAY_BEFORE.search(sentence, max(start - 4, 0), start)
-            yield day.start() if day else start, end
-        elif check.value == "phrase":
-            yield start, end
-        elif " " in value or not _follows_name(sentence, start):
+    spans = spellings(value, sentence)
+    if check.value == "date":
+        yield from _date_mentions(value, sentence, spans)
+    elif check.value == "phrase":
+        yield from spans
+    elif check.value != "place" or not _is_demonym(value):
+        for start, end in spans:
             rest = _NAME_GOES_ON.match(sentence, end)
+            if " " not in value and _follows_name(sentence, start):
+                continue
             if not rest:
-                if check.value != "place" or not _is_demonym(value):
-                    yield start, end
-            elif check.value == "name" or (check.value == "person" and not sentence.endswith("he ", 0, start)):
+                yield start, end
+            elif _is_fuller_name(check, sentence, start, rest[0]):
                 yield start, rest.end()
+
+
+def _date_mentions(value: str, sentence: str, spans: list[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+    """A year stays a year, since its question asks for one. A month takes in the day that the text adds."""
+    for start, end in spans:
+        day = None if value.isdecimal() else _DAY_BEFORE.search(sentence, max(start - 4, 0), start)
+        yield day.start() if day else start, end
+    if not spans and value in sentence:
+        # 2Wiki drops some dashes: '27 July 188225 May 1974'.
+        yield from (date[:2] for date in find_dates(sentence) if sentence[date.start : date.end] == value)
+
+
+def _is_fuller_name(check: Check, sentence: str, start: int, rest: str) -> bool:
+    """'Elvis Presley' is Elvis and 'New York City' is New York, but 'the Ray Charles Singers' are not Ray Charles."""
+    if check.value == "person":
+        return not sentence.endswith(("the ", "The "), 0, start)
+    return check.value == "name" or rest == " City"
 
 
 def _is_demonym(value: str) -> bool:
@@ -114,8 +134,13 @@ def _is_shared(check: Check, sentence: str, start: int, end: int, gap: str) -> b
 
 
 def _has_second_country(sentence: str, start: int, end: int) -> bool:
-    """'A German-American director' has two; 'a French film about a Polish spy' has one."""
+    """'A German-American director' has two; 'a German-born French director' and 'a French film about Poland' one."""
     copula = _COPULA.search(sentence, 0, start)
     stop = _DESCRIPTION_END.search(sentence, end)
     description = sentence[copula.end() if copula else 0 : stop.start() if stop else None]
-    return len({mention.country for mention in find_countries(description)}) > 1
+    own = parse_countries(sentence[start:end])
+    return any(
+        not same_country(own, {mention.country}) and not _BORN.match(description, mention.end)
+        for mention in find_countries(description)
+        if description[mention.start : mention.end] != sentence[start:end]
+    )

@@ -1,0 +1,43 @@
+"""How much of the held-out half pruning, the sub-questions and the counterfactuals keep, and why they skip the rest."""
+
+from collections import Counter
+
+from benchmarks.heldout import held_out
+
+from urqa import Record
+from urqa.rewrites.counterfactual import counterfactual
+from urqa.rewrites.hops import check_hop, count_hops
+from urqa.rewrites.prune import prune
+from urqa.splits.base import Skip
+
+FILES = ("2wiki/dev.json", "musique/sample.jsonl", "hotpotqa/dev_distractor.json")
+
+
+def pruning(records: list[Record]) -> list[str | None]:
+    results = (prune(record) for record in records if not record.is_comparison)
+    return [result.reason if isinstance(result, Skip) else result.extra.get("unverified_reason") for result in results]
+
+
+def sub_questions(records: list[Record]) -> list[str | None]:
+    counted = ((record, count_hops(record)) for record in records)
+    hops = (check_hop(record, index) for record, count in counted if isinstance(count, int) for index in range(count))
+    return [hop.reason if isinstance(hop, Skip) else hop.doubt for hop in hops]
+
+
+def counterfactuals(records: list[Record]) -> list[str | None]:
+    return [result.reason if isinstance(result := counterfactual(record, 1), Skip) else None for record in records]
+
+
+def main() -> None:
+    for name in FILES:
+        records = held_out(name)
+        for measure, unit in ((pruning, "bridge questions"), (sub_questions, "hops"), (counterfactuals, "questions")):
+            reasons = Counter(measure(records))
+            if total := reasons.total():
+                print(f"{name}, {measure.__name__}: keeps {reasons.pop(None, 0) / total:.1%} of {total} {unit}")
+                for reason, count in reasons.most_common():
+                    print(f"  {count:4}  {reason}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,222 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from msgspec.structs import replace
+from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, comparison, musique
+
+from urqa.record import Fact, Paragraph, Record, Step
+from urqa.rewrites.counterfactual import counterfactual
+from urqa.rewrites.counterfactual.draft import OLD_NAME, substituted
+from urqa.splits.base import Skip
+from urqa.text import has_words
+from urqa.values.dates import find_dates, parse_date
+
+FILM = "Salt Road is a 1950 film directed by Ada Lorn."
+seeds = st.integers(0, 10**6)
+
+
+def everything(record):
+    context = [f"{paragraph.title} {paragraph.text}" for paragraph in record.paragraphs]
+    return repr([record.question, record.answer, record.answer_aliases, record.evidences, record.hops, context])
+
+
+def years(record, position):
+    return [mention.date.year for mention in find_dates(record.paragraphs[position].text)]
+
+
+def born_first(first, second, **options):
+    """Who was born first, of two people with these (birth, death) years."""
+    sides = [
+        (name, f"{name} (3 May {birth} – 9 June {death}) was a poet.", "date of birth", f"3 May {birth}")
+        for name, (birth, death) in (("Ada Lorn", first), ("Bo Kell", second))
+    ]
+    return comparison("Who was born first, Ada Lorn or Bo Kell?", sides[first > second][0], *sides, **options)
+
+
+@given(seeds)
+def test_names_change_in_titles_text_partial_names_question_and_labels(seed):
+    source = bridge(
+        ["Tim McLorn is a poet.", "He is the son of Ada McLorn."],
+        "mother",
+        "Ada McLorn",
+        title="Tim McLorn",
+        labelled=1,
+        biography=['Adelaide "Ada" McLorn (born Mia Holt) is a judge.', "McLorn is the daughter of Bo Kell."],
+        last=("father", "Bo Kell"),
+        last_labelled=1,
+        others=[Paragraph("Kell Prize", ["It honours Bo Kell."]), Paragraph("Lund", ["Lund is a town."])],
+        answer_aliases=["B. Kell"],
+        answer_id="Q3",
+        entity_ids="Q1_Q2",
+        evidences_id=[("Q1", "mother", "Q2"), ("Q2", "father", "Q3")],
+    )
+    changed = counterfactual(source, seed)
+    assert not re.search(r"(?i)\b(Ada|Adelaide|McLorn|Mia|Holt|Bo|Kell)\b", everything(changed))
+    (child, _, mother), (subject, _, answer) = changed.evidences
+    assert [fact.title for fact in changed.facts] == [child, mother] == [p.title for p in changed.paragraphs[:2]]
+    assert (subject, answer, changed.id) == (mother, changed.answer, source.id)
+    assert changed.question.endswith(f" {child}?") and child.split()[1] == mother.split()[1]
+    assert changed.sentence(changed.facts[1]) == f"{mother.split()[1]} is the daughter of {answer}."
+    assert changed.paragraphs[3] == source.paragraphs[3]
+    assert (changed.answer_id, changed.entity_ids, changed.evidences_id, changed.answer_aliases) == (None, "", [], [])
+    assert changed.extra == {"old_answer": "Bo Kell", "old_aliases": ["B. Kell"]}
+
+
+def test_the_seed_chooses_the_names():
+    assert counterfactual(bridge(FILM), 1) == counterfactual(bridge(FILM), 1) != counterfactual(bridge(FILM), 2)
+
+
+@given(seeds, st.sampled_from([("date of birth", "3 May 1901"), ("date of death", "9 June 1980")]))
+def test_a_new_date_widens_the_life_and_leaves_no_trace_of_the_old(seed, last):
+    life = ["Ada Lorn (3 May 1901 – 9 June 1980) was a director.", "She lived from May 3, 1901 until 1980."]
+    changed = counterfactual(bridge(FILM, biography=life, last=last), seed)
+    birth, death, *again = years(changed, 1)
+    assert birth <= 1901 and death >= 1980 and again == [birth, death]
+    assert changed.answer in changed.sentence(changed.facts[1]) and last[1][-4:] not in everything(changed)
+    assert parse_date(changed.answer).month != parse_date(last[1]).month
+
+
+def test_a_place_and_its_region_are_invented():
+    source = bridge(FILM, biography=["Lorn was born in Lund, Scania."], last=("place of birth", "Lund, Scania"))
+    changed = counterfactual(source, 1)
+    assert re.fullmatch(r"\w+, \w+", changed.answer) and not re.search("Lund|Scania", everything(changed))
+    assert changed.paragraphs[1].text.endswith(f" was born in {changed.answer}.")
+
+
+def test_a_nationality_changes_with_its_country_and_its_article():
+    life = ["Ada Lorn is an American poet.", "She has toured the United States."]
+    changed = counterfactual(bridge(FILM, biography=life, last=("country of citizenship", "America")), 1)
+    assert changed.paragraphs[1].text.endswith(f" is a {changed.answer} poet. She has toured {changed.answer[:-1]}.")
+    assert changed.extra == {"old_answer": "America", "old_aliases": ["American"]}
+
+
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [
+        (bridge(FILM, biography=["Ada Lorn (Ада Лорн; born 3 May 1901) was a poet."]), OLD_NAME),
+        (bridge(FILM, others=[Paragraph("Posters", ["They read ADA LORN."])]), OLD_NAME),
+        (bridge("It was directed by Ada Hall.", value="Ada Hall"), OLD_NAME),
+        (bridge(["It was directed by Ada Lornberg.", "It is Lornbergesque."], value="Ada Lornberg"), OLD_NAME),
+        (bridge("It stars Ada Lorn."), "the text does not support a hop"),
+        (bridge(FILM, last=("place of birth", "Lund")), "the text does not support a hop"),
+        (
+            bridge(FILM, biography=["She died in 1980, aged 79."], last=("date of death", "1980")),
+            "an age in the text would contradict the new date",
+        ),
+        (
+            bridge(FILM, biography=["She died of cholera."], last=("cause of death", "cholera")),
+            "no invented value of this type",
+        ),
+        (bridge([FILM, "A stray \x1f sign."]), "the text holds a control character"),
+        (bridge(FILM, answer=None), "no answer label"),
+        (bridge(FILM, evidences=None), "no evidence triples or decomposition"),
+        (bridge(FILM, facts=[Fact("Salt Road", 0, None)]), "gold paragraph missing"),
+        (
+            born_first((1900, 1950), (1910, 1960), others=[Paragraph("Poets", ["Ada Lorn was born in 1900."])]),
+            "another paragraph gives the old value",
+        ),
+        (replace(born_first((1900, 1950), (1910, 1960)), answer="Bo Kell"), "the gold answer contradicts the evidence"),
+    ],
+)
+def test_what_cannot_be_changed_safely_is_skipped(source, reason):
+    assert counterfactual(source, 1).reason == reason
+
+
+lives = st.tuples(st.integers(1500, 1990), st.integers(20, 90)).map(lambda life: (life[0], min(sum(life), 2019)))
+
+
+@given(seeds, st.lists(lives, min_size=2, max_size=2, unique_by=lambda life: life[0]))
+def test_dates_flip_the_answer_and_keep_each_lifespan(seed, pair):
+    source = born_first(*pair)
+    changed = counterfactual(source, seed)
+    new = [years(changed, 0), years(changed, 1)]
+    assert changed.answer == ("Ada Lorn" if new[0][0] < new[1][0] else "Bo Kell") != source.answer
+    assert [death - birth for birth, death in new] == [death - birth for birth, death in pair]
+    assert max(death for _, death in new) <= 2020
+    assert [value for _, _, value in changed.evidences] == [f"3 May {birth}" for birth, _ in new]
+    assert (changed.question, changed.extra["old_answer"]) == (source.question, source.answer)
+
+
+def test_years_move_in_titles_questions_ranges_and_decades():
+    source = comparison(
+        "Which film came out first, Ice (1940 Film) or Salt?",
+        "Ice (1940 Film)",
+        ("Ice (1940 film)", "Ice is a 1940 film, shot in 1938–39 and lost in the 1940s.", "publication date", "1940"),
+        ("Salt", "Salt is a 1990 film.", "publication date", "1990"),
+    )
+    changed = counterfactual(source, 1)
+    year = int(changed.evidences[0][2])
+    assert changed.question == f"Which film came out first, Ice ({year} Film) or Salt?"
+    assert changed.facts[0].title == changed.evidences[0][0] == changed.paragraphs[0].title == f"Ice ({year} film)"
+    assert changed.paragraphs[0].text.endswith(
+        f"{year - 2}–{year - 1901} and lost in the {round(year + 0.1, -1):.0f}s."
+    )
+    assert (changed.answer, changed.extra["old_aliases"]) == ("Salt", ["Ice"])
+
+
+@pytest.mark.parametrize(("second", "old", "new"), [("Danish", "yes", "no"), ("Irish", "no", "yes")])
+def test_countries_flip_the_answer(second, old, new):
+    sides = [
+        (name, f"{name} is a {country} poet.", "country of citizenship", country)
+        for name, country in (("Ada Lorn", "Danish"), ("Bo Kell", second))
+    ]
+    changed = counterfactual(comparison("Are Ada Lorn and Bo Kell from the same country?", old, *sides), 1)
+    stated = [paragraph.text.split()[-2] for paragraph in changed.paragraphs]
+    assert changed.answer == new and (stated[0] == stated[1]) == (new == "yes")
+    assert [value for _, _, value in changed.evidences] == stated
+
+
+def test_musique_hops_and_aliases_follow():
+    changed = counterfactual(musique(ALBUM, SINGER, answer_aliases=["Harlow Town"]), 1)
+    assert not re.search("Ivo|Brandt|Harlow", everything(changed))
+    assert [hop.answer for hop in changed.hops] == [changed.paragraphs[1].title, changed.answer]
+    assert changed.extra["old_aliases"] == ["Harlow Town"]
+
+
+def test_hotpotqa_derivations_follow():
+    source = Record(
+        id="h1",
+        dataset="hotpotqa",
+        type="bridge",
+        question="Where was the singer of Low Tide born?",
+        answer="Harlow",
+        paragraphs=[Paragraph(title, [text]) for _, _, title, text in (ALBUM, SINGER)],
+        facts=[Fact("Low Tide", 0, 0), Fact("Ivo Brandt", 0, 1)],
+        derivation=[Step("Ivo Brandt", 0, ("Brandt", "was born in", "Harlow"))],
+    )
+    changed = counterfactual(source, 1)
+    singer = changed.paragraphs[1].title
+    assert changed.derivation == [Step(singer, 0, (singer.split()[1], "was born in", changed.answer))]
+    assert not re.search("Ivo|Brandt|Harlow", everything(changed))
+    assert counterfactual(replace(source, answer="a singer"), 1).reason == "no invented value of this type"
+
+
+@given(st.lists(st.sampled_from(["Ada", "Adam", "LaAda", "Ada's", "(Ada)", "x"])))
+def test_only_whole_words_are_substituted(words):
+    text = " ".join(words)
+    assert substituted(text, "Ada", "Eva") == re.sub(r"\bAda\b", "Eva", text)
+
+
+def assert_sound(records, least):
+    pairs = [(source, new) for source in records if not isinstance(new := counterfactual(source, 1), Skip)]
+    assert len(pairs) >= least * len(records)
+    for source, new in pairs:
+        assert new.answer != source.answer == new.extra["old_answer"]
+        assert [len(p.sentences) for p in new.paragraphs] == [len(p.sentences) for p in source.paragraphs]
+        assert all(fact.title == new.paragraphs[fact.paragraph].title for fact in new.facts)
+        if not source.is_comparison:
+            assert any(new.answer in f"{new.paragraphs[at].title} {new.paragraphs[at].text}" for at in new.gold)
+            assert not any(has_words(source.answer, paragraph.text) for paragraph in new.paragraphs)
+
+
+def test_the_sample_is_changed_soundly(sample):
+    assert_sound(sample, 0.6)
+
+
+@pytest.mark.parametrize(
+    ("name", "least"), [("2wiki/train.json", 0.6), ("hotpotqa/train.json", 0.2), ("musique/sample.jsonl", 0.05)]
+)
+def test_real_records_are_changed_soundly(real, name, least):
+    assert_sound(real(name), least)

@@ -1,0 +1,45 @@
+import pytest
+
+from urqa.errors import UrqaError
+from urqa.rewrites import relations
+from urqa.rewrites.relations import check_named, templates
+
+RELATIONS_OF_2WIKI = """award received, cause of death, child, composer, country, country of citizenship,
+country of origin, creator, date of birth, date of death, director, doctoral advisor, editor, educated at, employer,
+father, founded by, has part, inception, manufacturer, mother, occupation, performer, place of birth, place of burial,
+place of death, place of detention, presenter, producer, publication date, publisher, sibling, spouse, student of"""
+
+
+def test_every_relation_of_2wiki_has_a_template():
+    assert {relation.strip() for relation in RELATIONS_OF_2WIKI.split(",")} <= set(templates())
+
+
+@pytest.mark.parametrize("relation", templates())
+def test_every_template_asks_about_its_subject(relation):
+    template = templates()[relation]
+    question = template.ask("Salt Road", "Lund County")
+    assert question[0].isupper() and question.endswith("?") and "Salt Road" in question and "#" not in question
+    assert template.check is None or not check_named(template.check).before.search("")
+
+
+def test_the_answer_chooses_the_wording():
+    assert templates()["date of birth"].ask("Ada", "1901") == "In what year was Ada born?"
+    located = templates()["located in the administrative territorial entity"]
+    assert located.ask("Ada", "Lund County") == "In which county is Ada located?"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[director", "malformed"),
+        ('[director]\nquestoin = "Who made #Subject?"', "questoin"),
+        ('[director]\nquestion = "Who made it?"', "#Subject"),
+        ('[director]\nquestion = "Who made #Subject?"\ncheck = "gaffer"', "gaffer"),
+        ('[director]\nquestion = "Who made #Subject?"\nasked_as = "("', "malformed"),
+    ],
+)
+def test_a_slip_in_an_edited_file_is_named(tmp_path, monkeypatch, text, message):
+    (tmp_path / "edited.toml").write_text(text, encoding="utf-8")
+    monkeypatch.setattr(relations, "TEMPLATE_FILE", tmp_path / "edited.toml")
+    with pytest.raises(UrqaError, match=message):
+        templates.__wrapped__()

@@ -1,0 +1,103 @@
+import pytest
+from msgspec.structs import replace
+from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, comparison, musique
+
+from urqa.splits.base import Skip
+from urqa.splits.sub_questions import sub_questions
+
+FILM = "Salt Road is a 1950 film directed by Ada Lorn."
+
+
+def last_hop(relation, value, sentence):
+    asked = sub_questions(bridge(FILM, biography=[sentence], last=(relation, value)))
+    return next((record for record in asked if record.extra["hop"] == 2), None)
+
+
+def test_each_hop_is_a_record_of_its_own():
+    first, second = sub_questions(bridge(FILM))
+    assert (first.id, first.source_id, first.extra) == ("q1_hop1", "q1", {"hop": 1, "hops": 2})
+    assert (second.id, second.question, second.answer) == ("q1_hop2", "When was Ada Lorn born?", "3 May 1901")
+    assert (second.gold, second.evidences) == ([1], [("Ada Lorn", "date of birth", "3 May 1901")])
+
+
+def test_a_skipped_hop_leaves_a_gap_that_the_scorer_can_see():
+    (only,) = sub_questions(bridge("It stars Ada Lorn."))
+    assert (only.id, only.extra) == ("q1_hop2", {"hop": 2, "hops": 2})
+
+
+def test_the_skip_gives_each_hops_doubt():
+    skip = sub_questions(bridge("It stars Ada Lorn.", biography=["Ada Lorn is an actress."]))
+    assert skip.reason == "no hop could be verified"
+    assert "hop 1: " in skip.detail and "hop 2: " in skip.detail
+
+
+def test_triples_are_joined_to_paragraphs_by_name():
+    source = comparison(
+        "Which film came out first, Ice or Salt?",
+        "Ice",
+        ("Ice", "Ice is a 1940 film.", "publication date", "1940"),
+        ("Salt", "Salt is a 1950 film.", "publication date", "1950"),
+    )
+    asked = sub_questions(replace(source, evidences=source.evidences[::-1]))
+    assert [(record.question, record.answer, record.gold) for record in asked] == [
+        ("In what year was Salt released?", "1950", [1]),
+        ("In what year was Ice released?", "1940", [0]),
+    ]
+
+
+def test_musique_steps_get_the_earlier_answers():
+    _, second = sub_questions(musique(ALBUM, SINGER))
+    assert (second.question, second.answer, second.gold) == ("Where was Ivo Brandt born?", "Harlow", [1])
+
+
+def test_a_step_that_refers_to_a_later_one_is_left_out():
+    assert len(sub_questions(musique(ALBUM, ("#2 >> place of birth", *SINGER[1:])))) == 1
+
+
+@pytest.mark.parametrize(
+    ("relation", "value", "sentence", "answer"),
+    [
+        ("place of birth", "Lund", "Born and raised in Lund, she left early.", "Lund"),
+        ("place of birth", "Lund", "Ada Lorn (3 May 1901, Lund – 9 June 1980, Oslo) was a poet.", "Lund"),
+        ("place of birth", "Oslo", "Ada Lorn (3 May 1901, Lund – 9 June 1980, Oslo) was a poet.", None),
+        ("place of birth", "Lund", "She taught at Lund High School.", None),
+        ("place of birth", "Lund", "She was born in Oslo to parents from Lund.", None),
+        ("place of birth", "Danish", "Ada Lorn (born 1950) is a Danish poet.", None),
+        ("place of birth", "New York", "She was born in New York City.", "New York City"),
+        ("place of death", "Oslo", "Ada Lorn (Lund, 3 May 1901 – Oslo, 9 June 1980) was a poet.", "Oslo"),
+        ("place of death", "Lund", "She was born in Lund and died in Oslo.", None),
+        ("date of birth", "9 June 1980", "Ada Lorn (3 May 1901 – 9 June 1980) was a poet.", None),
+        ("date of birth", "May 1901", "Ada Lorn (3 May 1901 – 9 June 1980) was a poet.", "3 May 1901"),
+        ("date of death", "9 June 1980", "Ada Lorn( 3 May 19019 June 1980) was a poet.", "9 June 1980"),
+        ("date of death", "3 May 1901", "Ada Lorn (3 May 1901 – 9 June 1980) was a poet.", None),
+        ("date of death", "1980", "Ada Lorn (died 1980 or 1981) was a poet.", None),
+        ("country of citizenship", "America", "Ada Lorn is an American poet.", "American"),
+        ("country of citizenship", "American", "Ada Lorn is a Danish-born American poet.", "American"),
+        ("country of citizenship", "American", "Ada Lorn is a Danish-American poet.", None),
+        ("country of citizenship", "France", "She was honoured by France.", None),
+        ("educated at", "Lund College", "She studied at Lund College and the Oslo Film School.", None),
+        ("cause of death", "cholera", "She died in Oslo of cholera.", "cholera"),
+    ],
+)
+def test_a_hop_is_kept_only_if_the_text_states_it(relation, value, sentence, answer):
+    hop = last_hop(relation, value, sentence)
+    assert (hop and hop.answer) == answer
+
+
+def assert_sound(records):
+    asked = [hop for record in records if not isinstance(hops := sub_questions(record), Skip) for hop in hops]
+    assert len({hop.id for hop in asked}) == len(asked) >= 0.9 * len(records)
+    for hop in asked:
+        (fact,) = hop.facts
+        assert hop.answer in hop.sentence(fact)
+        assert "#" not in hop.question.replace("# ", "") and ">>" not in hop.question
+        assert 1 <= hop.extra["hop"] <= hop.extra["hops"]
+
+
+def test_sample_answers_stand_in_their_one_sentence(sample):
+    assert_sound(sample)
+
+
+@pytest.mark.parametrize("name", ["2wiki/train.json", "musique/sample.jsonl"])
+def test_real_answers_stand_in_their_one_sentence(real, name):
+    assert_sound(real(name))

@@ -1,0 +1,26 @@
+"""Counterfactual records: the context is changed so that the answer which Wikipedia gives is wrong."""
+
+from urqa.record import Record
+from urqa.rewrites.counterfactual.bridges import rename_chain, rename_triples
+from urqa.rewrites.counterfactual.comparisons import flip
+from urqa.rewrites.counterfactual.draft import Unsafe
+from urqa.rewrites.verdict import check_comparison
+from urqa.splits.base import Skip
+
+
+def counterfactual(record: Record, seed: int) -> Record | Skip:
+    """The record with invented values, under the source's id. `extra` holds `old_answer` and `old_aliases`."""
+    if not record.labelled:
+        return Skip("no answer label")
+    if record.answerable is False:
+        return Skip("unanswerable question")
+    if not record.facts:
+        return Skip("no supporting facts")
+    if record.lacks_gold:
+        return Skip("gold paragraph missing")
+    try:
+        if record.is_comparison or (record.type is None and check_comparison(record)):
+            return flip(record, seed)
+        return rename_triples(record, seed) if record.dataset == "2wiki" else rename_chain(record, seed)
+    except Unsafe as unsafe:
+        return Skip(*unsafe.args)
