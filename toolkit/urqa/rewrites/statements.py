@@ -16,7 +16,7 @@ from urqa.values.dates import MONTHS, find_dates
 
 # No cue stands further than this from its value.
 _REACH = 220
-_SENTENCE_END = re.compile(r"[a-z)\d]{3}[.!?] (?=[A-Z])")
+SENTENCE_END = re.compile(r"(?<=[a-z)\d]{3}[.!?]) (?=[A-Z])")
 _NAME_GOES_ON = re.compile(
     r"(?:(?: (?:(?:ibn|bin|bint|von|van|de) )?|- ?)[A-ZÀ-ÖØ-Þ](?:\.(?= [A-Z])|(?:[\w-]|'(?!s\b))*))+"
 )
@@ -120,7 +120,7 @@ def _reach(text: str, start: int) -> int:
     """Where a cue for the value at `start` may begin. `text` is a whole paragraph where sentences are not marked."""
     reach = max(start - _REACH, 0)
     if text.find(". ", reach, start) >= 0:
-        for match in _SENTENCE_END.finditer(text, reach, start + 1):
+        for match in SENTENCE_END.finditer(text, reach, start + 1):
             reach = match.end()
     return reach
 

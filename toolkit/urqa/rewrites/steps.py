@@ -20,7 +20,7 @@ from urqa.rewrites.checked import (
     distinct,
 )
 from urqa.rewrites.relations import Template, relations_asked, templates
-from urqa.rewrites.statements import spellings
+from urqa.rewrites.statements import SENTENCE_END, spellings
 from urqa.splits.base import Skip
 from urqa.text import WORD, has_words, paragraph_name
 
@@ -30,7 +30,8 @@ _PREPOSITION = re.compile(r"^(?:[Dd]uring|[Aa]fter|[Ff]rom|in|at|on|with) ")
 _DOUBLE_ARTICLE = re.compile(r"\b([Tt]he) [Tt]he\b")
 _QUESTION_WORD = re.compile(r"(?i)\b(?:wh(?:o|om|ose|at|en|ere|ich|y)|how)\b")
 _IN_A_LIST = re.compile(r",? (?:and|or) [A-ZÀ-ÖØ-Þ]")
-_SENTENCE_END = re.compile(r"(?<=[a-z)\d]{3}[.!?]) (?=[A-Z])")
+# Anything longer is a flattened table or list, in which any words stand together.
+_LONGEST_SENTENCE = 400
 _ENDING = re.compile(r"(?<=\w{3})(?:ed|ing|es|s|ly|e|y)$")
 _FRAME = frozenset({
     "a", "an", "and", "are", "as", "at", "be", "by", "called", "did", "do", "does", "for", "from", "had", "has",
@@ -86,7 +87,8 @@ def _check_worded(question: str, value: str, paragraph: Paragraph, fact: Fact, i
     text = paragraph.text
     spans = spellings(value, text)
     answer = text[slice(*spans[0])] if spans and value not in text else value
-    passages = [f"{paragraph.title} {part}" for part in _SENTENCE_END.split(text) if answer in part] if spans else []
+    sentences = [part for part in SENTENCE_END.split(text) if answer in part and len(part) <= _LONGEST_SENTENCE]
+    passages = [f"{paragraph.title} {sentence}" for sentence in sentences]
     stems = [_ENDING.sub("", word) for word in WORD.findall(question) if word.lower() not in _FRAME]
     missed = min((_missed([stem.lower() for stem in stems], part.lower()) for part in passages), default=len(stems))
     doubt: str | None

@@ -9,7 +9,7 @@ from urqa.record import Record
 from urqa.rewrites.counterfactual.draft import LABELS, Draft, Unsafe, with_old_answer
 from urqa.rewrites.counterfactual.invented import LAST_YEAR, Inventor
 from urqa.rewrites.hops import check_hop, subject_fact
-from urqa.rewrites.invert import _opposite, _other_id
+from urqa.rewrites.invert import opposite_answer, other_id
 from urqa.rewrites.verdict import Verdict, check_comparison
 from urqa.splits.base import Skip
 from urqa.text import find_words, paragraph_name
@@ -48,8 +48,8 @@ def flip(record: Record, seed: int) -> Record:
         change = _change_dates
     else:
         raise Unsafe("the comparison is not of two dates or countries")
-    answer, aliases = _opposite(verdict)
-    answer_id = None if comparison.yes_no else _other_id(record)
+    answer, aliases = opposite_answer(verdict)
+    answer_id = None if comparison.yes_no else other_id(record)
     changed = change(replace(record, answer=answer, answer_aliases=aliases, answer_id=answer_id), verdict, sides, seed)
     return with_old_answer(changed, record, [paragraph_name(record.answer or "")])
 
