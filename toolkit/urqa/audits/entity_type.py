@@ -32,12 +32,12 @@ _CAPITALISED = r"[^\W\da-zß-ÿ_][\w'’-]*"
 _NAME = rf"(?:[A-Z]\. ?)*{_CAPITALISED}(?: (?:(?:of|de|da|di|del|van|von|bin|ibn|la|le|[A-Z]\.) )*{_CAPITALISED})*"
 _MENTIONS = {
     "number": r"(?<![\w.,])(?:\d+(?:[.,]\d+)*|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b",
-    "place": rf"\b(?:[Ii]n|[Aa]t|near|[Ff]rom) (?:the )?({_NAME}(?:, {_NAME})*)",
+    "place": rf"\b(?:[Ii]n|[Aa]t|near|[Ff]rom|(?:in)?to|of) (?:the )?({_NAME}(?:, {_NAME})*)",
     "person": rf"(\b(?:[Ii]n|[Aa]t|near|[Tt]he|[Aa]n?) )?\b({_NAME})",
 }
 _TAGS = {"person": ("PERSON", "PER"), "place": ("GPE", "LOC", "FAC")}
 
-# From a kind and a paragraph's text to the mentions of that kind.
+# From a kind and a sentence to the mentions of that kind.
 Finder = Callable[[str, str], Iterable[str]]
 
 
@@ -61,7 +61,7 @@ def audit_entity_type(records: Sequence[Record], tagger: "Tagger | None" = None)
     with_gold: Counter[str] = Counter()
     in_gold: dict[str, str] = {}
     in_context: dict[str, str] = {}
-    for record in track(records, "Counting candidate answers"):
+    for record in track(records, "Tagging") if tagger else records:
         if not (kind := asked_kind(record)):
             continue
         asked[kind] += 1
@@ -102,8 +102,9 @@ def _scan(
     """Whether the answer was met, and whether a rival was: a mention that neither is it nor stands in the question."""
     asked = set(words(record.question))
     found = False
-    for position in positions:
-        for mention in find(kind, record.paragraphs[position].text):
+    # Sentence by sentence, because a rival usually comes early.
+    for sentence in (sentence for position in positions for sentence in record.paragraphs[position].sentences):
+        for mention in find(kind, sentence):
             if is_answer(mention):
                 found = True
             elif not asked.issuperset(words(mention)):

@@ -19,6 +19,7 @@ from urqa.files import StrPath
 from urqa.folder import Folder, updating
 from urqa.formats import Source, read_records
 from urqa.formats.output import Encoding
+from urqa.memory import collector_paused
 from urqa.progress import track
 from urqa.record import Record
 from urqa.suite import find_splits
@@ -55,6 +56,7 @@ class _Part(NamedTuple):
     derived: bool
 
 
+@collector_paused()
 def audit_bias(
     *sources: Source,
     out: StrPath | None = None,
@@ -82,7 +84,7 @@ def audit_bias(
         if folder:
             folder.check(AUDIT_FILE)
         splits, subsets, questions = [], [], []
-        for part in track(parts, "Auditing splits"):
+        for part in track(parts, "Auditing splits") if len(parts) > 1 else parts:
             records = read_records(part.source)
             splits.append(replace(audit_records(records, part.name, tagger=tagger), derived=part.derived))
             if len(sources) > 1:

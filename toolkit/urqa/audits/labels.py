@@ -2,13 +2,14 @@
 
 import html
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
-from urqa.audits.common import Flagged, has_answer, is_bridge, yes_or_no
+from urqa.audits.common import Flagged, has_answer, yes_or_no
+from urqa.audits.comparisons import Reading
 from urqa.health import has_dangling_fact
 from urqa.record import Record
-from urqa.rewrites.verdict import Verdict
 from urqa.text import has_words, words
 from urqa.values.countries import parse_countries, same_country
 from urqa.values.dates import order, parse_date
@@ -30,14 +31,14 @@ class LabelHealth(Struct, frozen=True):
         return list(ids) if any(check.checked for check in checks) else None
 
 
-def audit_labels(records: Sequence[Record], verdicts: Mapping[str, Verdict]) -> LabelHealth:
+def audit_labels(records: Sequence[Record], comparisons: Mapping[str, Reading]) -> LabelHealth:
     def check(test: Callable[[Record], bool | None]) -> Flagged:
         """`test` gives None for a record that it cannot judge."""
         faults = list(map(test, records))
         ids = [record.key for record, fault in zip(records, faults, strict=True) if fault]
         return Flagged.of(ids, len(faults) - faults.count(None))
 
-    contradicted = check(lambda record: _contradicted(record, verdicts.get(record.key)))
+    contradicted = check(lambda record: _contradicted(record, comparisons.get(record.key)))
     return LabelHealth(check(_answer_missing), check(_dangling), check(_gold_missing), contradicted)
 
 
@@ -45,15 +46,15 @@ def _answer_missing(record: Record) -> bool | None:
     if not has_answer(record) or yes_or_no(record) or not record.paragraphs:
         return None
     answers = [record.answer or "", *(record.answer_aliases or ())]
-    if any(has_words(answers[0], record.sentence(fact) or "") for fact in reversed(record.facts or ())):
-        return False
-    # Word by word, because 2Wiki moves the spaces around punctuation. The gold paragraphs are the likeliest.
+    for fact in reversed(record.facts or ()):
+        sentence = record.sentence(fact)
+        if sentence and (answers[0] == fact.title or (answers[0] in sentence and has_words(answers[0], sentence))):
+            return False
+    # Word by word, because 2Wiki moves the spaces around punctuation. The likeliest places come first.
     wanted = [_spaced(answer) for answer in answers if words(answer)]
-    for paragraph in (*(record.paragraphs[at] for at in record.gold), *record.paragraphs):
-        for text in map(_spaced, (paragraph.title, paragraph.text)):
-            if any(answer in text for answer in wanted):
-                return False
-    return True
+    gold = [record.paragraphs[at] for at in record.gold]
+    texts = chain((p.title for p in gold), (text for p in gold + record.paragraphs for text in (p.text, p.title)))
+    return not any(answer in text for text in map(_spaced, texts) for answer in wanted)
 
 
 def _spaced(text: str) -> str:
@@ -68,11 +69,11 @@ def _gold_missing(record: Record) -> bool | None:
     return record.lacks_gold if record.facts and record.paragraphs else None
 
 
-def _contradicted(record: Record, verdict: Verdict | None) -> bool | None:
+def _contradicted(record: Record, comparison: Reading | None) -> bool | None:
     if not has_answer(record):
         return None
-    if not is_bridge(record):
-        return verdict.contradicted if verdict and (verdict.contradicted or verdict.verified) else None
+    if comparison:
+        return comparison.contradicted
     # A chain of hops or of 2Wiki's triples ends in the answer. R4C's steps need not.
     if record.hops:
         ends = [record.hops[-1].answer]
@@ -80,15 +81,15 @@ def _contradicted(record: Record, verdict: Verdict | None) -> bool | None:
         ends = [triple[2] for triple in record.evidences]
     else:
         return None
-    agreements = {
-        _agree(answer, end) for answer in (record.answer or "", *(record.answer_aliases or ())) for end in ends
-    }
-    return False if True in agreements else _agree(record.answer or "", ends[-1]) is False or None
+    answers = [record.answer or "", *(record.answer_aliases or ())]
+    if any(answer in ends for answer in answers) or any(_agree(answer, end) for answer in answers for end in ends):
+        return False
+    return True if _agree(answers[0], ends[-1]) is False else None
 
 
 def _agree(answer: str, value: str) -> bool | None:
     """Only dates and countries can be told to differ: two names may be two spellings of one."""
-    if answer == value or words(answer) == words(value):
+    if words(answer) == words(value):
         return True
     if (first := parse_date(answer)) and (second := parse_date(value)):
         return order(first, second) is None

@@ -39,8 +39,8 @@ def position_plots(positions: Mapping[str, Position], format: str, *, by_type: S
     facts = "Supporting facts (%)", ("first sentence", "other sentences"), True
     plots = {
         "position": (overall, *facts),
-        "position-by-type": (types, *facts),
         "position-predictor": (predictor, "Supporting sentence found (%)", ("position only", "chance"), False),
+        "position-by-type": (types, *facts),
     }
     return {name: _draw(*plot, format) for name, plot in plots.items() if plot[0]}
 
@@ -68,7 +68,7 @@ def _draw(bars: _Bars, axis_label: str, legend: tuple[str, str], stacked: bool, 
             first = axes.barh([row - 0.2 for row in rows], firsts, 0.38, color=_DARK)
             second = axes.barh([row + 0.2 for row in rows], seconds, 0.38, color=_LIGHT)
         for drawn, values, colour in ((first, firsts, "white"), (second, seconds, _INK)):
-            texts = [f"{value:.1f}" if value >= 7 else "" for value in values]
+            texts = [f"{value:.1f}" if value >= 6 else "" for value in values]
             axes.bar_label(drawn, texts, label_type="center", color=colour, fontsize=9)
         axes.set_yticks(rows, labels)
         axes.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5), xlabel=axis_label)

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from urqa.audits.common import has_answer, percent, yes_or_no
+from urqa.audits.comparisons import Reading
 from urqa.record import Record
-from urqa.rewrites.verdict import Verdict
 from urqa.text import words
 
 # Lower case only, so that a title such as 'The Same Moon' does not decide the form.
@@ -35,13 +35,13 @@ class AnswerPriors(Struct, frozen=True):
     first_option: Prior
 
 
-def audit_priors(records: Sequence[Record], verdicts: Mapping[str, Verdict]) -> AnswerPriors:
+def audit_priors(records: Sequence[Record], comparisons: Mapping[str, Reading]) -> AnswerPriors:
     polar, choices = [], []
     for record in filter(has_answer, records):
         if answer := yes_or_no(record):
             polar.append((record.key, _polar_form(record), answer == "yes"))
-        elif (verdict := verdicts.get(record.key)) and verdict.gold in (options := verdict.comparison.options):
-            choices.append((record.key, record.type or "comparison", verdict.gold == options[0]))
+        elif record.key in comparisons and (first := comparisons[record.key].chooses_first) is not None:
+            choices.append((record.key, record.type or "comparison", first))
     return AnswerPriors(_prior(polar), _prior(choices))
 
 

@@ -5,22 +5,23 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from urqa.audits.common import has_answer, is_bridge
+from urqa.audits.beside import beside
+from urqa.audits.comparisons import read_comparisons
 from urqa.audits.entity_type import EntityType, audit_entity_type
 from urqa.audits.labels import LabelHealth, audit_labels
 from urqa.audits.overlap import WordOverlap, audit_overlap
 from urqa.audits.position import Position, audit_position
 from urqa.audits.priors import AnswerPriors, audit_priors
 from urqa.memory import collector_paused
-from urqa.progress import track
 from urqa.record import Record
-from urqa.rewrites.verdict import check_comparison
 
 if TYPE_CHECKING:
     from urqa.taggers import Tagger
 
 SHORTCUTS = ("position", "word_overlap", "entity_type")
 AUDITS = (*SHORTCUTS, "answer_prior", "label_health")
+
+_RECORDS_FOR_TWO_CORES = 4000
 
 
 class SplitAudit(Struct, frozen=True, kw_only=True):
@@ -52,19 +53,21 @@ class SplitAudit(Struct, frozen=True, kw_only=True):
 
 @collector_paused()
 def audit_records(records: Sequence[Record], name: str, *, tagger: "Tagger | None" = None) -> SplitAudit:
-    position = audit_position(records)
-    comparisons = [record for record in records if has_answer(record) and not is_bridge(record)]
-    verdicts = {
-        r.key: verdict for r in track(comparisons, "Recomputing comparisons") if (verdict := check_comparison(r))
-    }
+    def shortcuts() -> tuple[Position, WordOverlap, EntityType]:
+        return audit_position(records), audit_overlap(records), audit_entity_type(records, tagger)
+
+    with beside(shortcuts, worthwhile=tagger is None and len(records) >= _RECORDS_FOR_TWO_CORES) as result:
+        comparisons = read_comparisons(records)
+        priors, labels = audit_priors(records, comparisons), audit_labels(records, comparisons)
+        position, overlap, entity_type = result()
     return SplitAudit(
         name=name,
         n=len(records),
         position=position,
-        word_overlap=audit_overlap(records),
-        entity_type=audit_entity_type(records, tagger),
-        answer_priors=audit_priors(records, verdicts),
-        label_health=audit_labels(records, verdicts),
+        word_overlap=overlap,
+        entity_type=entity_type,
+        answer_priors=priors,
+        label_health=labels,
         notes=list(_notes(records, position)),
     )
 

@@ -64,7 +64,7 @@ def report(*runs: StrPath, out: StrPath, tables: StrPath | None = None, names: S
 def _check_target(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise UrqaError(
-            f"{path} is not an HTML file's name. Give FILE.html; --tables DIR writes Markdown, CSV and LaTeX."
+            f"{path} is not the name of an HTML file. Give FILE.html; --tables DIR writes Markdown, CSV and LaTeX."
         )
     if path.exists():
         with path.open("rb") as file:

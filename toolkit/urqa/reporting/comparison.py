@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from urqa.reporting.systems import HEADLINE_SCORES, System
 from urqa.results import FamilyResult, Questions
-from urqa.scoring.bootstrap import PairedTest, paired_test
+from urqa.scoring.bootstrap import RESAMPLES, PairedTest, paired_test
 from urqa.scoring.names import SCORE_NAMES
 from urqa.scoring.tables import Table
 
@@ -32,12 +32,12 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
 
 def compare(systems: Sequence[System]) -> list[Comparison]:
+    if len(systems) < 2:
+        return []
     families: dict[str, list[tuple[System, FamilyResult]]] = {}
     for system in systems:
         for family in system.results.families:
             families.setdefault(family.name, []).append((system, family))
-    if len(systems) < 2:
-        return []
     return [row for metric in HEADLINE_SCORES for runs in families.values() for row in _compare(runs, metric)]
 
 
@@ -87,17 +87,18 @@ def _pooled(system: System, splits: list[str], metric: str) -> Questions:
 
 
 def p_value(p: float) -> str:
-    return f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+    """With its sign of equality, since the bootstrap cannot tell values below 2 in RESAMPLES apart."""
+    return f"≤ {2 / RESAMPLES:.3f}" if p <= 2 / RESAMPLES else f"= {p:.3f}"
 
 
 def comparison_tables(comparisons: Sequence[Comparison]) -> list[Table]:
     """One table for each score that at least two systems have."""
-    header = ["Split", "System", "Against", "Score", "Difference", "95% interval", "p", "Pairs"]
+    header = ["Split", "System", "Score", "Difference", "95% interval", "p", "Pairs", "Against"]
     tables = []
     for metric in HEADLINE_SCORES:
         rows = [row for row in comparisons if row.metric == metric]
         if len({row.system for row in rows}) > 1:
-            tables.append(Table(f"Side by side: {SCORE_NAMES[metric]}", header, [_cells(row) for row in rows], left=3))
+            tables.append(Table(f"Side by side: {SCORE_NAMES[metric]}", header, [_cells(row) for row in rows], left=2))
     return tables
 
 
@@ -107,5 +108,10 @@ def _cells(row: Comparison) -> list[str]:
     figures = [""] * 4
     if test := row.test:
         low, high = test.interval
-        figures = [f"{test.difference:+z.1f}", f"[{low:z.1f}, {high:z.1f}]", p_value(test.p), f"{test.n:,}"]
-    return [row.split, system, against, f"{row.score:.1f}", *figures]
+        figures = [
+            f"{test.difference:+z.1f}",
+            f"[{low:z.1f}, {high:z.1f}]",
+            p_value(test.p).removeprefix("= "),
+            f"{test.n:,}",
+        ]
+    return [row.split, system, f"{row.score:.1f}", *figures, against]

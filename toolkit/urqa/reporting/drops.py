@@ -1,4 +1,4 @@
-"""The plot of drops with their intervals, laid out for the page: one panel for each score, on one scale."""
+"""The plot of drops with their intervals, laid out for the page: one panel for each score."""
 
 from collections.abc import Sequence
 from math import ceil, floor
@@ -23,8 +23,8 @@ class Row(NamedTuple):
     bars: list[Bar]
 
 
-class DropPlot(NamedTuple):
-    panels: dict[str, list[Row]]
+class Panel(NamedTuple):
+    rows: list[Row]
     ticks: range
 
     def place(self, points: float) -> float:
@@ -32,19 +32,23 @@ class DropPlot(NamedTuple):
         return round(100 * (points - self.ticks[0]) / (self.ticks[-1] - self.ticks[0]), 2)
 
 
-def drop_plot(systems: Sequence[System]) -> DropPlot:
-    panels: dict[str, list[Row]] = {}
-    values = [0.0]
-    for metric in HEADLINE_SCORES:
-        rows: dict[str, Row] = {}
-        for number, system in enumerate(systems):
-            for family in system.results.families:
-                if drop := family.drops.get(metric):
-                    row = rows.setdefault(family.name, Row(family.name, family.when, family.drop_is == "good", []))
-                    row.bars.append(Bar(number, drop, is_clear(drop), system.marks(family)))
-                    values += [drop.points, *(drop.points_interval or ())]
-        if rows:
-            panels[metric] = list(rows.values())
-    step = next(step for step in (1, 2, 5, 10, 20, 25, 50) if max(values) - min(values) <= 5 * step)
-    low, high = floor(min(values) / step), max(1, ceil(max(values) / step))
-    return DropPlot(panels, range(low * step, high * step + 1, step))
+def drop_panels(systems: Sequence[System]) -> dict[str, Panel]:
+    rows = {metric: _rows(systems, metric) for metric in HEADLINE_SCORES}
+    return {metric: Panel(found, _ticks(found)) for metric, found in rows.items() if found}
+
+
+def _rows(systems: Sequence[System], metric: str) -> list[Row]:
+    rows: dict[str, Row] = {}
+    for number, system in enumerate(systems):
+        for family in system.results.families:
+            if drop := family.drops.get(metric):
+                row = rows.setdefault(family.name, Row(family.name, family.when, family.drop_is == "good", []))
+                row.bars.append(Bar(number, drop, is_clear(drop), system.marks(family)))
+    return list(rows.values())
+
+
+def _ticks(rows: list[Row]) -> range:
+    drops = [bar.drop for row in rows for bar in row.bars]
+    values = [0.0, *(value for drop in drops for value in (drop.points, *(drop.points_interval or ())))]
+    step = next((step for step in (1, 2, 5, 10, 20) if max(values) - min(values) <= 7 * step), 50)
+    return range(floor(min(values) / step) * step, max(1, ceil(max(values) / step)) * step + 1, step)

@@ -12,6 +12,7 @@ from urqa.progress import track
 from urqa.record import Record
 from urqa.reporting.systems import System
 from urqa.results import SplitResult
+from urqa.splits import declaration
 from urqa.suite import find_splits
 
 
@@ -26,11 +27,12 @@ class Excerpt:
 def read_excerpts(systems: Sequence[System], wanted: Mapping[str, set[str]]) -> tuple[dict[str, Excerpt], list[str]]:
     """Excerpts by data hash, with the records whose keys `wanted` lists under that hash, and a note for each gap.
 
-    They cover the first seed of every split, and any other split that `wanted` names.
+    They cover each run's first split, the first seed of every split but the probes, and what `wanted` names.
     """
     needed = []
     for system in systems:
-        first_seeds = {family.splits[0] for family in system.results.families}
+        first_seeds = {family.splits[0] for family in system.results.families if not is_probe(family.name)}
+        first_seeds |= {split.name for split in system.results.splits[:1]}
         needed += [(system, s) for s in system.results.splits if s.name in first_seeds or s.data_hash in wanted]
     audited = {system.results.splits[0].data_hash for system in systems if system.results.splits}
     excerpts: dict[str, Excerpt] = {}
@@ -53,6 +55,12 @@ def read_excerpts(systems: Sequence[System], wanted: Mapping[str, set[str]]) -> 
         if hash not in excerpts
     )
     return excerpts, list(dict.fromkeys(notes))
+
+
+def is_probe(name: str) -> bool:
+    """Probes do not set out to change position bias, so its plots leave them out."""
+    declared = declaration(name)
+    return declared is not None and declared.kind == "probe"
 
 
 def _read(system: System, split: SplitResult) -> list[Record]:

@@ -3,56 +3,32 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from urqa.reporting.comparison import Comparison, comparison_tables
 from urqa.reporting.systems import System
 from urqa.results import Drop, FamilyResult, Summary
 from urqa.scoring.tables import Table, result_notes, result_tables
 
+# Too large for the page to offer.
+BREAKDOWNS = "breakdowns.csv"
+
 _Cell = str | float | None
+_Parts = list[tuple[str, str, Summary]]
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&#~$]")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     # A bracket or star that starts a row would be read as an option of the line break before it.
-    | {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
+    | {"±": r"$\pm$", "≤": r"$\leq$"}
 )
-_SCORE_COLUMNS = [
-    "system",
-    "split",
-    "seeds",
-    "breakdown",
-    "group",
-    "n",
-    "metric",
-    "value",
-    "deviation",
-    "original",
-    "drop_points",
-    "drop_points_low",
-    "drop_points_high",
-    "drop_relative",
-    "drop_relative_low",
-    "drop_relative_high",
-    "drop_is",
-    "marks",
-]
-_COMPARISON_COLUMNS = [
-    "split",
-    "metric",
-    "system",
-    "score",
-    "against",
-    "difference",
-    "low",
-    "high",
-    "p",
-    "pairs",
-    "not_paired",
-    "marks",
-]
+_SCORE_COLUMNS = (
+    "system,split,seeds,breakdown,group,n,metric,value,deviation,original,drop_points,drop_points_low,"
+    "drop_points_high,drop_relative,drop_relative_low,drop_relative_high,drop_is,marks"
+)
+_COMPARISON_COLUMNS = "split,metric,system,score,against,difference,low,high,p,pairs,not_paired,marks"
 
 
 def exports(systems: Sequence[System], comparisons: Sequence[Comparison]) -> dict[str, str]:
@@ -62,8 +38,10 @@ def exports(systems: Sequence[System], comparisons: Sequence[Comparison]) -> dic
         sections.append(("Systems", tables, ["Differences are in points, by a paired bootstrap; p is not corrected."]))
     files = {
         "results.md": "\n".join(_markdown(*section) for section in sections),
-        "results.tex": "% Needs \\usepackage{booktabs}.\n" + "\n".join(_latex(*section) for section in sections),
-        "results.csv": _csv(_SCORE_COLUMNS, (row for system in systems for row in _score_rows(system))),
+        "results.tex": "% Needs \\usepackage{booktabs,graphicx}.\n"
+        + "\n".join(_latex(*section) for section in sections),
+        "results.csv": _csv(_SCORE_COLUMNS, _score_rows(systems, lambda system, family: [("", "", family)])),
+        BREAKDOWNS: _csv(_SCORE_COLUMNS, _score_rows(systems, _breakdowns)),
     }
     if comparisons:
         files["comparisons.csv"] = _csv(_COMPARISON_COLUMNS, map(_comparison_row, comparisons))
@@ -101,9 +79,10 @@ def _latex(name: str, tables: list[Table], notes: list[str]) -> str:
     for title, header, rows, left in tables:
         lines += [
             r"\begin{table*}\centering\small",
+            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{'l' * left}{'r' * (len(header) - left)}}}",
             *(r"\toprule", line(header), r"\midrule", *map(line, rows), r"\bottomrule"),
-            r"\end{tabular}",
+            r"\end{tabular}}",
             rf"\caption{{{escaped(f'{name}: {title}')}}}",
             r"\end{table*}",
             "",
@@ -111,7 +90,7 @@ def _latex(name: str, tables: list[Table], notes: list[str]) -> str:
     return "\n".join([*lines, *(rf"\noindent {escaped(f'{name}: {note}')}\par" for note in notes), ""])
 
 
-def _csv(columns: list[str], rows: Iterable[Sequence[_Cell]]) -> str:
+def _csv(columns: str, rows: Iterable[Sequence[_Cell]]) -> str:
     def inert(cell: _Cell) -> _Cell:
         """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
         if not isinstance(cell, str):
@@ -120,23 +99,25 @@ def _csv(columns: list[str], rows: Iterable[Sequence[_Cell]]) -> str:
         return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text
 
     file = io.StringIO()
-    csv.writer(file, lineterminator="\n").writerows([columns, *(map(inert, row) for row in rows)])
+    csv.writer(file, lineterminator="\n").writerows([columns.split(","), *(map(inert, row) for row in rows)])
     return file.getvalue()
 
 
-def _score_rows(system: System) -> Iterator[list[_Cell]]:
-    for family in system.results.families:
+def _breakdowns(system: System, family: FamilyResult) -> _Parts:
+    seeds = family.splits if len(family.splits) > 1 else []
+    groups: _Parts = [(group.by, group.name, group) for group in family.groups]
+    return [*groups, *(("seed", name, system.results.split(name)) for name in seeds)]
+
+
+def _score_rows(systems: Sequence[System], parts: Callable[[System, FamilyResult], _Parts]) -> Iterator[list[_Cell]]:
+    for system, family in ((each, family) for each in systems for family in each.results.families):
         about = [family.drop_is, "; ".join(system.marks(family))]
-        parts: list[tuple[str, str, Summary]] = [("", "", family), *((g.by, g.name, g) for g in family.groups)]
-        if len(family.splits) > 1:
-            parts += [("seed", name, system.results.split(name)) for name in family.splits]
-        for breakdown, group, part in parts:
+        for breakdown, group, part in parts(system, family):
+            where: list[_Cell] = [system.name, family.name, len(family.splits), breakdown, group, part.n]
+            deviations = family.deviations if part is family else {}
             for metric, value in (part.scores | part.measures).items():
-                # Breakdowns would triple in size with precision and recall.
-                if value is not None and (part is family or not metric.endswith(("prec", "recall"))):
-                    deviation = part.deviations.get(metric) if isinstance(part, FamilyResult) else None
-                    where: list[_Cell] = [system.name, family.name, len(family.splits), breakdown, group, part.n]
-                    yield [*where, metric, value, deviation, *_drop_cells(part.drops.get(metric)), *about]
+                if value is not None:
+                    yield [*where, metric, value, deviations.get(metric), *_drop_cells(part.drops.get(metric)), *about]
 
 
 def _drop_cells(drop: Drop | None) -> list[_Cell]:

@@ -13,8 +13,9 @@ from urqa.audits.tables import AuditTable, details
 from urqa.files import TEMPLATES, read_text
 from urqa.progress import log
 from urqa.reporting.comparison import Comparison, comparison_tables
-from urqa.reporting.drops import drop_plot
-from urqa.reporting.excerpts import Excerpt, read_excerpts
+from urqa.reporting.drops import drop_panels
+from urqa.reporting.excerpts import Excerpt, is_probe, read_excerpts
+from urqa.reporting.exports import BREAKDOWNS
 from urqa.reporting.findings import Finding
 from urqa.reporting.flips import choose_flips, flips_json, wanted_records
 from urqa.reporting.systems import HEADLINE_SCORES, System
@@ -63,10 +64,14 @@ def render_page(
         version=VERSION,
         systems=systems,
         findings=findings,
-        plot=drop_plot(systems),
+        panels=drop_panels(systems),
         side_by_side=comparison_tables(comparisons),
         tables=[(system, result_tables(system.results), result_notes(system.results)) for system in systems],
-        downloads={name: _data_url("text/plain;charset=utf-8", text.encode()) for name, text in files.items()},
+        downloads={
+            name: _data_url("text/plain;charset=utf-8", text.encode())
+            for name, text in files.items()
+            if name != BREAKDOWNS
+        },
         audits=_audit_sections(systems, excerpts),
         gaps=gaps,
         score_names={name: SCORE_NAMES[name] for name in HEADLINE_SCORES},
@@ -91,8 +96,9 @@ def _audit_sections(systems: Sequence[System], excerpts: Mapping[str, Excerpt]) 
         if hash not in excerpts or not (audit := excerpts[hash].audit):
             continue
         splits = (system.results.split(family.splits[0]) for system in group for family in system.results.families)
-        positions = {split.name: excerpts[split.data_hash].position for split in splits if split.data_hash in excerpts}
-        images = position_plots(positions, "svg", by_type=[audit.name])
+        shown = (split for split in splits if split.data_hash == hash or not is_probe(split.name))
+        positions = {split.name: excerpts[split.data_hash].position for split in shown if split.data_hash in excerpts}
+        images = position_plots(positions, "svg", by_type=[group[0].results.splits[0].name])
         plots = {name: _data_url("image/svg+xml", image) for name, image in images.items()}
         sections.append(_AuditSection(audit.name, audit.n, [s.name for s in group], plots, details(audit), audit.notes))
     return sections
