@@ -64,7 +64,7 @@ def group_relations(relations: Iterable[str]) -> dict[str, str]:
         skeleton = _skeleton(relation)
         key = tuple(word.key for word in skeleton if word.key) or (relation,)
         groups.setdefault(key, {})[relation] = _show(skeleton) or relation
-    names = {}
+    names: dict[str, str] = {}
     for members in groups.values():
         votes: Counter[str] = Counter()
         for relation, shown in members.items():

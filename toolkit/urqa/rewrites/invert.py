@@ -17,7 +17,6 @@ NOT_A_COMPARISON = Skip("no comparison of two options to invert")
 
 # Up to eight words, the first no pronoun, and the first and the last not in lower case.
 _NAME = re.compile(r"(?!(?:He|She|It|They|This|His|Her|Its|Their|In|On)\b)(?![a-z])(?:\S+ ){0,7}(?![a-z])\S+")
-_DEFINITION = re.compile(r" +(?:is|was) an? ")
 
 
 def invert(record: Record) -> Record | Skip:
@@ -29,24 +28,24 @@ def invert(record: Record) -> Record | Skip:
         return NOT_A_COMPARISON
     if verdict.reason and (verdict.contradicted or verdict.gold is None):
         return Skip(verdict.reason, verdict.detail)
-    answer, aliases = _opposite(verdict)
+    answer, aliases = opposite_answer(verdict)
     extra = {key: value for key, value in record.extra.items() if not key.startswith("unverified_")}
     if verdict.reason:
         extra["unverified_reason"] = verdict.reason
         extra |= {"unverified_detail": verdict.detail} if verdict.detail else {}
     return replace(
         record,
-        question=verdict.comparison.inverse,
+        question=verdict.comparison.strict_inverse if verdict.overlap else verdict.comparison.inverse,
         answer=answer,
         answer_aliases=aliases,
-        answer_id=None if verdict.comparison.yes_no else _other_id(record),
+        answer_id=None if verdict.comparison.yes_no else other_id(record),
         rule="invert",
         verified=verdict.verified,
         extra=extra,
     )
 
 
-def _opposite(verdict: Verdict) -> tuple[str, list[str]]:
+def opposite_answer(verdict: Verdict) -> tuple[str, list[str]]:
     """The new answer and its other spellings, the question's first."""
     options = verdict.comparison.options
     if verdict.comparison.yes_no:
@@ -73,8 +72,7 @@ def _as_in_text(option: str, page: Page, other: Page) -> str:
             return _with_punctuation(spelling, page.text, *span)
     opening = subject_name(page.text)
     distinctive = (name_tokens(name) - name_tokens(other.title)) & name_tokens(opening)
-    renamed = _DEFINITION.match(page.text, len(opening)) and not name_tokens(opening) & name_tokens(other.title)
-    return opening if _NAME.fullmatch(opening) and (distinctive or renamed) else name
+    return opening if _NAME.fullmatch(opening) and distinctive else name
 
 
 def _with_punctuation(name: str, text: str, start: int, end: int) -> str:
@@ -84,7 +82,7 @@ def _with_punctuation(name: str, text: str, start: int, end: int) -> str:
     return text[start:end]
 
 
-def _other_id(record: Record) -> str | None:
+def other_id(record: Record) -> str | None:
     """`entity_ids` opens with the two options' ids, so the new answer's is the one that is not the old answer's."""
     ids = (record.entity_ids or "").split("_")[:2]
     return ids[ids[0] == record.answer_id] if len(set(ids)) == 2 and record.answer_id in ids else None

@@ -13,6 +13,7 @@ from urqa.values.names import find_name, name_key
 from urqa.values.solving import DATE_RELATIONS, Subject, Value, evidence_date, evidence_value, lived
 
 _ROLE_REACH = 200
+_ORIGIN = re.compile(r"\b(?:[A-Z]\w+ )?[A-Z]\w+- ?born,? (?=[A-Z])")
 _LIST_BORDER = re.compile(r"\b(?:is|was|by|who|which|that|from|in|with|starring|known)\b|(?<=[a-z]{3})\.")
 
 
@@ -36,6 +37,11 @@ def gold_pages(record: Record) -> list[Page]:
     ]
 
 
+def without_origin(page: Page) -> Page:
+    """The page as it bears on nationality: a 'Hungarian-born American' is American, though from either country."""
+    return Page(page.title, _ORIGIN.sub("", page.text), _ORIGIN.sub("", page.support))
+
+
 def credits(page: Page, role: str, names: Sequence[str]) -> bool:
     """Whether a film's paragraph names this person, and does not give the role to somebody else instead."""
     span = next((span for name in names if (span := find_name(paragraph_name(name), page.text))), None)
@@ -48,6 +54,19 @@ def credits(page: Page, role: str, names: Sequence[str]) -> bool:
 
 def role_holders(film: Page, role: str, people: Sequence[Page]) -> list[Page]:
     return [person for person in people if credits(film, role, [person.title, subject_name(person.text)])]
+
+
+def unlabelled_holders(record: Record, film: Page, role: str) -> list[Page]:
+    """Paragraphs that are not gold, but about someone who shares the role: 'directed by Ada Lorn and Bo Vik'."""
+    shared = re.search(rf"{role[:-2]}ed by((?:,? (?:and|[^\sa-z]\S*))+)", film.text)
+    if shared is None or " and " not in shared[1]:
+        return []
+    gold = {fact.title for fact in record.facts or ()}
+    return [
+        Page(paragraph.title, paragraph.text, paragraph.text)
+        for paragraph in record.paragraphs
+        if paragraph.title not in gold and " " in (name := paragraph_name(paragraph.title)) and name in shared[1]
+    ]
 
 
 def supported_value(attribute: str | None, page: Page) -> Value | None:

@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 
 from urqa.record import Record
-from urqa.rewrites.reading import Page, confirmed_value, credits, gold_pages, role_holders, supported_value
+from urqa.rewrites.reading import (
+    Page,
+    confirmed_value,
+    credits,
+    gold_pages,
+    role_holders,
+    supported_value,
+    unlabelled_holders,
+    without_origin,
+)
 from urqa.text import words
 from urqa.values.comparisons import Comparison, parse_comparison
 from urqa.values.leads import subject_name
@@ -37,6 +46,8 @@ class Verdict:
     pages: list[Page] | None
     reason: str | None = None
     detail: str = ""
+    # Whether the two share a country, as the evidence says, while the text gives one of them another as well.
+    overlap: bool = False
 
     @property
     def verified(self) -> bool:
@@ -58,6 +69,8 @@ def check_comparison(record: Record) -> Verdict | None:
     if comparison is None:
         return None
     pages = gold_pages(record)
+    if comparison.attribute == "country" and " nationalit" in record.question:
+        pages = list(map(without_origin, pages))
     own = _own_pages(comparison, pages)
     gold = _gold_choice(comparison, record.answer or "")
     try:
@@ -67,6 +80,9 @@ def check_comparison(record: Record) -> Verdict | None:
         if own is None:
             raise _Doubt(_lack(record))
         values = _read_with_evidence(comparison, own, pages, sides) if sides else _read(comparison, own, pages)
+        values = _with_other_holders(record, comparison, own, values)
+        if sides and gold == "yes" and _overlap(comparison, values, own, pages):
+            return Verdict(comparison, gold, own, overlap=True)
         _check_text(comparison, gold, values)
         if record.dataset == "hotpotqa" and comparison.attribute == "country":
             raise _Doubt("no date can verify the comparison")
@@ -138,6 +154,19 @@ def _read_with_evidence(
     return values
 
 
+def _with_other_holders(
+    record: Record, comparison: Comparison, own: list[Page], values: list[Value | None]
+) -> list[Value | None]:
+    """A co-director whom the evidence omits still counts for a reader, if the context describes them."""
+    if comparison.via is None:
+        return values
+    others = [unlabelled_holders(record, film, comparison.via) for film in own]
+    return [
+        merge([value, *filter(None, (supported_value(comparison.attribute, page) for page in pages))])
+        for value, pages in zip(values, others, strict=True)
+    ]
+
+
 def _holder_page(film: Page, role: str, subject: Subject, people: list[Page]) -> Page:
     index = best_match(subject.name, [person.title for person in people])
     if index is None:
@@ -145,6 +174,14 @@ def _holder_page(film: Page, role: str, subject: Subject, people: list[Page]) ->
     if not credits(film, role, [subject.mention or "", subject.name, people[index].title]):
         raise _Doubt("the text does not link an option to the person compared", f"{film.title}, {subject.name}")
     return people[index]
+
+
+def _overlap(comparison: Comparison, values: list[Value | None], own: list[Page], pages: list[Page]) -> bool:
+    """Whether the values differ in part, though the supporting sentences by themselves give both the same country."""
+    if (comparison.operator, comparison.attribute) != ("same", "country") or decide(comparison, *values):
+        return False
+    first, second = _read(comparison, own, pages)
+    return isinstance(first, frozenset) and isinstance(second, frozenset) and bool(first & second)
 
 
 def _check_text(comparison: Comparison, gold: str, values: list[Value | None]) -> None:

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from urqa.text import find_words, paragraph_name
-from urqa.values.phrases import Operator, find_phrase, invert_phrase
+from urqa.values.phrases import Operator, find_phrase, invert_phrase, strictly
 
 Span = tuple[int, int]
 
 _SLOT = re.compile(r"\{[AB]\}")
 # What may stand between the two options: " or the ", " and director of film ", " have the same nationality as ".
 _GAP = re.compile(r"[\"”',\s]*(?:or|and|[a-z ]+ (?:as|from|than|before|after)|before|after)\b[\"“'\sa-z]*")
-_CONNECTOR = re.compile(r",? or |,? and | [a-z ]+ (?:as|than|before|after) |(?<= different )[a-z]+ from ")
+_CONNECTOR = re.compile(r",? or |,? and | [a-z ]+ (?:as|than|before|after) | [a-z ]+ different [a-z]+ from ")
 _NAME_START = re.compile(r"(?<![^\s,:\"“])(?![a-z\"“,:])\S")
 _FIRST_END = re.compile(r"[\"”]?(?:$|[,:] +[a-z])")
 _SECOND_END = re.compile(
@@ -24,9 +24,10 @@ _SECOND_END = re.compile(
     r"|di(?:e|ed)|live|lived|come|came|released|founded|formed|older|younger|(?:of|in) (?:the same|different))\b)"
 )
 _YES_NO = re.compile(r"\s*(?:is|are|was|were|do|does|did|has|have|had)\b", re.IGNORECASE)
-# A request for something other than an option, a negation, a threshold ("more than 300") or a third option.
+# A request for something other than an option, a negation, a second condition, a threshold or a third option.
 _UNFIT = re.compile(
     r"^\s*(?i:how|why|when|where)\b|\b(?:not|never|neither|either)\b|n't\b"
+    r"|\band (?:has|had|is|was|also)\b"
     r"|\bthan\b(?! the other|[a-z \"]*\{B\})|\bor\b.*\bor\b|\b[A-Z]\w*, \{A\},? or \{B\}"
 )
 _VIA = re.compile(
@@ -51,8 +52,20 @@ class Comparison(Struct, frozen=True, gc=False):
     # The role whose holders are compared in place of the options, as in "Which film has the director who ...".
     via: str | None
     yes_no: bool
-    # The question that has the opposite answer.
-    inverse: str
+    # The question that has the opposite answer, with {A} and {B} for the options.
+    masked_inverse: str
+
+    @property
+    def inverse(self) -> str:
+        return self._filled(self.masked_inverse)
+
+    @property
+    def strict_inverse(self) -> str:
+        """The inverse of a 'same' question, worded so that a partial overlap still answers it with 'no'."""
+        return self._filled(strictly(self.masked_inverse))
+
+    def _filled(self, masked: str) -> str:
+        return _SLOT.sub(lambda slot: self.options[slot[0] == "{B}"], masked)
 
 
 class _Frame(NamedTuple):
@@ -80,8 +93,7 @@ def parse_comparison(question: str, names: Iterable[str] = ()) -> Comparison | N
     if frame is None:
         return None
     options = question[a:b], question[c:d]
-    inverse = _SLOT.sub(lambda slot: options[slot[0] == "{B}"], frame.inverse)
-    return Comparison(options, spans, frame.operator, frame.attribute, frame.via, frame.yes_no, inverse)
+    return Comparison(options, spans, frame.operator, frame.attribute, frame.via, frame.yes_no, frame.inverse)
 
 
 def _named_spans(question: str, names: Iterable[str]) -> list[Span]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Set
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from urqa.files import RESOURCES, read_lines
@@ -51,6 +51,7 @@ def find_countries(text: str) -> list[CountryMention]:
     return mentions
 
 
+@lru_cache(maxsize=1024)
 def parse_countries(value: str) -> frozenset[str]:
     """The countries that a whole value names: 'U.S.' gives one, 'British-American' two, and 'Qing dynasty' none."""
     if country := _by_lower_case().get(tuple(words(value))):

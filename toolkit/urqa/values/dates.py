@@ -68,6 +68,7 @@ def same_year(first: Interval, second: Interval) -> bool | None:
     return True if hull(years).low == hull(years).high else None
 
 
+@lru_cache(maxsize=1024)
 def parse_date(value: str) -> Date | None:
     """The date that a whole value spells, such as 'June 9, 1956', '538', 'c. 1500', '44 BC' or '1956-06-09'."""
     value = value.strip().removesuffix(".")

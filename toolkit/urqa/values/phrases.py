@@ -42,6 +42,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True):
     events: dict[str, list[str]]
     nouns: dict[str, str]
     group: list[_Group]
+    strict: dict[str, str]
     repairs: dict[str, str]
 
 
@@ -56,6 +57,7 @@ class _Matcher(NamedTuple):
 class _Rules(NamedTuple):
     matchers: list[_Matcher]
     events: dict[str, re.Pattern[str]]
+    strict: dict[str, str]
     repairs: list[tuple[re.Pattern[str], str]]
 
 
@@ -81,6 +83,14 @@ def invert_phrase(question: str, phrase: Phrase) -> str:
     return question[0].upper() + question[1:]
 
 
+def strictly(inverted: str) -> str:
+    """An inverted question that asks for no overlap at all: 'entirely different countries'."""
+    for loose, strict in _rules().strict.items():
+        if f" {loose} " in inverted:
+            return inverted.replace(f" {loose} ", f" {strict} ", 1)
+    return inverted
+
+
 def _candidates(question: str) -> Iterator[Phrase]:
     for matcher in _rules().matchers:
         for match in matcher.pattern.finditer(question):
@@ -100,6 +110,7 @@ def _rules() -> _Rules:
                 name: re.compile(rf"\b(?:{'|'.join(verbs)})(?: the| in| at an?)? $")
                 for name, verbs in file.events.items()
             },
+            file.strict,
             [(re.compile(pattern), replacement) for pattern, replacement in file.repairs.items()],
         )
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, re.error) as error:

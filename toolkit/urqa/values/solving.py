@@ -77,7 +77,8 @@ def evidence_subjects(comparison: Comparison, triples: Sequence[Triple]) -> list
         return [[Subject(names[index], None, facts[names[index]])] for index in matches]
     mentions, people = list(dict.fromkeys(value for _, _, value in links)), list(facts)
     # One director of both films may be spelled in two ways.
-    found = pair_up(mentions, people) or [best_match(mention, people) for mention in mentions]
+    paired = pair_up(mentions, people)
+    found: Sequence[int | None] = paired if paired else [best_match(mention, people) for mention in mentions]
     person = {mention: people[index] for mention, index in zip(mentions, found, strict=True) if index is not None}
     if len(person) < len(mentions):
         return None
