@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from urqa.files import TEMPLATES, read_text
 from urqa.values.comparisons import parse_comparison
-from urqa.values.solving import answer_from_evidence, answer_from_values
+from urqa.values.solving import answer_from_evidence
 
 OPPOSITE = {"less": "more", "more": "less", "same": "different", "different": "same"}
 
@@ -111,18 +111,12 @@ def test_no_phrase_is_paired_with_one_of_its_own_direction():
     assert len(checked) > 0.9 * len(pairs)
 
 
-@pytest.mark.parametrize(
-    ("question", "first", "second", "answer"),
-    [
-        ("Who is older, A or B?", "3 May 1950", "born in 1949", "Bo Vik"),
-        ("Who is older, A or B?", "3 May 1950", "1950", None),
-        ("Who lived longer, A or B?", "1900 – 1990", "1950 – 2000", "Ada Lorn"),
-        ("Was A born before B?", "1950", "1949", "no"),
-        ("Are A and B from different countries?", "U.S.", "an American poet", "no"),
-    ],
-)
-def test_answer_from_values(question, first, second, answer):
-    assert answer_from_values(parse_comparison(fill(question)), first, second) == answer
+@given(st.lists(st.sampled_from(" ".join(case[0] for case in CASES).split() + list('",?({}')), max_size=14))
+def test_any_jumble_of_words_is_refused_or_keeps_its_options(words):
+    question = fill(" ".join(words).replace("{", "{{").replace("}", "}}"))
+    if comparison := parse_comparison(question):
+        assert tuple(question[start:end] for start, end in comparison.spans) == comparison.options
+        assert all(option in comparison.inverse for option in comparison.options)
 
 
 @pytest.mark.parametrize(("co_director_born", "answer"), [("1910", "Rain"), ("1960", None)])

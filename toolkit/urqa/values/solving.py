@@ -1,4 +1,4 @@
-"""Computing a comparison's answer from values or from evidence triples."""
+"""Computing a comparison's answer from its options' values or from evidence triples."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 from urqa.record import Triple
 from urqa.values.comparisons import Comparison
 from urqa.values.countries import find_countries, parse_countries, same_country
-from urqa.values.dates import Interval, find_dates, hull, lifespan, order, parse_date, same_year
+from urqa.values.dates import Interval, hull, lifespan, order, parse_date, same_year
 from urqa.values.names import best_match, name_key, name_tokens, pair_up
 
 # A date, a length of time or a count; or a set of countries or other names.
@@ -43,11 +43,6 @@ def answer_from_evidence(comparison: Comparison, triples: Sequence[Triple]) -> s
 def answer_from_subjects(comparison: Comparison, sides: Sequence[Sequence[Subject]]) -> str | None:
     first, second = (merge([evidence_value(comparison.attribute, subject) for subject in side]) for side in sides)
     return decide(comparison, first, second)
-
-
-def answer_from_values(comparison: Comparison, first: str, second: str) -> str | None:
-    """The answer, given each option's value as text: a date, two dates for a lifespan, or a country."""
-    return decide(comparison, _text_value(comparison.attribute, first), _text_value(comparison.attribute, second))
 
 
 def decide(comparison: Comparison, first: Value | None, second: Value | None) -> str | None:
@@ -138,17 +133,6 @@ def _same(attribute: str | None, first: Value, second: Value) -> bool | None:
     # 'film director' and 'director', or 'New York' and 'New York City', are not plainly different.
     tokens = [[name_tokens(name) for name in names] for names in (first, second)]
     return None if any(one <= other or other <= one for one in tokens[0] for other in tokens[1]) else False
-
-
-def _text_value(attribute: str | None, text: str) -> Value | None:
-    if attribute == "country":
-        return parse_countries(text) or frozenset(found.country for found in find_countries(text)) or None
-    if attribute != "lifespan" and attribute not in DATE_RELATIONS:
-        return frozenset({text}) if text.strip() else None
-    dates = [found.date for found in find_dates(text)]
-    if attribute == "lifespan":
-        return lifespan(*dates) if len(dates) == 2 else None
-    return parse_date(text) or (dates[-1 if attribute == "death" else 0] if dates else None)
 
 
 def _by_subject(triples: Sequence[Triple]) -> dict[str, list[Triple]]:
