@@ -1,8 +1,20 @@
 from .evaluation import evaluate
 from .readers.base import Failure, Reader
 from .readers.llm import EndpointReader
+from .readers.multitask import MultiTaskReader
+from .readers.stepwise import StepwiseReader
 from .studies.decompositions import study_decompositions
 from .studies.tasks import study_tasks
-from .training import train
+from .training.multitask import train
 
-__all__ = ["EndpointReader", "Failure", "Reader", "evaluate", "study_decompositions", "study_tasks", "train"]
+__all__ = [
+    "EndpointReader",
+    "Failure",
+    "MultiTaskReader",
+    "Reader",
+    "StepwiseReader",
+    "evaluate",
+    "study_decompositions",
+    "study_tasks",
+    "train",
+]

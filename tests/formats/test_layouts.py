@@ -135,7 +135,7 @@ def test_real_layouts_agree_with_the_official_files(data, real):
         assert {record.dataset for record in records} == {path.name.split("_")[0].replace("hotpot", "hotpotqa")}
         for record in records:
             assert record.labelled
-            assert record.gold
+            assert record.facts
             if same := official.get(record.question):
                 # 2Wiki's releases spell a few answers differently.
                 compared += record.answer == same.answer

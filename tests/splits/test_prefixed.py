@@ -150,7 +150,11 @@ def test_own_sentences_are_filtered_by_length(tmp_path):
     (kept,) = read_records(tmp_path / "suite/add-unrelated.seed1.json")
     assert {paragraph.sentences[0] for paragraph in kept.paragraphs} == {TWELVE}
     skip = json.loads((tmp_path / "suite/skipped.jsonl").read_bytes())
-    assert (skip["split"], skip["id"], skip["reason"]) == ("add-unrelated.seed1", "b", "no-sentence-without-answer")
+    assert (skip["split"], skip["id"], skip["reason"]) == (
+        "add-unrelated.seed1",
+        "b",
+        "every sentence to add contains the answer",
+    )
 
 
 def test_own_sentences_that_all_fail_the_rule_are_refused(tmp_path):

@@ -29,18 +29,18 @@ def gold_copies(record: Record) -> list[list[int]] | Skip:
     A Skip where the gold paragraphs are not known for sure.
     """
     if record.answerable is False:
-        return Skip("unanswerable")
+        return Skip("the question is unanswerable")
     if not record.labelled or not record.facts:
-        return Skip("no-supporting-facts")
+        return Skip("the record has no supporting facts")
     if record.lacks_gold:
-        return Skip("gold-paragraph-missing")
+        return Skip("a gold paragraph is missing")
     groups: list[list[int]] = []
     for position in sorted(record.gold):
         gold = record.paragraphs[position]
         namesakes = [at for at, paragraph in enumerate(record.paragraphs) if paragraph.title == gold.title]
         copies = [at for at in namesakes if record.paragraphs[at].sentences == gold.sentences]
         if record.segmented and copies != namesakes:
-            return Skip("ambiguous-gold-title", f"different paragraphs have the title {gold.title!r}")
+            return Skip("different paragraphs share a gold title", gold.title)
         if copies not in groups:
             groups.append(copies)
     return groups

@@ -73,8 +73,10 @@ def adversarial(
     from urqa.splits.adversarial import adversarial_split
     from urqa.splits.bpb import bpb_split
 
-    splits = [adversarial_split(unverified=unverified), *map(bpb_split, bpb)]
-    return _write(_read(source), out, splits, None, format)
+    records = _read(source)
+    ids = {record.id for record in records}
+    splits = [adversarial_split(unverified=unverified), *(bpb_split(path, ids) for path in bpb)]
+    return _write(records, out, splits, None, format)
 
 
 def probe(

@@ -17,7 +17,7 @@ Kind = Literal["related", "unrelated"]
 # From a seed to one sentence for each paragraph of a record.
 Picker = Callable[[int], list[str]]
 
-NO_SENTENCE = Skip("no-sentence-without-answer", "every sentence that could be added contains the answer")
+NO_SENTENCE = Skip("every sentence to add contains the answer")
 
 
 @dataclass(frozen=True)

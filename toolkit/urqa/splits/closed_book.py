@@ -7,7 +7,7 @@ from urqa.splits.base import Skip, Split
 
 def close_book(record: Record, seed: int) -> list[Record] | Skip:
     # An unanswerable question differs from its twin only by its paragraphs.
-    return Skip("unanswerable") if record.answerable is False else [with_paragraphs(record, [])]
+    return Skip("the question is unanswerable") if record.answerable is False else [with_paragraphs(record, [])]
 
 
 SPLITS = [

@@ -12,7 +12,7 @@ def drop_hops(record: Record, seed: int) -> list[Record] | Skip:
     if isinstance(gold, Skip):
         return gold
     if len(gold) < 2:
-        return Skip("one-gold-paragraph")
+        return Skip("there is one gold paragraph")
     return [
         replace(
             with_paragraphs(record, [at for at in range(len(record.paragraphs)) if at not in copies]),

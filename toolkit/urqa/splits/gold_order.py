@@ -26,9 +26,9 @@ def place_gold(record: Record, seed: int, *, places: Places) -> list[Record] | S
     total = len(record.paragraphs)
     # All four orders skip the same questions, so that their scores can be compared.
     if len(gold) < 2:
-        return Skip("one-gold-paragraph")
+        return Skip("there is one gold paragraph")
     if total - len(gold) < 2:
-        return Skip("too-few-distractors")
+        return Skip("there are fewer than two distractors")
     taken = places(len(gold), total)
     golds, others = iter(gold), (position for position in range(total) if position not in gold)
     return [with_paragraphs(record, [next(golds if place in taken else others) for place in range(total)])]
