@@ -100,6 +100,29 @@ def test_limit_counts_source_questions(sample, tmp_path):
     assert evaluate(tmp_path / "hops.json", Spy(), limit=4).split("hops").n == 8
 
 
+def test_musique_full_twins_are_drawn_together_and_predicted_apart(sample, tmp_path):
+    rows = [
+        {
+            "id": f"2hop__{number}_1",
+            "question": record.question,
+            "paragraphs": [{"idx": 7, "title": "T", "paragraph_text": str(answerable), "is_supporting": answerable}],
+            "answer": "x",
+            "answerable": answerable,
+        }
+        for number, record in enumerate(sample)
+        for answerable in (True, False)
+    ]
+    (tmp_path / "full.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
+
+    def read(record):
+        return Prediction(answer="x", paragraphs=[0], answerable=record.paragraphs[0].text == "True")
+
+    results = evaluate(tmp_path / "full.jsonl", read, limit=4, out=tmp_path / "run")
+    written = list(map(json.loads, (tmp_path / "run" / "predictions" / "full.jsonl").read_bytes().splitlines()))
+    assert [row["predicted_answerable"] for row in written] == [True, False] * 4
+    assert results.splits[0].scores["support_f1"] == 100
+
+
 def test_trained_on_questions_are_left_out_of_every_split(suite, sample):
     trained = {record.id for record in sample[:7]}
     results = evaluate(suite, spy := Spy(trained=trained))
@@ -160,7 +183,7 @@ def answer(record):
     calls.append(record)
     if len(calls) == int(sys.argv[3]):
         os.kill(os.getpid(), signal.SIGKILL)
-    return record.paragraphs[0].sentences[0]
+    return record.paragraphs[0].sentences[0] if record.id not in {"a", "b", "c"} else ""
 
 calls = []
 evaluate(sys.argv[1], answer, out=sys.argv[2])
@@ -199,6 +222,7 @@ def test_a_run_refuses_other_settings_and_other_data(sample, tmp_path):
 
 
 def test_an_edited_function_cannot_resume_the_old_run(tmp_path):
+    evaluate("sample", lambda record: "yes", out=tmp_path, limit=1)
     evaluate("sample", lambda record: "yes", out=tmp_path)
     with pytest.raises(UrqaError, match="code was"):
         evaluate("sample", lambda record: "no", out=tmp_path)

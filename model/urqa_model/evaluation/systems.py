@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -50,19 +51,23 @@ class FunctionReader(Reader):
         self._function = function
 
     def settings(self) -> dict[str, str]:
-        """The function's name, and a hash of its source so that an edited function cannot resume the old one's run."""
-        function = getattr(self._function, "func", self._function)  # See through functools.partial.
-        definition = function if inspect.isroutine(function) else type(function)
-        settings = {"model": definition.__name__}
-        try:
-            return settings | {"code": str(Digest(inspect.getsource(definition).encode()))[:12]}
-        except (OSError, TypeError):  # Built in, or typed at a prompt.
-            return settings
+        """The function's name, and a hash of its code so that an edited function cannot resume the old one's run."""
+        function: Any = getattr(self._function, "func", self._function)  # See through functools.partial.
+        name = getattr(function, "__name__", type(function).__name__)
+        code = getattr(function if inspect.isroutine(function) else function.__call__, "__code__", None)
+        return {"model": name, "code": str(Digest(_spelt(code).encode()))[:12]}
 
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction | Failure]]:
         for position, record in enumerate(records):
             outcome = self._function(record)
             yield position, outcome if isinstance(outcome, Failure) else _checked(outcome, record)
+
+
+def _spelt(constant: object) -> str:
+    """Compiled code as text that holds no address, line number or set order. Unlike source, a prompt has it too."""
+    if inspect.iscode(constant):
+        return repr((constant.co_code, constant.co_names, list(map(_spelt, constant.co_consts))))
+    return repr(sorted(map(_spelt, constant)) if isinstance(constant, frozenset) else constant)
 
 
 def _checked(outcome: object, record: Record) -> Prediction:

@@ -64,7 +64,7 @@ def strip_reasoning(text: str) -> str:
     A closing tag alone ends reasoning that the server's chat template opened. An opening tag alone starts reasoning
     that ran to the token limit.
     """
-    kept = []
+    kept: list[str] = []
     *closed, rest = _CLOSES.split(text)
     for piece in closed:
         before, *inside = _OPENS.split(piece, maxsplit=1)

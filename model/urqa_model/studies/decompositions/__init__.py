@@ -114,4 +114,5 @@ def _write(out: Path, files: Mapping[str, bytes]) -> None:
 
 
 def _listed(values: Paths) -> list[str]:
-    return list(dict.fromkeys(map(os.fspath, [values] if isinstance(values, str | os.PathLike) else values)))
+    listed = [values] if isinstance(values, str | os.PathLike) else values
+    return list(dict.fromkeys(os.fspath(value) for value in listed))

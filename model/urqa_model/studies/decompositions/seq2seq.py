@@ -50,7 +50,7 @@ class Answerer:
     def answer(self, examples: Sequence[Example]) -> tuple[list[list[Asked]], int]:
         """Each example's steps as asked and answered, and how many examples had an input cut short."""
         asked: list[list[Asked]] = [[] for _ in examples]
-        truncated = set()
+        truncated: set[int] = set()
 
         def ask(turns: list[Turn[str]]) -> list[str]:
             inputs, cut = self._inputs(examples, turns)
