@@ -9,6 +9,7 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
 from urqa.draws import shuffled
 from urqa.errors import UrqaError
+from urqa.progress import track
 from urqa_model.hub import from_hub, quiet_transformers
 from urqa_model.runtime import Runtime, pick_runtime
 from urqa_model.steps import Turn, execute
@@ -87,7 +88,7 @@ class Answerer:
         inputs = self._last_inputs(examples)
         starts = range(0, len(examples), self._settings.batch_size)
         self._model.train()
-        for number, start in enumerate(starts):
+        for number, start in enumerate(track(starts, f"Batches of epoch {epoch}")):
             for group in optimizer.param_groups:
                 group["lr"] = schedule.rate((epoch - 1 + (number + 0.5) / len(starts)) / schedule.epochs)
             batch = slice(start, start + starts.step)
@@ -143,7 +144,7 @@ class Answerer:
         # Plain greedy decoding, whatever a model's own defaults are: a summariser's would forbid short answers.
         greedy = {"num_beams": 1, "do_sample": False, "min_length": 0, "no_repeat_ngram_size": 0}
         answers: dict[int, str] = {}
-        for batch in self._batches(inputs):
+        for batch in track(list(self._batches(inputs)), "Batches of questions"):
             with self._autocast(), quiet_transformers():
                 padded = self._padded([inputs[position] for position in batch])
                 tokens = self._model.generate(**padded, **greedy, max_new_tokens=self._settings.max_answer_tokens)

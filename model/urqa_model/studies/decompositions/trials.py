@@ -41,13 +41,20 @@ class Trials:
 
     def _run(self, trial: Trial, device: str | None, precision: str | None) -> Outcome:
         with needs_extra("model"):
+            from torch import OutOfMemoryError
+
             from urqa_model.studies.decompositions.seq2seq import Answerer, study_runtime
 
         division = self._divisions[trial.dataset]
         runtime = study_runtime(device, precision)
-        answerer = Answerer(trial, self._settings, runtime)
-        best_epoch = answerer.fine_tune(draw(division.train, trial.size, trial.seed)) if trial.size else None
-        asked, truncated = answerer.answer(division.test)
+        try:
+            answerer = Answerer(trial, self._settings, runtime)
+            best_epoch = answerer.fine_tune(draw(division.train, trial.size, trial.seed)) if trial.size else None
+            asked, truncated = answerer.answer(division.test)
+        except OutOfMemoryError as error:
+            raise UrqaError(
+                "The GPU ran out of memory. Run fewer processes on it, or start again with a smaller --batch-size."
+            ) from error
         answers = []
         for example, steps in zip(division.test, asked, strict=True):
             em, f1 = example.match(steps[-1].answer)
