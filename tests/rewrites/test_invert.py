@@ -179,6 +179,13 @@ def test_a_second_country_in_the_text_makes_the_question_strict():
     assert (result.answer, result.verified) == ("no", True)
 
 
+def test_the_strict_wording_does_not_give_the_answer_away():
+    texts = "is a Greek-American poet", "is a Danish poet"
+    result = invert(people(NATION, "no", *texts, "country of citizenship", ("American", "Danish")))
+    assert "entirely different" in result.question
+    assert (result.answer, result.verified) == ("yes", True)
+
+
 @pytest.mark.parametrize(
     ("ada", "evidence", "gold"), [("a Greek-American poet", "Greek", "no"), ("a Greek poet in the U.S.", "U.S.", "yes")]
 )

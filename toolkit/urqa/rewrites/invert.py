@@ -35,7 +35,7 @@ def invert(record: Record) -> Record | Skip:
         extra |= {"unverified_detail": verdict.detail} if verdict.detail else {}
     return replace(
         record,
-        question=verdict.comparison.strict_inverse if verdict.overlap else verdict.comparison.inverse,
+        question=verdict.comparison.strict_inverse if verdict.several else verdict.comparison.inverse,
         answer=answer,
         answer_aliases=aliases,
         answer_id=None if verdict.comparison.yes_no else other_id(record),

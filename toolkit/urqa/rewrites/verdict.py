@@ -46,8 +46,9 @@ class Verdict:
     pages: list[Page] | None
     reason: str | None = None
     detail: str = ""
-    # Whether the two share a country, as the evidence says, while the text gives one of them another as well.
-    overlap: bool = False
+    # Whether the text gives an option several countries, so that a plain 'different' could be read in two ways. It is
+    # set whatever the answer is, or the wording that follows from it would give the answer away.
+    several: bool = False
 
     @property
     def verified(self) -> bool:
@@ -81,14 +82,14 @@ def check_comparison(record: Record) -> Verdict | None:
             raise _Doubt(_lack(record))
         values = _read_with_evidence(comparison, own, pages, sides) if sides else _read(comparison, own, pages)
         values = _with_other_holders(record, comparison, own, values)
-        if sides and gold == "yes" and _overlap(comparison, values, own, pages):
-            return Verdict(comparison, gold, own, overlap=True)
-        _check_text(comparison, gold, values)
+        if not (sides and gold == "yes" and _overlap(comparison, values, own, pages)):
+            _check_text(comparison, gold, values)
         if record.dataset == "hotpotqa" and comparison.attribute == "country":
             raise _Doubt("no date can verify the comparison")
     except _Doubt as doubt:
         return Verdict(comparison, gold, own, *doubt.args)
-    return Verdict(comparison, gold, own)
+    several = any(isinstance(value, frozenset) and len(value) > 1 for value in values)
+    return Verdict(comparison, gold, own, several=several and _asks_same_country(comparison))
 
 
 def _own_pages(comparison: Comparison, pages: list[Page]) -> list[Page] | None:
@@ -176,9 +177,13 @@ def _holder_page(film: Page, role: str, subject: Subject, people: list[Page]) ->
     return people[index]
 
 
+def _asks_same_country(comparison: Comparison) -> bool:
+    return (comparison.operator, comparison.attribute) == ("same", "country")
+
+
 def _overlap(comparison: Comparison, values: list[Value | None], own: list[Page], pages: list[Page]) -> bool:
     """Whether the values differ in part, though the supporting sentences by themselves give both the same country."""
-    if (comparison.operator, comparison.attribute) != ("same", "country") or decide(comparison, *values):
+    if not _asks_same_country(comparison) or decide(comparison, *values):
         return False
     first, second = _read(comparison, own, pages)
     return isinstance(first, frozenset) and isinstance(second, frozenset) and bool(first & second)
