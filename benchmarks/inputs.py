@@ -7,12 +7,12 @@ import pyarrow.parquet
 from benchmarks.heldout import held_out
 from msgspec.structs import replace
 
-from urqa import Paragraph, Record
+from urqa import Paragraph, Record, build, read_records, score
 from urqa.draws import draws
+from urqa.files import write_json
 from urqa.formats.columns import arrow_schema, column_row
 from urqa.formats.official import official_row
-
-SUFFIXES = {"JSON": "json", "JSON Lines": "jsonl", "Parquet": "parquet"}
+from urqa.suite import find_splits
 
 
 def tiled(size: int) -> list[Record]:
@@ -47,3 +47,28 @@ def write_inputs(folder: Path, size: int) -> None:
         file.writelines(json.dumps(official_row(record)) + "\n" for record in records)
     table = pyarrow.Table.from_pylist([column_row(record) for record in records], arrow_schema(musique=False))
     pyarrow.parquet.write_table(table, folder / "dev.parquet", row_group_size=1000)
+
+
+def made_up_predictions(records: list[Record], split: str) -> dict[str, dict[str, object]]:
+    """Each task is right for two questions in three, and otherwise wrong in words that no other question has."""
+    predictions: dict[str, dict[str, object]] = {"answer": {}, "sp": {}, "evidence": {}}
+    for record in records:
+        answer, support, evidence = (draw % 3 > 0 for draw in draws(3, 0, f"{split}/{record.id}"))
+        wrong = f" of {record.id[:8]} {split}"
+        predictions["answer"][record.id] = f"{record.answer}{'' if answer else wrong}"
+        predictions["sp"][record.id] = [(fact.title, fact.sentence if support else 1) for fact in record.facts or ()]
+        predictions["evidence"][record.id] = [
+            (s, r, o if evidence else o + wrong) for s, r, o in record.evidences or ()
+        ]
+    return predictions
+
+
+def prepare(name: str, size: int, with_runs: bool) -> None:
+    """The inputs, and if asked a suite with one seed in each format, predictions for it, and their runs."""
+    folder = Path(name)
+    write_inputs(folder, size)
+    for format in ("official", "jsonl", "parquet") if with_runs else ():
+        suite = build(folder / "dev.json", folder / format, seeds=[1], format=format).folder
+        for split, path in find_splits(suite).items() if format == "official" else ():
+            write_json(folder / f"predictions/{split}.json", made_up_predictions(read_records(path), split), indent=0)
+        score(suite, folder / "predictions", out=folder / f"{format}-run")

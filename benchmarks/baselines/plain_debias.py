@@ -1,4 +1,4 @@
-"""The 20 debiased sets as a plain script makes them: plain_debias.py INPUT OUT.
+"""The 20 debiased sets as a plain script makes them: plain_debias.py INPUT OUT [SEEDS]
 
 It does less than urqa (one list of templates, no check for the answer, no hashes), which favours it.
 """
@@ -16,11 +16,11 @@ def lines(path: Path) -> list[str]:
     return [line for line in path.read_text(encoding="utf-8").splitlines() if line and not line.startswith("# ")]
 
 
-def main(source: Path, out: Path) -> None:
+def main(source: Path, out: Path, seeds: int = 5) -> None:
     records = json.loads(source.read_text(encoding="utf-8"))
     unrelated, templates = lines(ROOT / "resources/unrelated.txt"), lines(ROOT / "templates/related/neutral.txt")
     out.mkdir(exist_ok=True)
-    for seed in range(1, 6):
+    for seed in range(1, seeds + 1):
         generator = random.Random(seed)
         picks = [
             [
@@ -45,4 +45,4 @@ def main(source: Path, out: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), *map(int, sys.argv[3:]))
