@@ -7,7 +7,6 @@ import json
 import sys
 
 from benchmarks.heldout import data_path, held_out
-
 from urqa import read_records
 from urqa.audits import audit_records, position_predictor
 from urqa.audits.entity_type import asked_kind, audit_entity_type
@@ -44,9 +43,8 @@ def main(ner: str | None = None) -> None:
     if ner:
         asked = [r for records in datasets.values() for r in records if asked_kind(r) in ("person", "place")]
         rules, tagged = (set(audit_entity_type(asked, tagger).gold.ids) for tagger in (None, load_tagger(ner)))
-        print(
-            f"Of {len(asked)} on people and places, rules flag {len(rules)}, {ner} {len(tagged)}, both {len(rules & tagged)}"
-        )
+        both = len(rules & tagged)
+        print(f"Of {len(asked)} on people and places, rules flag {len(rules)}, {ner} {len(tagged)}, both {both}")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.inputs import tiled
-
 from urqa import Prediction, Record, build, read_records, report
 from urqa.draws import choose
 from urqa.scoring import Scorer

@@ -52,24 +52,29 @@ function sideView(flip, side) {
   return element("div", "", element("h4", "", side ? flip.split : "original"), element("dl", "", entries));
 }
 
-function paragraphView(paragraph, side, moved) {
+function paragraphView(flip, paragraph, side, moved) {
   const where = tag(SIDES[side].name, "where");
   if (!paragraph) return element("div", "quiet", where, side ? "Removed." : "Not in the original.");
   const [position, title, sentences, gold, predicted] = paragraph;
+  const roles = (at) => [gold.includes(at) && "gold", predicted.includes(at) && "predicted"].filter(Boolean);
   const spans = sentences.map((pieces, at) => {
-    const classes = [gold.includes(at) && "gold", predicted.includes(at) && "predicted"].filter(Boolean).join(" ");
-    return [sentences.length > 1 && element("sup", "", `${at}`), element("span", classes, marked(pieces, side)), " "];
+    if (!flip.segmented) return marked(pieces, side);
+    return [element("sup", "", `${at}`), element("span", roles(at).join(" "), marked(pieces, side)), " "];
   });
-  const heading = element("h4", "", where, `${position + 1}. `, marked(title, side), " ", moved && tag("moved", "warning"));
+  // Without sentences the whole paragraph is labelled, which a tag says better than a page of bold.
+  const labels = flip.segmented ? [] : roles(0).map((role) => tag(role === "gold" ? "supporting" : role, role));
+  if (moved) labels.push(tag("moved", "warning"));
+  const heading = element("h4", "", where, `${position + 1}. `, marked(title, side), labels.map((label) => [" ", label]));
   return element("div", "", heading, element("p", "", spans));
 }
 
-function contextView(rows) {
+function contextView(flip) {
+  const rows = flip.paragraphs;
   if (!rows) return element("p", "notice", "The paragraphs are not shown, because the scored data could not be read.");
   // Where paragraphs are removed, the later ones change their number without having been moved.
   const complete = rows.every(([before, after]) => before && after);
   const view = ([before, after]) =>
-    element("div", "pair", paragraphView(before, 0), paragraphView(after, 1, complete && before[0] !== after[0]));
+    element("div", "pair", paragraphView(flip, before, 0), paragraphView(flip, after, 1, complete && before[0] !== after[0]));
   const matters = (row) => row.some((paragraph) => paragraph && paragraph[3].length + paragraph[4].length);
   const others = rows.filter((row) => !matters(row));
   const summary = element("summary", "", `Other paragraphs (${others.length})`);
@@ -90,7 +95,7 @@ function flipView(flip) {
   const view = element("details", "card flip", element("summary", "", plain(flip.sides[1].question), labels));
   const fill = () => {
     const pair = element("div", "pair", sideView(flip, 0), sideView(flip, 1));
-    view.append(pair, contextView(flip.paragraphs), element("p", "signature", flip.id));
+    view.append(pair, contextView(flip), element("p", "signature", flip.id));
   };
   view.addEventListener("toggle", fill, { once: true });
   return view;

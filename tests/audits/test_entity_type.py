@@ -1,6 +1,6 @@
 import pytest
-from tests.audits.records import made
 
+from tests.audits.records import made
 from urqa.audits.entity_type import asked_kind, audit_entity_type
 from urqa.taggers import Entity
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 from msgspec.structs import replace
-from tests.audits.records import made
 
-from urqa import UrqaError, audit_bias, debias, read_records
+from tests.audits.records import made
+from urqa import UrqaError, audit_bias, debias, probe, read_records
 from urqa.audits import SHORTCUTS
 from urqa.formats.official import write_records
 
@@ -68,6 +68,12 @@ def test_no_subset_is_called_free_of_what_could_not_be_audited(tmp_path):
     with pytest.raises(UrqaError, match="cannot be audited"):
         audit_bias([made().blind()], out=tmp_path, without=SHORTCUTS)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_probe_that_cannot_be_audited_does_not_stop_its_suite(tmp_path):
+    probe("sample", tmp_path / "suite", sets=["closed-book"])
+    subsets = audit_bias(tmp_path / "suite", out=tmp_path / "out", without=SHORTCUTS).subsets
+    assert [subset.file for subset in subsets] == ["original.shortcut-free.json", None]
 
 
 def test_a_foreign_file_is_not_overwritten(tmp_path):

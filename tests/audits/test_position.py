@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from tests.audits.records import made
 
+from tests.audits.records import made
 from urqa import Fact
 from urqa.audits import audit_position, position_predictor
 

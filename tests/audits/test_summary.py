@@ -1,8 +1,8 @@
 import os
 
 import pytest
-from tests.audits.records import made
 
+from tests.audits.records import made
 from urqa import Fact, Hop, Paragraph
 from urqa.audits import audit_records, flagged_keys
 from urqa.audits.beside import beside
@@ -71,6 +71,7 @@ def test_missing_answers_and_facts_that_point_nowhere():
     assert health.answer_missing.ids == ["inside a word"]
     assert health.dangling_fact.ids == ["past", "negative"]
     assert health.gold_missing.ids == ["fullwiki"]
+    assert any("fullwiki" in note for note in audit_records(records, "").notes)
     assert flagged_keys(records)["label_health"] == ["inside a word", "past", "negative", "fullwiki"]
 
 

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from tests.audits.records import made
 from urqa import Fact, Paragraph, Prediction, debias, report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -94,6 +95,15 @@ def test_a_download_is_the_exported_file(visit, written):
     with page.expect_download() as download:
         page.click("a[download='results.tex']")
     assert download.value.path().read_bytes() == written.path.with_name("results.tex").read_bytes()
+
+
+def test_whole_paragraphs_are_labelled_where_there_are_no_sentences(visit, scored, tmp_path):
+    record = made(others=[["A distractor."]], at=None, id="2hop__1_2", dataset="musique", segmented=False)
+    debias([record], tmp_path / "suite", seeds=[1], sets=["add2"])
+    run = scored(tmp_path / "suite", "run", lambda r, split: Prediction(paragraphs=[int(split != "original")]))
+    flip = first_flip(visit(report(run, out=tmp_path / "report.html").path))
+    labels = [heading.locator(".gold, .predicted").all_inner_texts() for heading in flip.locator("h4").all()[2:]]
+    assert labels == [["supporting", "predicted"], ["supporting"], [], ["predicted"]]
 
 
 def test_text_from_data_and_models_stays_text(visit, scored, sample, tmp_path):

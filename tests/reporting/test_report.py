@@ -94,7 +94,7 @@ def test_exports_keep_names_as_text(sound, shallow, tmp_path):
     assert {row["against"] for row in rows(tmp_path / "comparisons.csv")} == {"", "'=1+1"}
     assert r"| a\|b \<i\>\_50% \\x{y}\& |" in (tmp_path / "results.md").read_text(encoding="utf-8")
     latex = (tmp_path / "results.tex").read_text(encoding="utf-8")
-    assert r"a\textbar{}b \textless{}i\textgreater{}\_50\% \textbackslash{}x\{y\}\&" in latex
+    assert r"a\textbar{}\allowbreak{}b \textless{}i\textgreater{}\_50\% \textbackslash{}x\{y\}\&" in latex
     assert latex.isascii()
 
 
@@ -127,6 +127,15 @@ def test_a_single_file_has_scores_but_no_drops(scored, cli, tmp_path):
     out = tmp_path / "new" / "report.html"
     assert cli("urqa-data", "report", scored("sample", "run", right), "--out", out).stdout.strip() == str(out)
     assert "On sample, answer EM is 100.0." in out.read_text(encoding="utf-8")
+
+
+def test_traces_show_where_nothing_flipped(scored, sample, tmp_path):
+    def predict(record, split):
+        return Prediction(answer="?" if record.id == sample[0].id else record.answer, trace=[f"step of {record.id}"])
+
+    page = report(scored("sample", "run", predict), out=tmp_path / "report.html").path.read_text(encoding="utf-8")
+    assert f"<li>step of {sample[0].id}</li>" in page
+    assert page.count(">wrong</span>") == 1 < page.count(">right</span>")
 
 
 def test_only_an_earlier_report_is_overwritten_and_by_the_same_bytes(scored, tmp_path):

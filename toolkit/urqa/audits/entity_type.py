@@ -30,9 +30,13 @@ _ASKS = {
 }
 _CAPITALISED = r"[^\W\da-zß-ÿ_][\w'’-]*"
 _NAME = rf"(?:[A-Z]\. ?)*{_CAPITALISED}(?: (?:(?:of|de|da|di|del|van|von|bin|ibn|la|le|[A-Z]\.) )*{_CAPITALISED})*"
+_BEFORE_A_PLACE = (
+    "[Ii]n|[Aa]t|near|[Ff]rom|(?:moved|[ei]m+igrated|returned|relocated|went|travell?ed) to|"
+    "(?:city|town|village|capital|state|province|county|district|suburb|native) of"
+)
 _MENTIONS = {
     "number": r"(?<![\w.,])(?:\d+(?:[.,]\d+)*|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)\b",
-    "place": rf"\b(?:[Ii]n|[Aa]t|near|[Ff]rom|(?:in)?to|of) (?:the )?({_NAME}(?:, {_NAME})*)",
+    "place": rf"\b(?:{_BEFORE_A_PLACE}) (?:the )?({_NAME}(?:, {_NAME})*)",
     "person": rf"(\b(?:[Ii]n|[Aa]t|near|[Tt]he|[Aa]n?) )?\b({_NAME})",
 }
 _TAGS = {"person": ("PERSON", "PER"), "place": ("GPE", "LOC", "FAC")}

@@ -31,7 +31,7 @@ AUDIT_FILE = "audit.json"
 
 
 class Subset(Struct, frozen=True):
-    """A split without its flagged questions. `file` is None if no question is left."""
+    """A split without its flagged questions. `file` is None if no question is left, or no audit applies."""
 
     split: str
     file: str | None
@@ -152,7 +152,7 @@ def _with_shared(splits: list[SplitAudit], parts: list[_Part], questions: list[d
 
 def _write_subset(folder: Folder, records: list[Record], audit: SplitAudit, without: list[str]) -> Subset:
     flagged = {name: keys for name, keys in audit.flagged.items() if name in without}
-    if not flagged:
+    if not flagged and not audit.derived:
         raise UrqaError(
             f"{audit.name} cannot be audited for {' or '.join(without)}, so no subset of it is known to be free of "
             f"that. {' '.join(audit.notes)}".strip()
@@ -161,7 +161,7 @@ def _write_subset(folder: Folder, records: list[Record], audit: SplitAudit, with
     # MuSiQue-Full's twins share an id, and its scorer needs both.
     dropped_ids = {record.id for record in records if record.key in dropped}
     kept = [record for record in records if record.id not in dropped_ids]
-    if not kept:
+    if not (kept and flagged):
         return Subset(audit.name, None, 0, list(flagged))
     encoding = Encoding("official", musique=kept[0].dataset == "musique")
     name = f"{audit.name}.shortcut-free{encoding.suffix}"

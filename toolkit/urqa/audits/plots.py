@@ -74,7 +74,7 @@ def _draw(bars: _Bars, axis_label: str, legend: tuple[str, str], stacked: bool, 
         axes.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5), xlabel=axis_label)
         axes.tick_params(axis="y", length=0)
         axes.spines[["top", "right", "left"]].set_visible(False)
-        figure.legend((first, second), legend, loc="outside upper right", ncols=2, frameon=False)
+        figure.legend((first[0], second[0]), legend, loc="outside upper right", ncols=2, frameon=False)
         image = io.BytesIO()
         # Without a date, the same audit gives the same bytes.
         figure.savefig(image, format=format, dpi=200, metadata={"Date": None} if format == "svg" else None)

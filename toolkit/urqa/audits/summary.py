@@ -89,6 +89,9 @@ def _notes(records: Sequence[Record], position: Position) -> Iterator[str]:
         "no supporting facts, so position, word overlap and the gold paragraphs are not audited": sum(
             not record.facts for record in records if record.paragraphs
         ),
+        "a gold paragraph missing, as in a fullwiki file, so their shortcuts are undercounted": sum(
+            record.lacks_gold for record in readable
+        ),
         "no sentence boundaries, so position is not audited and the word-overlap window stays in the paragraph": sum(
             not record.segmented for record in readable
         ),

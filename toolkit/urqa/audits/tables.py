@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from urqa.audits.common import Flagged
+from urqa.audits.position import Shares
 from urqa.audits.summary import SplitAudit
 
 MISSING = "n/a"
@@ -35,9 +36,10 @@ def details(audit: SplitAudit) -> list[AuditTable]:
 
 def _position(audit: SplitAudit) -> AuditTable:
     position = audit.position
+    overall = Shares(position.facts, position.first_sentence_share, position.other_sentence_share)
     rows = [
         [name, _count(shares.facts), _share(shares.first_sentence_share), _share(shares.other_sentence_share)]
-        for name, shares in (*position.by_type.items(), ("all", position))
+        for name, shares in (*position.by_type.items(), ("all", overall))
         if shares.facts
     ]
     return AuditTable("Position of supporting facts", ["question type", "facts", "first sentence", "other"], rows)

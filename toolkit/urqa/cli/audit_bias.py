@@ -95,4 +95,5 @@ def _log_files(audit: "Audit", out: Path) -> None:
             kept, audits = f"{subset.kept:,}", ", ".join(subset.without)
             log.info("%s holds the %s questions that none of these flags: %s.", out / subset.file, kept, audits)
         else:
-            log.warning("%s: every question is flagged, so no subset was written.", subset.split)
+            reason = "every question is flagged" if subset.without else "none of these audits applies"
+            log.warning("%s: %s, so no subset was written.", subset.split, reason)

@@ -19,7 +19,12 @@ _Parts = list[tuple[str, str, Summary]]
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&#~$]")
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_{}"}
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "|": r"\textbar{}\allowbreak{}",
+    }
     # A bracket or star that starts a row would be read as an option of the line break before it.
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
     | {"±": r"$\pm$", "≤": r"$\leq$"}
@@ -37,9 +42,9 @@ def exports(systems: Sequence[System], comparisons: Sequence[Comparison]) -> dic
     if tables := comparison_tables(comparisons):
         sections.append(("Systems", tables, ["Differences are in points, by a paired bootstrap; p is not corrected."]))
     files = {
-        "results.md": "\n".join(_markdown(*section) for section in sections),
+        "results.md": "\n".join(markdown_tables(*section) for section in sections),
         "results.tex": "% Needs \\usepackage{booktabs,graphicx}.\n"
-        + "\n".join(_latex(*section) for section in sections),
+        + "\n".join(latex_tables(*section) for section in sections),
         "results.csv": _csv(_SCORE_COLUMNS, _score_rows(systems, lambda system, family: [("", "", family)])),
         BREAKDOWNS: _csv(_SCORE_COLUMNS, _score_rows(systems, _breakdowns)),
     }
@@ -56,7 +61,7 @@ def _one_line(text: str) -> str:
     return " ".join("".join(character if character.isprintable() else " " for character in text).split())
 
 
-def _markdown(name: str, tables: list[Table], notes: list[str]) -> str:
+def markdown_tables(name: str, tables: list[Table], notes: list[str]) -> str:
     def escaped(text: str) -> str:
         return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", _one_line(text))
 
@@ -68,7 +73,7 @@ def _markdown(name: str, tables: list[Table], notes: list[str]) -> str:
     return "\n".join([*lines, *(f"- {escaped(note)}" for note in notes), ""])
 
 
-def _latex(name: str, tables: list[Table], notes: list[str]) -> str:
+def latex_tables(name: str, tables: list[Table], notes: list[str]) -> str:
     def escaped(text: str) -> str:
         return _one_line(text).translate(_LATEX)
 

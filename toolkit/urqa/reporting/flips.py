@@ -14,11 +14,10 @@ from urqa.record import Record
 from urqa.reporting.changes import Marked, align, mark_sentences, mark_words
 from urqa.reporting.excerpts import Excerpt
 from urqa.reporting.systems import System
+from urqa.reporting.traces import clipped, clipped_lines
 from urqa.results import FamilyResult, Flip, SplitResult
 
 MOST_FLIPS = 1500
-_LONGEST_OUTPUT = 4000
-_MOST_LINES = 100
 
 Json = dict[str, Any]
 
@@ -143,28 +142,23 @@ def _item(candidate: Candidate, excerpts: Mapping[str, Excerpt], predictions: _P
             _side(texts(question), texts(answer), record, prediction)
             for question, answer, record, prediction in zip(questions, answers, (old, new), said, strict=True)
         ],
+        "segmented": bool(old and old.segmented),
         "paragraphs": _paragraphs(old, new, said, texts) if old and new else None,
     }
 
 
 def _side(question: list[int], answer: list[int], record: Record | None, prediction: Prediction) -> Json:
-    facts = prediction.facts and [f"{title}, sentence {index}" for title, index in prediction.facts]
-    evidence = prediction.evidence and [" | ".join(triple) for triple in prediction.evidence]
-    gold_evidence = evidence is not None and record and [" | ".join(triple) for triple in record.evidences or ()]
-    lists = {"facts": facts, "evidence": evidence, "goldEvidence": gold_evidence, "trace": prediction.trace}
-    side: Json = {"question": question, "answer": answer, "predicted": _clipped(prediction.answer)}
-    side |= {name: [_clipped(line) for line in lines[:_MOST_LINES]] for name, lines in lists.items() if lines}
-    return side | {
-        name: value for name, value in (("raw", _clipped(prediction.raw)), ("flags", prediction.flags)) if value
+    lists = {
+        "facts": [f"{title}, sentence {index}" for title, index in prediction.facts or ()],
+        "evidence": [" | ".join(triple) for triple in prediction.evidence or ()],
+        "trace": prediction.trace or [],
+        "flags": prediction.flags or [],
     }
-
-
-def _clipped(text: str | None) -> str | None:
-    if text is None or len(text) <= _LONGEST_OUTPUT:
-        return text
-    # A model's reply ends with its answer, so the end matters as much as the start.
-    half = _LONGEST_OUTPUT // 2
-    return f"{text[:half]} […] {text[-half:]}"
+    if record and prediction.evidence is not None:
+        lists["goldEvidence"] = [" | ".join(triple) for triple in record.evidences or ()]
+    outputs = {"predicted": clipped(prediction.answer or ""), "raw": clipped(prediction.raw or "")}
+    shown = outputs | {name: clipped_lines(lines) for name, lines in lists.items()}
+    return {"question": question, "answer": answer} | {name: value for name, value in shown.items() if value}
 
 
 def _paragraphs(old: Record, new: Record, said: list[Prediction], texts: _Texts) -> list[list[Any]]:

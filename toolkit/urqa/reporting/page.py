@@ -19,6 +19,7 @@ from urqa.reporting.exports import BREAKDOWNS
 from urqa.reporting.findings import Finding
 from urqa.reporting.flips import choose_flips, flips_json, wanted_records
 from urqa.reporting.systems import HEADLINE_SCORES, System
+from urqa.reporting.traces import choose_traces
 from urqa.scoring.names import SCORE_NAMES
 from urqa.scoring.tables import result_notes, result_tables
 from urqa.version import VERSION
@@ -48,7 +49,11 @@ def render_page(
     systems: Sequence[System], findings: Sequence[Finding], comparisons: Sequence[Comparison], files: Mapping[str, str]
 ) -> Page:
     candidates, total = choose_flips(systems)
-    excerpts, gaps = read_excerpts(systems, wanted_records(candidates))
+    wanted = wanted_records(candidates)
+    traces = {system: chosen for system in systems if (chosen := choose_traces(system))}
+    for system, chosen in traces.items():
+        wanted.setdefault(system.results.splits[0].data_hash, set()).update(trace.key for trace in chosen)
+    excerpts, gaps = read_excerpts(systems, wanted)
     for gap in gaps:
         log.warning("%s", gap)
     script = read_text(_FOLDER / "flips.js")
@@ -74,6 +79,8 @@ def render_page(
         },
         audits=_audit_sections(systems, excerpts),
         gaps=gaps,
+        traces=traces,
+        excerpts=excerpts,
         score_names={name: SCORE_NAMES[name] for name in HEADLINE_SCORES},
         style=read_text(_FOLDER / "style.css"),
         script=script,
