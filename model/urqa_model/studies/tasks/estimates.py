@@ -1,0 +1,130 @@
+"""Scores and drops with their bootstrap resamples.
+
+An estimate is an array: the figure itself, and then its value in each resample. Every estimate is resampled alike, so
+plain arithmetic on them gives paired differences. NaN stands for a figure that does not exist.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from urqa.draws import draws
+from urqa.record import Record
+from urqa.runs import read_run
+from urqa.scoring.bootstrap import RESAMPLES, Array, Resampler, interval, percent_of, rounded
+from urqa_model.studies.tasks.design import TASKS, Design
+from urqa_model.studies.tasks.results import Figure
+
+# "both" is an exactly right answer with exactly right triples.
+_METRICS = ("em", "f1", "sp_em", "sp_f1", "evi_em", "evi_f1", "joint_em", "joint_f1", "both")
+
+
+class _Sheet(NamedTuple):
+    sources: list[str]
+    # [metric, question]
+    scores: Array
+
+
+class _Sums(NamedTuple):
+    """Estimates of the sums over a split's questions: of their scores, their source questions' scores, and of ones."""
+
+    score: Array
+    original: Array
+    questions: Array
+
+
+class Estimates:
+    """Means over the runs, on the source questions that every run was scored on.
+
+    A resample draws source questions, as the scorer's intervals do, and also runs. `group` is "comparison" or "bridge".
+    """
+
+    def __init__(self, design: Design, dev: Sequence[Record]) -> None:
+        self._design = design
+        trials = [(setting, run) for setting in TASKS for run in range(design.runs)]
+        self._runs = {trial: read_run(design.run_folder(*trial)) for trial in trials}
+        self._originals = {trial: self._read(*trial, "original") for trial in trials}
+        shared = set.intersection(*(set(sheet.sources) for sheet in self._originals.values()))
+        self.records = [record for record in dev if record.key in shared]
+        self._places = {record.key: place for place, record in enumerate(self.records)}
+        self._resampler = Resampler(list(self._places))
+        self._weights = _run_weights(design.runs)
+        self._sums: dict[tuple[str, int, str, str], dict[str, _Sums]] = {}
+
+    def score(self, setting: str, split: str, metric: str, group: str = "") -> Array:
+        sums = self._of_runs(setting, split, metric, group)
+        return self._mean([[percent_of(each.score, each.questions) for each in run] for run in sums])
+
+    def drop(self, setting: str, split: str, metric: str, group: str = "") -> Array:
+        """The fall as a percentage of the same source questions' score in the original split."""
+        return self._mean([list(map(_drop, run)) for run in self._of_runs(setting, split, metric, group)])
+
+    def seed_drop(self, setting: str, split: str, metric: str, time: int) -> Array:
+        """The drop on the debiased set of one seed, for the run that it was dealt to."""
+        turn, run = divmod(time, self._design.runs)
+        return _drop(self._of_runs(setting, split, metric, "")[run][turn])
+
+    def total(self, setting: str, split: str, metric: str) -> Array:
+        """How many questions are right."""
+        return self._mean([[each.score for each in run] for run in self._of_runs(setting, split, metric, "")])
+
+    def questions(self, split: str) -> list[str]:
+        """The source of each of a split's questions; for a debiased set, with its first seed."""
+        sheet = self._read(next(iter(TASKS)), 0, self._design.splits(split, 0)[0])
+        return [source for source in sheet.sources if source in self._places]
+
+    def _mean(self, by_run: list[list[Array]]) -> Array:
+        return (self._weights * np.array([np.mean(seeds, axis=0) for seeds in by_run])).sum(axis=0)
+
+    def _of_runs(self, setting: str, family: str, metric: str, group: str) -> list[list[_Sums]]:
+        keys = [
+            [(setting, run, split, group) for split in self._design.splits(family, run)]
+            for run in range(self._design.runs)
+        ]
+        self._sums |= {key: self._sum(*key) for run in keys for key in run if key not in self._sums}
+        return [[self._sums[key][metric] for key in run] for run in keys]
+
+    def _sum(self, setting: str, run: int, split: str, group: str) -> dict[str, _Sums]:
+        sheet, original = self._read(setting, run, split), self._originals[setting, run]
+        wanted = {r.key for r in self.records if not group or r.is_comparison == (group == "comparison")}
+        columns = [column for column, source in enumerate(sheet.sources) if source in wanted]
+        sources = [sheet.sources[column] for column in columns]
+        in_original = {source: column for column, source in enumerate(original.sources)}
+        scores = sheet.scores[:, columns]
+        before = original.scores[:, [in_original[source] for source in sources]]
+        applies = ~np.isnan(scores)
+        terms = np.nan_to_num(np.concatenate([scores, before * applies, applies]))
+        resampled = self._resampler.sums(np.array([self._places[source] for source in sources], np.intp), terms)
+        sums = np.column_stack([terms.sum(axis=1), resampled]).reshape(3, len(_METRICS), -1)
+        return {metric: _Sums(*sums[:, row]) for row, metric in enumerate(_METRICS)}
+
+    def _read(self, setting: str, run: int, split: str) -> _Sheet:
+        scored = self._runs[setting, run]
+        # --limit can leave a small split without a question.
+        if split not in {result.name for result in scored.results.splits}:
+            return _Sheet([], np.empty((len(_METRICS), 0)))
+        questions = scored.questions(split)
+        # The scorer leaves out a task that is never predicted, as by a head that finds no triple.
+        absent = [0] * len(questions.keys)
+        scores = {metric: np.array(questions.scores.get(metric, absent), float) for metric in _METRICS}
+        scores["both"] = scores["em"] * scores["evi_em"]
+        return _Sheet(questions.source_keys, np.array(list(scores.values())))
+
+
+def figure(estimate: Array, published: float | None = None) -> Figure:
+    paper = None if published is None or np.isnan(published) else rounded(published)
+    if np.isnan(estimate[0]):
+        return Figure(published=paper)
+    return Figure(rounded(estimate[0]), interval(estimate[1:]), paper)
+
+
+def _drop(sums: _Sums) -> Array:
+    return percent_of(sums.original - sums.score, sums.original)
+
+
+def _run_weights(runs: int) -> Array:
+    """[run, 1 + resample]. A resample draws one run fewer than there are, which leaves a mean's variance unbiased."""
+    drawn = max(1, runs - 1)
+    picks = np.array(draws(RESAMPLES * drawn, 0, "runs")).reshape(RESAMPLES, drawn) % runs
+    return np.column_stack([np.full(runs, 1 / runs), [(picks == run).mean(axis=1) for run in range(runs)]])
