@@ -62,6 +62,7 @@ def test_missing_answers_and_facts_that_point_nowhere():
     records = [
         made(answer="America", gold=[["An American."]], id="inside a word"),
         made(answer="Saint-Ives (Upper)", gold=[["Nothing."]], others=[["At saint- ives( Upper)."]], id="respaced"),
+        made(answer="9 June 1950", gold=[["Ada Venn( 3 May 19019 June 1950) painted."]], id="glued"),
         made(answer="AV", answer_aliases=["Ada Venn"], id="alias"),
         made(at=1, id="past"),
         made(at=-1, id="negative"),

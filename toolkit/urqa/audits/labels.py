@@ -12,7 +12,7 @@ from urqa.health import has_dangling_fact
 from urqa.record import Record
 from urqa.text import has_words, words
 from urqa.values.countries import parse_countries, same_country
-from urqa.values.dates import order, parse_date
+from urqa.values.dates import find_dates, order, parse_date
 
 
 class LabelHealth(Struct, frozen=True):
@@ -53,7 +53,10 @@ def _answer_missing(record: Record) -> bool | None:
     # Word by word, because 2Wiki moves the spaces around punctuation. The likeliest places come first.
     wanted = [_spaced(answer) for answer in answers if words(answer)]
     gold = [record.paragraphs[at] for at in record.gold]
-    texts = chain((p.title for p in gold), (text for p in gold + record.paragraphs for text in (p.text, p.title)))
+    everything = (text for paragraph in gold + record.paragraphs for text in (paragraph.text, paragraph.title))
+    # It also glues dates together: '3 May 19019 June 1950'.
+    dates = (line[found.start : found.end] for p in gold for line in p.sentences for found in find_dates(line))
+    texts = chain((paragraph.title for paragraph in gold), everything, dates)
     return not any(answer in text for text in map(_spaced, texts) for answer in wanted)
 
 
