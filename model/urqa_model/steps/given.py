@@ -52,13 +52,16 @@ def steps_from_hops(record: Record) -> tuple[Step, ...]:
 
 
 def _rows(path: StrPath) -> Iterator[tuple[int, dict[str, str]]]:
-    reader = csv.reader(io.StringIO(read_text(path)), strict=True)
+    text = read_text(path)
+    # A spreadsheet may save the file with semicolons or tabs.
+    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
     rows = (row for row in reader if any(cell.strip() for cell in row))
     try:
-        header = [name.strip() for name in next(rows, [])]
+        header = [name.strip().lower() for name in next(rows, [])]
         if missing := [name for name in _COLUMNS if name not in header]:
             raise UrqaError(
-                f"{path} lacks the column {missing[0]!r}. Give a comma-separated file from BREAK's QDMR-high-level "
+                f"{path} lacks the column {missing[0]!r}. Give a CSV file from BREAK's QDMR-high-level "
                 f"folder, with the columns {', '.join(_COLUMNS)}."
             )
         for row in rows:

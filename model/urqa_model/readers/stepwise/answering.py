@@ -1,22 +1,32 @@
 """Answers the steps that are due: reads each from its paragraph, follows the link, or compares in code."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
+from urqa.text import find_words
 from urqa.values.dates import find_dates
 from urqa_model.readers.stepwise.comparing import compare
 from urqa_model.readers.stepwise.findings import Finding, ReadSpans, Request, Span
 from urqa_model.readers.stepwise.grammar import grammar
-from urqa_model.readers.stepwise.linking import Page, likeliest_pages
+from urqa_model.readers.stepwise.linking import Page, best_page, likeliest_pages
 from urqa_model.readers.stepwise.plans import Comparison, Hop
 from urqa_model.steps import Turn
 
 # A link is scored as the log-probability of its span plus these rewards.
-_LIKENESS_REWARD = 10.0
-_MENTION_REWARD = 1.5
-_WEAKEST_LINK = 0.3
+_LIKENESS_REWARD = 16.0
+_MENTION_REWARD = 1.0
+_WEAKEST_LINK = 0.45
+# The probability of a title that the paragraph spells but the model overlooked.
+_OVERLOOKED = 1e-4
+# Nothing says that a free-form answer has a paragraph, so it needs a closer match, and keeps its span.
+_FREE_LINK = 0.6
+# 2Wiki writes "Saint- Cyr" and "Chah -e".
+_STRAY_SPACE = re.compile(r"(?<=\w-) (?=\w)| (?=-\w)")
+_CLAUSE = re.compile(r"\b(?:is|was|were|who|whose|which|he|she|his|her)\b|;|\w{4}\. [A-Z]")
 # A second value counts when the model gives it this share of the first one's probability.
 _SECOND_VALUE = 0.1
 
@@ -78,7 +88,7 @@ def _choose(turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[P
     candidates = sorted(_typed(turn, candidates, pages), key=lambda candidate: -candidate.span.probability)
     if not candidates:
         return Finding(question=turn.question)
-    best, link = _best_link(turn, candidates, pages) if _is_followed(turn) else (candidates[0], None)
+    best, link = _best_link(candidates, pages) if _is_followed(turn) else (candidates[0], None)
     reading, page = best.reading, pages[best.reading.page]
     likely = [other for other in candidates if other.span.probability >= _SECOND_VALUE * best.span.probability]
     return Finding(
@@ -93,14 +103,16 @@ def _choose(turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[P
 
 
 def _text(candidate: _Candidate, pages: Sequence[Page]) -> str:
-    return pages[candidate.reading.page].text[candidate.span.start : candidate.span.end]
+    return _STRAY_SPACE.sub("", pages[candidate.reading.page].text[candidate.span.start : candidate.span.end])
 
 
 def _typed(turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[Page]) -> list[_Candidate]:
-    """Where a date is asked for, the dates that the candidates touch, each with their summed probability."""
+    """A hop's candidates of the right kind. For a date, the dates that they touch, with summed probabilities."""
     step = turn.step
-    if not isinstance(step, Hop) or grammar().relations[step.relations[0]].value != "date":
+    if not isinstance(step, Hop):
         return candidates
+    if grammar().relations[step.relations[0]].value != "date":
+        return [candidate for candidate in candidates if _is_name(_text(candidate, pages))] or candidates
     dates = {page: find_dates(pages[page].text, short_years=True) for page in {c.reading.page for c in candidates}}
     found: dict[tuple[_Reading, int, int], float] = {}
     for reading, span in candidates:
@@ -112,6 +124,11 @@ def _typed(turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[Pa
     return [_Candidate(reading, Span(start, end, probability)) for (reading, start, end), probability in found.items()]
 
 
+def _is_name(text: str) -> bool:
+    """False for a span that starts at one likely name and runs on, through a clause or a bracket, to another."""
+    return not _CLAUSE.search(text) and text.count("(") == text.count(")")
+
+
 def _is_followed(turn: Turn[Finding]) -> bool:
     position = len(turn.answers)
     return any(
@@ -121,20 +138,27 @@ def _is_followed(turn: Turn[Finding]) -> bool:
     )
 
 
-def _best_link(
-    turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[Page]
-) -> tuple[_Candidate, int | None]:
+def _best_link(candidates: list[_Candidate], pages: Sequence[Page]) -> tuple[_Candidate, int | None]:
     """The candidate and the paragraph that fit each other best. A name that leads somewhere beats one that does not."""
-    best: tuple[float, _Candidate, int | None] = (-math.inf, candidates[0], None)
-    for candidate in candidates:
-        source, text = candidate.reading.page, _text(candidate, pages)
-        for position, page in enumerate(pages):
-            # A hop leads away from its paragraph, whereas a free-form step may find the paragraph's own subject.
-            if position == source and candidate.reading.relation:
-                continue
-            likeness = page.likeness(text)
-            if likeness >= _WEAKEST_LINK:
-                score = math.log(candidate.span.probability + 1e-12) + _LIKENESS_REWARD * likeness
-                score += _MENTION_REWARD * page.mentions(pages[source])
-                best = max(best, (score, candidate, position), key=lambda entry: entry[0])
-    return best[1:]
+    best = candidates[0]
+    if best.reading.relation is None:
+        likeness, position = best_page(_text(best, pages), pages)
+        return best, position if likeness >= _FREE_LINK else None
+    source = pages[best.reading.page]
+    others = [(position, page) for position, page in enumerate(pages) if page is not source]
+    overlooked = [
+        _Candidate(best.reading, Span(*place, _OVERLOOKED))
+        for _, page in others
+        for place in islice(find_words(page.name, source.text), 1)
+    ]
+    links = [
+        (_link_score(candidate.span, likeness, page.mentions(source)), candidate, position)
+        for candidate in candidates + overlooked
+        for position, page in others
+        if (likeness := page.likeness(_text(candidate, pages))) >= _WEAKEST_LINK
+    ]
+    return max(links, key=lambda link: link[0], default=(0.0, best, None))[1:]
+
+
+def _link_score(span: Span, likeness: float, mentions_source: bool) -> float:
+    return math.log(span.probability + _OVERLOOKED) + _LIKENESS_REWARD * likeness + _MENTION_REWARD * mentions_source

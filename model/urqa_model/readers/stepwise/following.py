@@ -10,6 +10,7 @@ import msgspec
 from urqa.errors import UrqaError
 from urqa.files import Digest, StrPath
 from urqa.formats import read_records
+from urqa.rewrites.relations import templates
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page, fold, likeliest_pages
 from urqa_model.readers.stepwise.planning import Planner
@@ -61,8 +62,8 @@ def _reading(step: Step, earlier: Sequence[Step], pages: Sequence[Page]) -> Step
     # MuSiQue writes some steps as "subject >> relation".
     subject, _, relation = text.partition(" >> ")
     if relation:
-        known = grammar().relations.get(relation)
-        text = known.question(subject) if known else f"What is the {relation} of {subject}?"
+        known = templates().get(relation)
+        text = known.ask(subject, answer="") if known else f"What is the {relation} of {subject}?"
     # "#1 that was a chemist" narrows the first step's question. Its one answer may well be the wrong one of many.
     if step.operator == "filter" and text.startswith("#") and (used := step.references(len(earlier))):
         text = text.replace(f"#{used[0] + 1}", earlier[used[0]].text.rstrip("?"), 1)

@@ -47,6 +47,7 @@ class _Order(Struct, forbid_unknown_fields=True):
 
 class _Wordings(Struct, forbid_unknown_fields=True):
     kinds: str
+    described: list[str]
     person: str
     comparisons: list[str]
     given: dict[Test, str]
@@ -78,23 +79,21 @@ class Grammar:
         self._nouns = [(self._compile(noun), path) for noun, path in self._noun_paths(wordings)]
         self._predicates = [(self._compile(wording), meaning) for wording, meaning in self._claims(wordings)]
         self._slots["noun"] = "(?P<noun>" + "|".join(pattern.pattern for pattern, _ in self._nouns) + ")"
-        self._slots["claim"] = (
-            "(?:(?:{be} (?:the |an? )?|whose |['’]s ){noun} (?:who |that )?)?(?:{be} )?"
-            "(?P<predicate>" + "|".join(pattern.pattern for pattern, _ in self._predicates) + ")"
-        )
+        self._slots["predicate"] = "(?P<predicate>" + "|".join(pattern.pattern for pattern, _ in self._predicates) + ")"
+        self._slots["claim"] = "(?:(?:{be} (?:the |an? )?|whose |['’]s ){noun} (?:who |that )?)?(?:{be} )?{predicate}"
 
         self.person = self._compile(wordings.person)
         self.thing = self._compile(r"\b(?:is|was|are|were) (?:an?|the)\b(?: [^.]*?)? {kinds}\b")
-        self.described = [self._compile("(?:the )?{kinds}[:,]? {x}"), self._compile("{x} {kinds}")]
-        self.possessed = [
-            self._compile("(?:the |an? )?{noun} (?:of|for|behind) {x}"),
-            self._compile("(?P<x>.+?) ?['’]s? {noun}"),
-        ]
-        self.identity = self._compile("(?:(?:who|what|which|{when}|{where}) (?:is|was|are|were) |name )?{x}")
+        self.described = [self._compile(wording) for wording in wordings.described]
+        self.noun_of = self._compile("(?:the |an? )?{noun} (?:of|for|behind) {x}")
+        self.possessive = self._compile("{x} ?['’]s? {noun}")
+        self.identity = self._compile(
+            "(?:(?:who|what|which|(?P<when>{when})|(?P<where>{where})) (?:is|was|are|were) |name )?{x}"
+        )
         self.comparisons = [self._compile(wording) for wording in wordings.comparisons]
         self.given = {test: self._compile(wording) for test, wording in wordings.given.items()}
         self.clauses = self._with_verbs(r"(?:the )?\w+ (?:who|that|which) {verb} {x}")
-        self.questions = [
+        self.questions: list[tuple[re.Pattern[str], Path]] = [
             (self._compile(wording), ((name,),)) for name, entry in relations.items() for wording in entry.questions
         ]
         for wording in (

@@ -14,9 +14,8 @@ from urqa.record import Paragraph
 from urqa.text import paragraph_name, words
 
 # Words that tell no name from another.
-_FILLERS = frozenset(
-    "the of de du la le von van der zu di da d s and sir dr lady lord king queen prince princess emperor empress".split()
-)
+_PARTICLES = {"of", "the", "and", "de", "du", "la", "le", "von", "van", "der", "zu", "di", "da", "d", "s"}
+_FILLERS = _PARTICLES | {"sir", "dr", "lady", "lord", "king", "queen", "prince", "princess", "emperor", "empress"}
 _NUMERAL = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})|\d+(?:st|nd|rd|th)|jr|sr")
 # A sentence that defines its subject: "Ada King (1815-1852), better known as Ada Lovelace, was an ...".
 _DEFINITION = re.compile(r"(?!\W*(?:His|Her|Their|Its|He|She|It|In|After)\b)(.+?)\b(?:is|was|are|were)\b")
@@ -59,17 +58,19 @@ class Page:
             return 0.0
         if folded in (self._title, self._name):
             return 0.98 if folded == self._title else 0.96
+        if fold(paragraph_name(mention)) == self._name:
+            return 0.9
         said, name = _telling(folded), _telling(self._name)
         in_title = _covered(said, self._title)
         in_either = _covered(said, self._title + self._subjects)
-        score = 0.25 * in_title + 0.45 * in_either + 0.25 * _covered(name, said)
+        score = 0.2 * in_title + 0.45 * in_either + 0.2 * _covered(name, said)
         return score / 2 if _numerals(said) and _numerals(name) and not _numerals(said) & _numerals(name) else score
 
     def is_called(self, phrase: str) -> bool:
         """Whether the phrase is a name and no more: "Arrival's composer" is much like "Arrival", but is not it."""
-        folded = fold(phrase)
+        folded = fold(paragraph_name(phrase))
         known = self._title + self._subjects
-        return all(word in _FILLERS or _covered((word,), known) > 0 for word in folded)
+        return all(word in _FILLERS or _found(word, known) > 0 for word in folded)
 
     def mentions(self, other: "Page") -> bool:
         """Whether this paragraph's text names the other's subject, as a director's page lists a film."""
@@ -120,14 +121,20 @@ def _covered(name: tuple[str, ...], by: tuple[str, ...]) -> float:
     """The share of a name's words that are among `by`, allowing for initials and other spellings."""
     if not name or not by:
         return 0.0
-    return sum(1.0 if word in by else max(_alike(word, other) for other in by) for word in name) / len(name)
+    return sum(_found(word, by) for word in name) / len(name)
+
+
+@lru_cache(maxsize=1 << 14)
+def _found(word: str, among: tuple[str, ...]) -> float:
+    if word in among:
+        return 1.0
+    near = (other for other in among if other[0] == word[0] or other[-2:] == word[-2:])
+    return max((_alike(word, other) for other in near), default=0.0)
 
 
 def _alike(first: str, second: str) -> float:
-    if first[0] != second[0] and first[-2:] != second[-2:]:
-        return 0.0
     if min(len(first), len(second)) == 1:
-        return 0.4 if first[0] == second[0] else 0.0
+        return 0.4
     return _spelling(first, second) if min(len(first), len(second)) > 3 else 0.0
 
 

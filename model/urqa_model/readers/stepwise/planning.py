@@ -10,12 +10,14 @@ from dataclasses import dataclass, replace
 
 from urqa_model.readers.stepwise.grammar import Path, grammar
 from urqa_model.readers.stepwise.linking import Page, best_page
-from urqa_model.readers.stepwise.plans import Comparison, Hop, Plan
+from urqa_model.readers.stepwise.plans import Comparison, Hop, Plan, Test
 from urqa_model.steps import Step
 
 # Below this, a phrase is more likely a description ("the singer who wrote ...") than a loosely spelt name.
 _NAMED = 0.62
-_CONJUNCTION = re.compile(r",? (and|or) ", re.IGNORECASE)
+# A title that reads like a phrase ("The Father of Spring") beats taking it apart, even if it is spelt less exactly.
+_TAKEN_APART = 0.95
+_CONJUNCTION = re.compile(r",? (?:and|or) ", re.IGNORECASE)
 _BOTH = re.compile(r"\A(?:both|either) ", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"“'‘](?P<x>.+)[\"”'’]")
 _YEAR = re.compile(r"(?:in )?(?:what|which) year\b", re.IGNORECASE)
@@ -35,7 +37,7 @@ class Phrase:
     path: Path = ()
 
     def then(self, path: Path) -> "Phrase":
-        return replace(self, path=self.path + path)
+        return replace(self, path=self.path + path, likeness=self.likeness * _TAKEN_APART if path else self.likeness)
 
 
 class Planner:
@@ -59,14 +61,13 @@ class Planner:
         for pattern, path in [*self._grammar.questions, (self._grammar.identity, ())]:
             if (match := pattern.fullmatch(text)) and (phrase := self._phrase(match["x"])):
                 hops = self._hops(phrase.then(path), 0)
-                if hops and (path or self._asks_for(text, hops[-1])):
+                if hops and self._grammar.makes_sense(phrase.path + path) and self._fits(match, hops[-1]):
                     yield phrase.likeness, (*hops[:-1], replace(hops[-1], year_only=bool(_YEAR.match(text))))
 
-    def _asks_for(self, text: str, hop: Hop) -> bool:
-        """ "When is Ada's birthday?" asks for the birthday, but "Where is Ada's father?" does not ask who he is."""
-        relation = self._grammar.relations[hop.relations[0]]
-        word = text.partition(" ")[0].lower()
-        return word not in ("when", "where") or relation.ask.lower().startswith(word) or relation.value == "country"
+    def _fits(self, match: re.Match[str], hop: Hop) -> bool:
+        """Whether "when" or "where" asks for the hop's answer: it does of a birthday, but not of a father."""
+        ask = self._grammar.relations[hop.relations[0]].ask
+        return all(ask.startswith(word.title()) for word in ("when", "where") if match.groupdict().get(word))
 
     def _comparisons(self, text: str) -> Iterator[tuple[float, Plan]]:
         for pattern in self._grammar.comparisons:
@@ -92,21 +93,14 @@ class Planner:
             start = Phrase(f"#{len(steps)}", 1.0, after=len(steps) - 1) if lead else phrase
             sides.append(tuple(range(len(steps), len(steps) + len(predicate.relations))))
             steps += [self._hops(start.then(((relation,),)), 0)[0] for relation in predicate.relations]
-        said = [" to ".join(f"#{position + 1}" for position in side) for side in sides]
-        if predicate.test in ("same", "different"):
-            return (
-                *steps,
-                Comparison(
-                    f"Are {said[0]} and {said[1]} {_SAID[predicate.test]}?",
-                    test=predicate.test,
-                    sides=(sides[0], sides[1]),
-                ),
-            )
-        word = _SAID[predicate.test] if len(predicate.relations) == 1 else _SAID_OF_SPANS[predicate.test]
-        chooses = "pair" in match.re.groupindex
-        text = f"Which is {word}, {said[0]} or {said[1]}?" if chooses else f"Is {said[0]} {word} than {said[1]}?"
-        named = (options[0], options[1]) if chooses else None
-        return (*steps, Comparison(text, test=predicate.test, sides=(sides[0], sides[1]), options=named))
+        chooses = predicate.test in ("lowest", "highest") and "pair" in match.re.groupindex
+        comparison = Comparison(
+            _wording(predicate.test, sides, chooses=chooses),
+            test=predicate.test,
+            sides=(sides[0], sides[1]),
+            options=(options[0], options[1]) if chooses else None,
+        )
+        return (*steps, comparison)
 
     def _hops(self, phrase: Phrase, start: int) -> list[Hop]:
         """One hop for each relation of the phrase, numbered from position `start`."""
@@ -118,16 +112,16 @@ class Planner:
             name, page, after = f"#{position + 1}", None, position
         return hops
 
-    def _pairs(self, text: str) -> Iterator[tuple[Phrase, Phrase]]:
-        for text in dict.fromkeys([text, _BOTH.sub("", text), _BOTH.sub("", text).removesuffix(",")]):  # noqa: B020
+    def _pairs(self, pair: str) -> Iterator[tuple[Phrase, Phrase]]:
+        for text in dict.fromkeys([pair, _BOTH.sub("", pair).removesuffix(",")]):
+            # "The directors of A and B" takes the same hop from each, and not from A alone.
+            if shared := self._grammar.noun_of.fullmatch(text):
+                path = self._grammar.path(shared["noun"])
+                yield from ((first.then(path), second.then(path)) for first, second in self._pairs(shared["x"]))
             for conjunction in _CONJUNCTION.finditer(text):
                 first, second = self._phrase(text[: conjunction.start()]), self._phrase(text[conjunction.end() :])
-                if first and second and bool(first.path) <= bool(second.path):
+                if first and second and not (shared and first.path and not second.path):
                     yield first, second
-            # "The directors of A and B" takes the same hop from each.
-            if match := self._grammar.possessed[0].fullmatch(text):
-                path = self._grammar.path(match["noun"])
-                yield from ((first.then(path), second.then(path)) for first, second in self._pairs(match["x"]))
 
     def _phrase(self, text: str) -> Phrase | None:
         if text not in self._phrases:
@@ -142,7 +136,19 @@ class Planner:
         likeness, page = best_page(text, self._pages)
         if likeness >= _NAMED and self._pages[page].is_called(text):
             yield Phrase(text, likeness, page=page)
-        plain = [(pattern, ()) for pattern in (_QUOTED, *self._grammar.described, *self._grammar.possessed)]
+        plain = [
+            (pattern, ())
+            for pattern in (_QUOTED, *self._grammar.described, self._grammar.noun_of, self._grammar.possessive)
+        ]
         for pattern, path in [*plain, *self._grammar.clauses]:
             if (match := pattern.fullmatch(text)) and (phrase := self._phrase(match["x"])):
                 yield phrase.then(self._grammar.path(match["noun"]) if "noun" in pattern.groupindex else path)
+
+
+def _wording(test: Test, sides: Sequence[tuple[int, ...]], *, chooses: bool) -> str:
+    """A comparison as the trace shows it."""
+    first, second = (" to ".join(f"#{position + 1}" for position in side) for side in sides)
+    if test in ("same", "different"):
+        return f"Are {first} and {second} {_SAID[test]}?"
+    word = _SAID[test] if len(sides[0]) == 1 else _SAID_OF_SPANS[test]
+    return f"Which is {word}, {first} or {second}?" if chooses else f"Is {first} {word} than {second}?"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -10,7 +11,7 @@ from urqa.errors import needs_extra
 from urqa.files import Digest, StrPath, file_hash
 from urqa.prediction import Prediction
 from urqa.record import Record
-from urqa_model.checkpoint import question_digests, read_checkpoint, read_weights
+from urqa_model.checkpoint import Checkpoint, question_digests, read_checkpoint, read_weights
 from urqa_model.readers.base import Failure, Reader
 from urqa_model.readers.stepwise.adapter import BUNDLED, KIND, Adapter
 from urqa_model.readers.stepwise.findings import ReadSpans
@@ -42,7 +43,6 @@ class StepwiseReader(Reader):
 
         self._folder = Path(adapter or BUNDLED)
         self._checkpoint = read_checkpoint(self._folder, KIND, Adapter)
-        self._questions = frozenset(self._checkpoint.questions.split())
         self._given = None if steps is None else GivenSteps(steps)
         self._runtime = pick_runtime(device, precision)
 
@@ -52,6 +52,7 @@ class StepwiseReader(Reader):
             "model": KIND,
             "base": self._checkpoint.model.base,
             "weights": self._checkpoint.weights_hash,
+            "fallback": self._fallback_checkpoint.weights_hash,
             "wordings": str(wordings),
             **({"steps": self._given.hash} if self._given else {}),
             **self._runtime.settings(),
@@ -82,6 +83,17 @@ class StepwiseReader(Reader):
             for index, result in self._fallback.predict([records[position] for position, _ in unanswered]):
                 position, trace = unanswered[index]
                 yield position, result if isinstance(result, Failure) else _as_fallback(result, trace)
+
+    @cached_property
+    def _questions(self) -> frozenset[str]:
+        return frozenset(f"{self._checkpoint.questions} {self._fallback_checkpoint.questions}".split())
+
+    @cached_property
+    def _fallback_checkpoint(self) -> Checkpoint[Any]:
+        """What the multi-task model is and what it has seen, which is known without loading it."""
+        from urqa_model.readers import multitask
+
+        return read_checkpoint(multitask.BUNDLED, multitask.KIND, object)
 
     @cached_property
     def _hop_model(self) -> ReadSpans:

@@ -1,6 +1,7 @@
 """The span model: given a question and one paragraph, the likeliest answers with their probabilities."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 
 import torch
@@ -97,16 +98,16 @@ def _best_spans(text: str, windows: Sequence[Any], logits: Tensor) -> list[Span]
         for offset, part in zip(window.offsets, window.sequence_ids, strict=True)
     ]
     likeliest = logits.softmax(dim=0).T.topk(min(_CANDIDATES + 2, len(offsets)))
-    starts, ends = (
-        list(zip(*pair, strict=True))
-        for pair in zip(likeliest.indices.tolist(), likeliest.values.tolist(), strict=True)
-    )
+    (firsts, lasts), (opens, closes) = likeliest.indices.tolist(), likeliest.values.tolist()
     found: dict[tuple[int, int], float] = {}
-    for first, start_probability in starts:
-        for last, end_probability in ends:
-            if 0 <= last - first < _LONGEST_ANSWER and (opening := offsets[first]) and (closing := offsets[last]):
-                if place := _whole_words(text, opening[0], closing[1]):
-                    found[place] = found.get(place, 0.0) + start_probability * end_probability
+    for (first, opens_here), (last, closes_here) in product(
+        zip(firsts, opens, strict=True), zip(lasts, closes, strict=True)
+    ):
+        opening, closing = offsets[first], offsets[last]
+        if not opening or not closing or not 0 <= last - first < _LONGEST_ANSWER:
+            continue
+        if place := _whole_words(text, opening[0], closing[1]):
+            found[place] = found.get(place, 0.0) + opens_here * closes_here
     ranked = sorted(found.items(), key=lambda item: -item[1])[:_CANDIDATES]
     return [Span(start, end, probability) for (start, end), probability in ranked]
 

@@ -1,5 +1,6 @@
 """Trains the step-wise reader's adapter."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ from urqa.errors import UrqaError, needs_extra
 from urqa.files import Digest, StrPath
 from urqa.formats import Source, read_records
 from urqa.progress import log
-from urqa_model.checkpoint import save_checkpoint
+from urqa_model.checkpoint import DESCRIPTION, WEIGHTS, save_checkpoint
 from urqa_model.readers.stepwise.adapter import KIND, Adapter
 from urqa_model.readers.stepwise.examples import Epochs, Example, single_hops
 from urqa_model.readers.stepwise.findings import Request
@@ -26,7 +27,8 @@ with needs_extra("model"):
     from urqa_model.readers.stepwise.spans import encode, padded
     from urqa_model.training.loop import fit, new_accelerator
 
-_STATE = "training-state.safetensors"
+_WORKERS = 4
+_STATE = "unfinished.safetensors"
 
 
 class _Loss(torch.nn.Module):
@@ -48,6 +50,8 @@ def train_stepwise(
 ) -> Path:
     """Train LoRA weights and the span head on single hops from the records' triples, and save them in `out`."""
     adapter, folder = adapter or Adapter(), Path(out)
+    if taken := [name for name in (DESCRIPTION, WEIGHTS) if (folder / name).exists()]:
+        raise UrqaError(f"{folder} already holds {taken[0]}. Choose another --out, or delete the folder.")
     records = [record for source in sources for record in read_records(source)]
     examples, skipped = single_hops(records)
     for reason, count in skipped.items():
@@ -56,7 +60,9 @@ def train_stepwise(
         raise UrqaError("The input has no usable evidence triples. Give labelled 2WikiMultiHopQA training records.")
     log.info("Training on %s hops from %s records.", f"{len(examples):,}", f"{len(records):,}")
 
+    folder.mkdir(parents=True, exist_ok=True)
     accelerator = new_accelerator(device, precision)
+    on_gpu = accelerator.device.type == "cuda"
     torch.manual_seed(adapter.seed)
     tokenizer, network = from_hub(AutoTokenizer, adapter.base), from_hub(AutoModelForQuestionAnswering, adapter.base)
     add_lora(network.base_model, adapter.rank)
@@ -68,17 +74,19 @@ def train_stepwise(
         schedule=Schedule(
             epochs=adapter.epochs,
             learning_rate=adapter.learning_rate,
-            micro_batch_size=32 if accelerator.device.type == "cuda" else 2,
+            micro_batch_size=32 if on_gpu else 2,
             seed=adapter.seed,
         ),
         accelerator=accelerator,
         state=folder / _STATE,
         fingerprint=str(Digest(msgspec.json.encode([adapter, examples]))),
+        workers=min(_WORKERS, os.cpu_count() or 1) if on_gpu else 0,
     )
     if accelerator.is_main_process:
         weights = {name: weight.half() for name, weight in trained_weights(network).items()}
         save_checkpoint(folder, kind=KIND, model=adapter, weights=weights, trained_on=records)
         (folder / _STATE).unlink(missing_ok=True)
+    accelerator.wait_for_everyone()
     return folder
 
 
