@@ -1,5 +1,7 @@
 """LoRA adapters: added by PEFT for training, and folded into the base weights for inference."""
 
+import warnings
+
 import torch
 from torch import Tensor, nn
 
@@ -9,10 +11,15 @@ _SCALE = 2
 
 def add_lora(module: nn.Module, rank: int) -> None:
     """Freeze `module` and give each of its linear layers a trainable adapter."""
-    from peft import LoraConfig, inject_adapter_in_model
+    # PEFT announces that it will drop transformers 4, which a user of Flair cannot leave.
+    with warnings.catch_warnings(action="ignore", category=FutureWarning):
+        from peft import LoraConfig, inject_adapter_in_model
 
     linear = [name for name, child in module.named_modules() if isinstance(child, nn.Linear)]
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=_SCALE * rank, target_modules=linear), module)
+    # As `peft.helpers.disable_input_dtype_casting` does. Under autocast, each input would go to fp32 and back again.
+    for name in linear:
+        module.get_submodule(name).cast_input_dtype_enabled = False  # type: ignore[assignment]
 
 
 def trained_weights(module: nn.Module) -> dict[str, Tensor]:

@@ -8,8 +8,8 @@ from urqa.rearrange import with_paragraphs
 from urqa.record import Paragraph, Record
 from urqa_model.augment.dice import Dice
 
-# Per hundred examples: most get none, and one gets enough to fill much of the encoder.
-_AT_MOST = [0] * 76 + [2] * 18 + [8] * 5 + [28]
+# Of 200 examples, most get none, and one gets enough to fill much of the encoder.
+_AT_MOST = [0] * 171 + [2] * 24 + [8] * 4 + [32]
 
 
 def with_distractors(record: Record, own: Sequence[Paragraph], others: Sequence[Record], dice: Dice) -> Record:

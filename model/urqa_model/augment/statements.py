@@ -32,6 +32,9 @@ class Statement(NamedTuple):
         paragraph = rewrite_paragraph(self.paragraph, change)
         return self._replace(subject=change(self.subject), object=change(self.object), paragraph=paragraph)
 
+    def cut_after(self, sentence: int) -> "Statement":
+        return self._replace(paragraph=Paragraph(self.title, self.paragraph.sentences[: sentence + 1]))
+
     def pointing_at(self, object: str) -> "Statement":
         """The same statement of another object, in the paragraph's text as well."""
         sentences = [replace_words(sentence, self.object, object) for sentence in self.paragraph.sentences]

@@ -24,8 +24,11 @@ def command(
     ] = None,
     ner: Annotated[list[str] | None, Option(help="Add the entities of spacy:NAME or flair:NAME. Repeatable.")] = None,
     lora_rank: Annotated[int | None, Option(help="Train LoRA adapters of this rank; 0 trains every weight.")] = None,
-    augment: Annotated[str | None, Option(help="Some of new-questions,swaps,distractors, or none.")] = None,
-    new_questions: Annotated[float | None, Option(help="New questions per training record in an epoch.")] = None,
+    augment: Annotated[
+        str | None, Option(help="Some of triple-questions,link-questions,swaps,distractors, or none.")
+    ] = None,
+    triple_questions: Annotated[float | None, Option(help="How many an epoch has per training record.")] = None,
+    link_questions: Annotated[float | None, Option(help="How many an epoch has per training record.")] = None,
     epochs: Annotated[int | None, Option(help="Passes over the training records.")] = None,
     learning_rate: Annotated[float | None, Option(help="The peak learning rate.")] = None,
     batch_size: Annotated[int | None, Option(help="Records per update, over all processes.")] = None,
@@ -40,6 +43,8 @@ def command(
 ) -> None:
     """Train the multi-task model. Run the same command again to resume after an interruption."""
     with needs_extra("model"):
+        from accelerate import PartialState
+
         from urqa_model.training.multitask import train
 
     description = train(
@@ -55,7 +60,8 @@ def command(
         ner=ner or None,
         lora_rank=lora_rank,
         augment=augment,
-        new_questions=new_questions,
+        triple_questions=triple_questions,
+        link_questions=link_questions,
         epochs=epochs,
         learning_rate=learning_rate,
         batch_size=batch_size,
@@ -63,6 +69,8 @@ def command(
         dropout=dropout,
         seed=seed,
     )
+    if not PartialState().is_main_process:
+        return
     if json:
         print_json(description)
     else:

@@ -15,6 +15,8 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 # Not cuDNN's, which compiles anew for each shape.
 _KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+# On a GPU, records whose lengths differ by less than this are padded to one length.
+_LENGTH_STEP = 240
 
 
 class _Windows(NamedTuple):
@@ -45,14 +47,16 @@ class Attention:
         sparse = [_sparse_windows(*span, block, random_blocks, training) for span in spans if span not in full]
         groups = [list(kind) for kind in zip(*sparse, strict=True)]
         self._slices = [slice(start, start + length) for start, length in full] if _one_by_one(device) else []
-        if full and not self._slices:
-            whole = (torch.arange(start, start + length)[None] for start, length in full)
-            groups.insert(0, [_Windows(tokens, tokens) for tokens in whole])
+        similar: dict[int, list[_Windows]] = {}
+        for start, length in [] if self._slices else full:
+            tokens = torch.arange(start, start + length)[None]
+            similar.setdefault((length - 1) // _LENGTH_STEP, []).append(_Windows(tokens, tokens))
+        groups += similar.values()
         joined = [_join(group) for group in groups]
         self._gathers = [_gather(windows, sum(lengths), device) for windows in joined]
         produced = [torch.arange(span.start, span.stop) for span in self._slices]
         produced += [windows.queries[windows.queries >= 0] for windows in joined]
-        self._restore = torch.cat(produced).argsort().to(device) if sparse else None
+        self._restore = torch.cat(produced).argsort().to(device) if joined else None
 
     def __call__(self, query: Tensor, key: Tensor, value: Tensor, dropout: float) -> Tensor:
         """Each argument and the result are [token, head, size]."""
@@ -113,7 +117,22 @@ def _take(states: Tensor, table: Tensor) -> Tensor:
 
 def _attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, dropout: float) -> Tensor:
     """From [window, token, head, size] to [window and token, head, size]."""
-    heads_first = (states.transpose(1, 2) for states in (query, key, value))
-    with sdpa_kernel(_KERNELS):
-        attended = functional.scaled_dot_product_attention(*heads_first, attn_mask=mask, dropout_p=dropout)
+    query, key, value = (states.transpose(1, 2) for states in (query, key, value))
+    if query.device.type == "cpu" and query.dtype == torch.bfloat16:
+        attended = _by_products(query, key, value, mask, dropout)
+    else:
+        with sdpa_kernel(_KERNELS):
+            attended = functional.scaled_dot_product_attention(query, key, value, attn_mask=mask, dropout_p=dropout)
     return attended.transpose(1, 2).flatten(0, 1)
+
+
+def _by_products(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, dropout: float) -> Tensor:
+    """Attention as two matrix products. On a CPU they use the bf16 instructions, which the fused kernel does not."""
+    queries, keys = query.shape[2], key.shape[2]
+    # oneDNN compiles each shape once, so there should be few.
+    query, key, value = (functional.pad(each, (0, 0, 0, -each.shape[2] % 32)) for each in (query, key, value))
+    scores = (query * query.shape[3] ** -0.5) @ key.transpose(2, 3)
+    scores[..., keys:] = -torch.inf
+    if mask is not None:
+        scores[..., :keys] += torch.where(mask, 0.0, -torch.inf).to(scores.dtype)
+    return (functional.dropout(scores.softmax(dim=3), dropout) @ value)[:, :, :queries]

@@ -82,7 +82,8 @@ def find_clues(question: str, paragraphs: Sequence[Paragraph]) -> Clues:
     rarity = Counter(entity for text in texts for entity in text.entities)
     pairs = np.array([[_pair_clues(asked, one, other, rarity) for other in texts] for one in texts], np.float32)
     gaps = (matches - matches.max(axis=0))[:, :6]
-    return Clues(np.hstack([own, matches, gaps]).astype(np.float32), pairs, named_at, pairs[:, :, :2].any(axis=2))
+    links = pairs[:, :, 0] + pairs[:, :, 1] > 0
+    return Clues(np.hstack([own, matches, gaps]).astype(np.float32), pairs, named_at, links)
 
 
 def _first_hop(asked: _Question, texts: Sequence[_Text]) -> list[int | None]:

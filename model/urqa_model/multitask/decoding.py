@@ -18,6 +18,7 @@ from urqa_model.multitask.network import PairHead, Scores
 _CANDIDATES = 12
 _LONGEST_ANSWER = 40
 _SUPPORT_LOG_ODDS = -0.4
+_SUPPORT_WEIGHT = 1.0
 _RELATION_PROBABILITY = 0.25
 # Bounds the memory of the pair head, which is pairs times relations.
 _PAIRS_AT_ONCE = 1 << 15
@@ -36,6 +37,8 @@ def decode(features: Sequence[Features], scores: Scores, triples: Sequence[list[
     types = scores.answer_types.float().cpu().numpy()
     spans = _per_record(scores.spans, [len(each.ids) for each in features])
     support = None if scores.support is None else _per_record(scores.support, [len(each.segments) for each in features])
+    for each, starts, own in zip(features, spans, support or (), strict=False):
+        _favour_support(each, starts[:, 0], own)
     return [
         Reading(
             _answer(each, types[at], spans[at]),
@@ -51,9 +54,21 @@ def _per_record(scores: Tensor, counts: list[int]) -> list[np.ndarray]:
     return np.split(scores.float().cpu().numpy(), np.cumsum(counts)[:-1])
 
 
+def _favour_support(features: Features, starts: np.ndarray, support: np.ndarray) -> None:
+    """Lower the start scores outside supporting sentences. A title or the question counts as its best sentence."""
+    likelihoods = (-np.logaddexp(0, -support)).tolist()
+    best: dict[int, float] = {}
+    for likelihood, segment in sorted(zip(likelihoods, features.segments, strict=True), key=lambda each: each[0]):
+        if segment.sentence != NO_SENTENCE:
+            best[segment.paragraph] = best[NO_SENTENCE] = likelihood
+    for likelihood, segment in zip(likelihoods, features.segments, strict=True):
+        counted = best.get(segment.paragraph, 0) if segment.sentence == NO_SENTENCE else likelihood
+        starts[segment.first : segment.last + 1] += _SUPPORT_WEIGHT * counted
+
+
 def _answer(features: Features, types: np.ndarray, spans: np.ndarray) -> str:
     """Where "no answer" wins, this is still the best guess, since an empty answer can only score zero."""
-    best = AnswerType(types[: AnswerType.NO_ANSWER].argmax())
+    best = AnswerType(int(types[: AnswerType.NO_ANSWER].argmax()))
     return _best_span(features, spans) if best == AnswerType.SPAN else best.name.lower()
 
 

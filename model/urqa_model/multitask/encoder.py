@@ -34,8 +34,12 @@ class Pretrained(NamedTuple):
 
     @property
     def fingerprint(self) -> str:
-        """Tells this base from another, since adapters fit only the one that they were trained on."""
-        return str(Digest(self.bigbird.encoder.layer[-1].attention.self.query.weight.detach().numpy().tobytes()))
+        """Tells this base from another, since adapters fit only the one that they were trained on.
+
+        A copy that was saved in bf16 is the same base.
+        """
+        weight = self.bigbird.encoder.layer[-1].attention.self.query.weight
+        return str(Digest(weight.detach().bfloat16().float().numpy().tobytes()))
 
 
 def load_pretrained(name: str) -> Pretrained:
@@ -85,12 +89,11 @@ class Encoder(nn.Module):
         )
         positions = torch.cat([torch.arange(length) for length in lengths]).to(ids.device)
         states = self.embeddings(ids[None], torch.zeros_like(ids)[None], positions[None])[0]
+        heads = (config.num_attention_heads, -1)
         for layer in self.layers:
             own = layer.attention.self
-            heads = (
-                part(states).unflatten(1, (own.num_attention_heads, -1)) for part in (own.query, own.key, own.value)
-            )
-            attended = attend(*heads, self.dropout if self.training else 0.0).flatten(1)
+            query, key, value = (part(states).unflatten(1, heads) for part in (own.query, own.key, own.value))
+            attended = attend(query, key, value, self.dropout if self.training else 0.0).flatten(1)
             states = layer.attention.output(attended, states)
             states = layer.output(layer.intermediate(states), states)
         return states

@@ -52,8 +52,8 @@ _TAGGER_KINDS = {
 }
 _PARTICLES = "of the de del della der den des di da do dos du la le van von zu af al el bin ibn bint ap mac y e"
 _RANKS = (
-    "King Queen Prince Princess Duke Duchess Grand Archduke Marquess Marquis Marchioness Margrave Landgrave Elector Earl "
-    "Count Countess Viscount Viscountess Baron Baroness Baronet Lord Lady Emperor Empress"
+    "King Queen Prince Princess Duke Duchess Grand Archduke Marquess Marquis Marchioness Margrave Landgrave Elector "
+    "Earl Count Countess Viscount Viscountess Baron Baroness Baronet Lord Lady Emperor Empress"
 )
 # Initials keep their stop, and words their inner hyphens and apostrophes. 2Wiki writes 'Saxe- Coburg'.
 _TOKEN = re.compile(r"(?:[A-Z]|St|Jr|Sr|Dr|Mrs?)\.|\d+(?:st|nd|rd|th)?|[^\W\d]+(?:(?:- ?|['’](?!s\b))[^\W\d]+)*|\S")

@@ -16,6 +16,9 @@ _TYPE_SIZE = 50
 _PAIR_SIZE = 192
 # Nearly all pairs are unrelated. A head that starts out knowing so does not swamp the other losses.
 _NO_RELATION_PRIOR = 9.0
+# Adam moves all weights at one pace, so these factors set how fast a part learns. Closeness has two inputs beside
+# thousands, and the entity half of the span head would soon outvote a pretrained token half.
+_CLOSENESS_PACE, _ENRICHMENT_PACE = 30.0, 0.1
 
 
 class Scores(NamedTuple):
@@ -52,7 +55,7 @@ class PairHead(nn.Module):
         segments = batch.entities[:, 3][pairs]
         places = torch.stack([batch.segments[:, 2][segments], segments], dim=1)
         together = (places[..., 0] == places[..., 1]).to(summed.dtype)
-        return self.second(functional.gelu(torch.addmm(summed, together, self.closeness.T)))
+        return self.second(functional.gelu(torch.addmm(summed, together, self.closeness.T, alpha=_CLOSENESS_PACE)))
 
 
 class Network(nn.Module):
@@ -87,7 +90,7 @@ class Network(nn.Module):
         firsts = torch.tensor([0, *batch.lengths[:-1]]).cumsum(0).to(tokens.device)
         return Scores(
             self.answer_type(tokens[firsts]),
-            self.token_span(tokens) + enrichment,
+            self.token_span(tokens) + _ENRICHMENT_PACE * enrichment,
             self.support(sentences).squeeze(1) if self.support else None,
             entities,
         )

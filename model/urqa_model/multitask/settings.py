@@ -3,14 +3,14 @@
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 from msgspec.structs import replace
 
 from urqa.errors import UrqaError
 from urqa_model.training.schedule import Schedule
 
 Task = Literal["ans", "sent", "ent"]
-Augmentation = Literal["new-questions", "swaps", "distractors"]
+Augmentation = Literal["triple-questions", "link-questions", "swaps", "distractors"]
 Amount = Annotated[float, Meta(ge=0)]
 
 
@@ -34,8 +34,9 @@ class Settings(Schedule, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # Whether to train on the gold paragraphs alone, as the paper does for HotpotQA-small.
     gold_paragraphs: bool = False
     augment: tuple[Augmentation, ...] = ()
-    # With "new-questions": how many an epoch has for each training record.
-    new_questions: Amount = 4
+    # With those augmentations: how many new questions an epoch has for each training record.
+    triple_questions: Amount = 4
+    link_questions: Amount = 2
 
 
 _LORA = Settings(
@@ -62,7 +63,7 @@ PRESETS = {
         micro_batch_size=64,
         lora_rank=48,
         dropout=0.1,
-        augment=("new-questions", "swaps", "distractors"),
+        augment=("triple-questions", "link-questions", "swaps", "distractors"),
     ),
 }
 

@@ -15,6 +15,7 @@ from urqa.record import Record
 from urqa.splits import declaration
 from urqa_model.adapters import load_trained
 from urqa_model.checkpoint import question_digests, read_checkpoint, read_weights
+from urqa_model.inference import for_inference
 from urqa_model.multitask.batch import make_batch
 from urqa_model.multitask.decoding import Reading, decode, find_triples
 from urqa_model.multitask.description import KIND, RANKER, Description
@@ -29,7 +30,7 @@ BUNDLED = RESOURCES / "multitask"
 
 # Records are selected, featurised and sorted by length this many at a time.
 _CHUNK = 256
-_BATCH_TOKENS = {"cpu": 2048, "mps": 8192, "cuda": 32768}
+_BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
 # The splits that teach a model what an augmentation does.
 _RESEMBLES = {"swaps": ("counterfactual",)}
 
@@ -67,7 +68,7 @@ class MultiTaskReader(Reader):
         self.network = Network(pretrained, description.settings, len(description.relations))
         load_trained(self.network, weights)
         # The heads stay in fp32: they cost little, and rounding their scores would make ties.
-        self.network.eval().requires_grad_(False).to(self.runtime.device).encoder.to(self.runtime.dtype)
+        for_inference(self.network.eval().to(self.runtime.device).encoder, self.runtime)
         self._ner = description.settings.ner if ner is None else tuple(ner)
         positions = self.network.encoder.config.max_position_embeddings
         self.featurise = Featuriser(pretrained.tokenizer, max_tokens=positions, ner=self._ner)

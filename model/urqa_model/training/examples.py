@@ -8,8 +8,9 @@ from urqa.rearrange import with_paragraphs
 from urqa.record import Record
 from urqa_model.augment.dice import Dice
 from urqa_model.augment.distractors import with_distractors
-from urqa_model.augment.questions import NewQuestions
+from urqa_model.augment.links import LinkQuestions
 from urqa_model.augment.swaps import Swaps
+from urqa_model.augment.triples import TripleQuestions
 from urqa_model.multitask.batch import Batch, Targets, make_batch, make_targets
 from urqa_model.multitask.description import Coverage
 from urqa_model.multitask.features import Featuriser
@@ -31,18 +32,24 @@ class Examples:
         self.relations = sorted({relation for _, relation, _ in triples}) if "ent" in settings.tasks else []
         self._classes = {relation: number for number, relation in enumerate(self.relations, 1)}
         self._swap = Swaps(records) if "swaps" in settings.augment else None
-        self._ask = NewQuestions(records) if "new-questions" in settings.augment else None
-        if self._ask and not self._ask.possible:
-            raise UrqaError("new-questions needs 2Wiki's question types and triples. Train without that augmentation.")
+        # For each example of an epoch, what makes it. None stands for a training record.
+        self._makers: list[TripleQuestions | LinkQuestions | None] = [None] * len(records)
+        for name, kind, share, needs in (
+            ("triple-questions", TripleQuestions, settings.triple_questions, "2Wiki's question types and triples"),
+            ("link-questions", LinkQuestions, settings.link_questions, "sentences that name another paragraph"),
+        ):
+            if name in settings.augment:
+                if not (maker := kind(records)).possible:
+                    raise UrqaError(f"{name} needs {needs}, and the records have none. Leave it out of --augment.")
+                self._makers += [maker] * round(share * len(records))
 
     def __len__(self) -> int:
-        return round(len(self._records) * (1 + (self._settings.new_questions if self._ask else 0)))
+        return len(self._makers)
 
     def record(self, epoch: int, number: int) -> Record:
         dice = Dice(self._settings.seed, f"example/{epoch}/{number}")
-        source = number % len(self._records)
-        made = self._ask(dice) if self._ask and number >= len(self._records) else None
-        record = made or self._selected[source]
+        source, make = number % len(self._records), self._makers[number]
+        record = (make and make(dice)) or self._selected[source]
         if "distractors" in self._settings.augment:
             record = with_distractors(record, self._records[source].paragraphs, self._records, dice)
         return self._swap(record, dice) if self._swap and dice.chance(_SWAPPED_PERCENT) else record

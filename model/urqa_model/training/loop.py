@@ -17,6 +17,7 @@ from typing import Any
 
 import torch
 from accelerate import Accelerator
+from accelerate.state import AcceleratorState
 from accelerate.utils import send_to_device
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
@@ -44,6 +45,8 @@ def new_accelerator(device: str | None = None, precision: str | None = None) -> 
         raise UrqaError("Training in fp16 needs a GPU. Choose bf16 or fp32.")
     if runtime.device.index is not None:
         raise UrqaError(f"To train on {device}, set CUDA_VISIBLE_DEVICES={runtime.device.index} and choose cuda.")
+    # Accelerate fixes its precision once per process. transformers' Trainer lifts that in the same way.
+    AcceleratorState._reset_state(reset_partial_state=True)
     return Accelerator(cpu=runtime.device.type == "cpu", mixed_precision="no" if chosen == "fp32" else chosen)
 
 
@@ -61,8 +64,8 @@ def fit(
 ) -> None:
     """Train `module`, whose `forward(batch)` gives the batch's mean loss, on `size` examples per epoch.
 
-    The file `state` is written every `save_seconds`, and a later call with the same `fingerprint` goes on from it. The
-    caller deletes it once the result is safe. `workers` processes make batches ahead of the training.
+    The file `state` is written every `save_seconds` and at the end. A later call with the same `fingerprint` goes on
+    from it, and the caller deletes it once the result is safe. `workers` processes make batches in advance.
     """
     steps = _Steps(make_batch, size, schedule, accelerator.process_index, accelerator.num_processes)
     optimizer = _optimizer(module.to(accelerator.device).train(), schedule)
@@ -83,7 +86,7 @@ def fit(
                 _report_epoch((step + 1) // steps.per_epoch, losses, accelerator)
             if accelerator.is_main_process:
                 advance(1)
-                if time.monotonic() - saved >= save_seconds:
+                if time.monotonic() - saved >= save_seconds or step + 1 == len(steps):
                     save_state(state, fingerprint, step + 1, module, optimizer, accelerator.scaler)
                     saved = time.monotonic()
     accelerator.unwrap_model(prepared, keep_fp32_wrapper=False).eval()

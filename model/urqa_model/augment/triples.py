@@ -20,7 +20,7 @@ K = TypeVar("K")
 _ATTEMPTS = 50
 
 
-class NewQuestions:
+class TripleQuestions:
     def __init__(self, records: Sequence[Record]) -> None:
         self._forms = Forms()
         self._pool: dict[str, list[Statement]] = {}
@@ -92,7 +92,11 @@ class NewQuestions:
         if form.text.index(SECOND) < form.text.index(FIRST):
             sides.reverse()
         question = form.text.replace(FIRST, names[0]).replace(SECOND, names[1])
-        return _record(question, answer, sides[0] + sides[1]) if answer else None
+        hops = sides[0] + sides[1]
+        # Comparing takes many examples to learn, and short ones cost half as much.
+        if dice.chance(60):
+            hops = [hop.cut_after(hop.sentence + dice.below(3)) for hop in hops]
+        return _record(question, answer, hops) if answer else None
 
     def _chain(self, relations: Sequence[str], last: Statement, dice: Dice) -> list[Statement]:
         if len(relations) == 1:

@@ -1,0 +1,92 @@
+"""The figures in docs/model.md and the model card, on the held-out half of each dev file.
+
+python -m benchmarks.model_quality selection            paragraphs kept, and the lengths that the splits reach
+python -m benchmarks.model_quality mentions [--ner SPEC]...   the gold triples that each finder makes reachable
+python -m benchmarks.model_quality scores [--limit N]   scores on every split
+python -m benchmarks.model_quality agreement            answers in reduced precision that equal those in fp32
+"""
+
+from statistics import mean
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+import urqa
+from benchmarks.heldout import held_out
+from urqa.cli.shell import print_table
+from urqa.rearrange import with_paragraphs
+from urqa.scoring.tables import print_results
+from urqa.suite import find_splits
+from urqa_model import evaluate
+from urqa_model.multitask.labels import find_labels
+from urqa_model.readers.multitask import MultiTaskReader
+
+DEV = {"2Wiki": "2wiki/dev.json", "HotpotQA": "hotpotqa/dev_distractor.json"}
+
+app = typer.Typer()
+
+
+def build_suite(name: str, folder: str) -> None:
+    records = held_out(name)
+    urqa.build(records, folder, seeds=[1])
+    urqa.probe(records, folder, seeds=[1])
+
+
+@app.command()
+def selection(checkpoint: str | None = None) -> None:
+    reader = MultiTaskReader(checkpoint)
+    for dataset, name in DEV.items():
+        rows = []
+        with TemporaryDirectory() as suite:
+            build_suite(name, suite)
+            for split, source in find_splits(suite).items():
+                records = urqa.read_records(source)
+                chosen = [(record, reader.ranker.select(record.blind())) for record in records]
+                kept = 100 * mean(set(record.gold) <= set(positions) for record, positions in chosen)
+                lengths = [len(each.ids) for each in reader.featurise([with_paragraphs(*each) for each in chosen])]
+                figures = kept, mean(len(positions) for _, positions in chosen), mean(lengths)
+                rows.append([split, str(len(records)), *(f"{figure:.1f}" for figure in figures), str(max(lengths))])
+        title = f"{dataset} (trained on inputs of up to {reader.description.longest_input} tokens)"
+        print_table(title, ["split", "n", "all gold kept", "paragraphs", "tokens", "longest"], rows)
+
+
+@app.command()
+def mentions(ner: Annotated[list[str] | None, typer.Option()] = None, checkpoint: str | None = None) -> None:
+    records = [with_paragraphs(record, record.gold) for record in held_out(DEV["2Wiki"])]
+    triples = sum(len(record.evidences) for record in records)
+    rows = []
+    for taggers in ([], *([spec] for spec in ner or ())):
+        features = MultiTaskReader(checkpoint, ner=taggers).featurise(records)
+        reachable = sum(find_labels(*each, {}).reachable for each in zip(records, features, strict=True))
+        entities = mean(len(each.entities) for each in features)
+        rows.append([" + ".join(["rules", *taggers]), f"{100 * reachable / triples:.1f}", f"{entities:.0f}"])
+    print_table(f"{triples} gold triples of 2Wiki", ["finder", "reachable", "mentions per record"], rows)
+
+
+@app.command()
+def scores(checkpoint: str | None = None, limit: int | None = None) -> None:
+    reader = MultiTaskReader(checkpoint)
+    for name in DEV.values():
+        with TemporaryDirectory() as suite:
+            build_suite(name, suite)
+            print_results(evaluate(suite, reader, limit=limit))
+    with TemporaryDirectory() as suite:
+        urqa.probe(held_out("musique/sample.jsonl"), suite, sets=["gold-only"])
+        print_results(evaluate(suite, reader, limit=limit))
+
+
+@app.command()
+def agreement(checkpoint: str | None = None, limit: int | None = None) -> None:
+    exact, reduced = MultiTaskReader(checkpoint, precision="fp32"), MultiTaskReader(checkpoint)
+    rows = []
+    for dataset, name in DEV.items():
+        records = held_out(name)[:limit]
+        wanted = dict(exact.predict(records))
+        same = [prediction.answer == wanted[at].answer for at, prediction in reduced.predict(records)]
+        rows.append([dataset, str(len(records)), f"{100 * mean(same):.1f}"])
+    print_table(" ".join(reduced.runtime.settings().values()), ["data", "n", "same answer"], rows)
+
+
+if __name__ == "__main__":
+    app()
