@@ -1,10 +1,11 @@
 """Writing splits into a suite."""
 
 import shutil
+import sys
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from urqa.building.blocks import Block, Job, make_blocks
+from urqa.building.workers import Workers, workers_for
 from urqa.errors import UrqaError
 from urqa.files import Digest, StrPath, file_hash
 from urqa.folder import Folder, updating
@@ -76,13 +78,13 @@ def write_splits(
     """
     records = read_records(source)
     jobs = _jobs(splits, list(dict.fromkeys(DEFAULT_SEEDS if seeds is None else seeds)))
-    with updating(out) as folder:
+    with workers_for(jobs, len(records)) as workers, updating(out) as folder:
         old = _open_suite(folder, records)
         encoding = Encoding(_format(old, format, folder.path), _is_musique(records))
         with ExitStack() as stack:
             outputs = [stack.enter_context(_Output(job, folder, encoding)) for job in jobs]
             _announce_size(records, jobs, encoding, folder.path)
-            _stream(records, outputs, encoding)
+            _stream(records, outputs, encoding, workers)
         built = {output.job.name: output.entry() for output in outputs}
         # The original in the official layout is the input, byte for byte.
         known = built["original"].hash if encoding.format == "official" else None
@@ -195,23 +197,37 @@ class _Output:
         )
 
 
-def _stream(records: Sequence[Record], outputs: Sequence[_Output], encoding: Encoding) -> None:
-    """Make blocks in this thread while another hashes and writes them, which both run without the interpreter lock."""
-    jobs = [output.job for output in outputs]
+def _stream(records: Sequence[Record], outputs: Sequence[_Output], encoding: Encoding, workers: Workers) -> None:
+    """Make blocks while a thread hashes and writes them, which both run without the interpreter lock."""
     queued: deque[Future[None]] = deque()
 
-    def write(blocks: list[Block]) -> None:
-        for output, block in zip(outputs, blocks, strict=True):
+    def write(finish: Callable[[], list[Block]]) -> None:
+        for output, block in zip(outputs, finish(), strict=True):
             output.add(block)
 
-    with ThreadPoolExecutor(1) as writer, progress(f"Writing {len(jobs)} splits", len(records)) as advance:
+    with (
+        _quick_thread_switches(),
+        ThreadPoolExecutor(1) as writer,
+        progress(f"Writing {len(outputs)} splits", len(records)) as advance,
+    ):
         for batch in _batches(records):
-            queued.append(writer.submit(write, list(make_blocks(jobs, batch, encoding))))
-            if len(queued) > 2:
+            queued.append(writer.submit(write, workers.start(batch, encoding)))
+            if len(queued) > 2 + 2 * workers.count:
                 queued.popleft().result()
             advance(len(batch))
         for future in queued:
             future.result()
+
+
+@contextmanager
+def _quick_thread_switches() -> Iterator[None]:
+    """The writer needs the interpreter lock for a moment after each write, and by default waits 5 ms for it."""
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(5e-5)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(interval)
 
 
 def _announce_size(records: Sequence[Record], jobs: Sequence[Job], encoding: Encoding, path: Path) -> None:
