@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, comparison, musique
 
+from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, comparison, musique
 from urqa.record import Fact, Paragraph, Record, Step
 from urqa.rewrites.counterfactual import counterfactual
 from urqa.rewrites.counterfactual.draft import OLD_NAME, substituted
@@ -14,6 +14,7 @@ from urqa.text import has_words
 from urqa.values.dates import find_dates, parse_date
 
 FILM = "Salt Road is a 1950 film directed by Ada Lorn."
+TRADE = "She directed films."
 seeds = st.integers(0, 10**6)
 
 
@@ -79,34 +80,36 @@ def test_a_new_date_widens_the_life_and_leaves_no_trace_of_the_old(seed, last):
 
 
 def test_a_place_and_its_region_are_invented():
-    source = bridge(FILM, biography=["Lorn was born in Lund, Scania."], last=("place of birth", "Lund, Scania"))
+    source = bridge(FILM, biography=["Lorn was born in Lund, Scania.", TRADE], last=("place of birth", "Lund, Scania"))
     changed = counterfactual(source, 1)
     assert re.fullmatch(r"\w+, \w+", changed.answer) and not re.search("Lund|Scania", everything(changed))
-    assert changed.paragraphs[1].text.endswith(f" was born in {changed.answer}.")
+    assert changed.paragraphs[1].text.endswith(f" was born in {changed.answer}. {TRADE}")
 
 
 def test_a_nationality_changes_with_its_country_and_its_article():
-    life = ["Ada Lorn is an American poet.", "She has toured the United States."]
+    life = ["Ada Lorn is an American director.", "She has toured the United States."]
     changed = counterfactual(bridge(FILM, biography=life, last=("country of citizenship", "America")), 1)
-    assert changed.paragraphs[1].text.endswith(f" is a {changed.answer} poet. She has toured {changed.answer[:-1]}.")
+    assert changed.paragraphs[1].text.endswith(
+        f" is a {changed.answer} director. She has toured {changed.answer[:-1]}."
+    )
     assert changed.extra == {"old_answer": "America", "old_aliases": ["American"]}
 
 
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        (bridge(FILM, biography=["Ada Lorn (Ада Лорн; born 3 May 1901) was a poet."]), OLD_NAME),
+        (bridge(FILM, biography=["Ada Lorn (Ада Лорн; born 3 May 1901) was a director."]), OLD_NAME),
         (bridge(FILM, others=[Paragraph("Posters", ["They read ADA LORN."])]), OLD_NAME),
         (bridge("It was directed by Ada Hall.", value="Ada Hall"), OLD_NAME),
         (bridge(["It was directed by Ada Lornberg.", "It is Lornbergesque."], value="Ada Lornberg"), OLD_NAME),
         (bridge("It stars Ada Lorn."), "the text does not support a hop"),
         (bridge(FILM, last=("place of birth", "Lund")), "the text does not support a hop"),
         (
-            bridge(FILM, biography=["She died in 1980, aged 79."], last=("date of death", "1980")),
+            bridge(FILM, biography=["She died in 1980, aged 79.", TRADE], last=("date of death", "1980")),
             "an age in the text would contradict the new date",
         ),
         (
-            bridge(FILM, biography=["She died of cholera."], last=("cause of death", "cholera")),
+            bridge(FILM, biography=["She died of cholera.", TRADE], last=("cause of death", "cholera")),
             "no invented value of this type",
         ),
         (bridge([FILM, "A stray \x1f sign."]), "the text holds a control character"),
@@ -114,8 +117,22 @@ def test_a_nationality_changes_with_its_country_and_its_article():
         (bridge(FILM, evidences=None), "no evidence triples or decomposition"),
         (bridge(FILM, facts=[Fact("Salt Road", 0, None)]), "gold paragraph missing"),
         (
-            born_first((1900, 1950), (1910, 1960), others=[Paragraph("Poets", ["Ada Lorn was born in 1900."])]),
-            "another paragraph gives the old value",
+            born_first((1900, 1950), (1910, 1960), others=[Paragraph("Poets", ["Ada Lorn met Bo Kell in 1930."])]),
+            "a paragraph is tied to both options",
+        ),
+        (bridge("It was directed by Ada Lorn and Bo Kell."), "another answer is valid too"),
+        (
+            bridge(FILM, biography=["She was born in Lund (now Rusk).", TRADE], last=("place of birth", "Lund")),
+            OLD_NAME,
+        ),
+        (
+            bridge(
+                FILM,
+                biography=["Ada Lorn is an American director."],
+                last=("country of citizenship", "America"),
+                others=[Paragraph("Bo Kell", ["He works in Latin America."])],
+            ),
+            "the country's name is also part of another",
         ),
         (replace(born_first((1900, 1950), (1910, 1960)), answer="Bo Kell"), "the gold answer contradicts the evidence"),
     ],
@@ -137,6 +154,44 @@ def test_dates_flip_the_answer_and_keep_each_lifespan(seed, pair):
     assert max(death for _, death in new) <= 2020
     assert [value for _, _, value in changed.evidences] == [f"3 May {birth}" for birth, _ in new]
     assert (changed.question, changed.extra["old_answer"]) == (source.question, source.answer)
+
+
+def test_paragraphs_tied_to_an_option_move_with_it():
+    source = comparison(
+        "Which film came out first, Salt Road or Night Ice?",
+        "Salt Road",
+        ("Salt Road", "Salt Road is a 1940 film.", "publication date", "1940"),
+        ("Night Ice", "Night Ice is a 1971 film, the sequel to Day Snow.", "publication date", "1971"),
+        others=[
+            Paragraph("Bo Kell", ["Bo Kell (born 1910) acted in Salt  Road (1940)."]),
+            Paragraph("Day Snow", ["Day Snow is a 1970 film."]),
+            Paragraph("Lund", ["Lund was founded in 1940."]),
+        ],
+    )
+    changed = counterfactual(source, 1)
+    (salt,), (ice,), actor, prequel, town = (years(changed, position) for position in range(5))
+    assert ice < salt and (actor, prequel, town) == ([salt - 30, salt], [ice - 1], [1940])
+
+
+@pytest.mark.parametrize(
+    ("relation", "country", "sentence"),
+    [
+        ("country", "Canada", "{} is a school in Ottawa, Ontario, Canada."),
+        ("country of citizenship", "Canadian", "{} is a Canadian poet. She was born in Ottawa, Ontario."),
+    ],
+)
+def test_an_invented_country_has_invented_places(relation, country, sentence):
+    sides = [(name, sentence.format(name), relation, country) for name in ("Ada Lorn", "Bo Kell")]
+    changed = counterfactual(comparison("Are Ada Lorn and Bo Kell from the same country?", "yes", *sides), 1)
+    left = sorted(len(re.findall("Ottawa|Ontario|Canad", paragraph.text)) for paragraph in changed.paragraphs)
+    assert (changed.answer, left) == ("no", [0, 3])
+
+
+def test_a_real_place_in_an_options_title_cannot_move():
+    names = "Rusk (Ontario)", "Harlow (Ontario)"
+    sides = [(name, f"{name.split()[0]} is a lake in Ontario, Canada.", "country", "Canada") for name in names]
+    source = comparison("Are Rusk (Ontario) and Harlow (Ontario) located in the same country?", "yes", *sides)
+    assert counterfactual(source, 1).reason == "a real place would still give the old country"
 
 
 def test_years_move_in_titles_questions_ranges_and_decades():

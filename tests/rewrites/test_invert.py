@@ -2,6 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from urqa.record import Fact, Paragraph, Record
+from urqa.rewrites.identity import WRONG_PERSON
 from urqa.rewrites.invert import NOT_A_COMPARISON, invert
 from urqa.rewrites.verdict import CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT, NEITHER_OPTION
 from urqa.splits.base import Skip
@@ -169,6 +170,20 @@ def test_a_country_of_birth_is_no_nationality_but_is_where_one_is_from():
     )
     origin = invert(replace(record, question="Are Ada Lorn and Bo Vik from the same country?"))
     assert origin.question == "Are Ada Lorn and Bo Vik from entirely different countries?"
+
+
+def test_a_title_that_ends_in_a_question_mark_gets_no_second_one():
+    pages = {"Salt": "Salt is a 1950 film.", "Why Ice?": "Why Ice? is a 1960 film."}
+    result = invert(comparison("Which film came out first, Salt or Why Ice??", "Salt", pages))
+    assert (result.question, result.answer) == ("Which film came out later, Salt or Why Ice?", "Why Ice?")
+
+
+@pytest.mark.parametrize("with_evidence", [True, False])
+def test_a_directors_namesake_verifies_nothing(with_evidence):
+    record = films()
+    sitarist = Paragraph("Bo Vik", ["Bo Vik( born August 19, 1933) is a sitarist."])
+    record = replace(record, paragraphs=[*record.paragraphs[:3], sitarist])
+    assert doubt(record if with_evidence else replace(record, evidences=None)) == WRONG_PERSON
 
 
 def test_a_second_country_in_the_text_makes_the_question_strict():

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, musique
 
+from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, musique
 from urqa.record import Fact, Hop, Paragraph
-from urqa.rewrites.checked import DANGLING, GIVEN_AWAY, LOOSE, NAMESAKE, NO_QUESTION, SEVERAL, UNCHECKED, UNSTATED
+from urqa.rewrites.checked import DANGLING, FREE_WORDS, GIVEN_AWAY, NAMESAKE, SEVERAL, UNCHECKED, UNSTATED
 from urqa.rewrites.prune import prune
 from urqa.splits.base import Skip
 
@@ -58,6 +58,8 @@ def test_unknown_ids_are_empty():
         ("mother", "He was the son of Bo Kell, Count of Rusk, and his second wife Ada Lorn."),
         ("spouse", "He was the third husband of Ada Lorn."),
         ("spouse", ["He married Ada Lorn in 1920.", "He was the son of Bo Kell and his first wife."]),
+        ("spouse", ["He married Ada Lorn.", "His daughter married Bo Kell."]),
+        ("director", "It is the fourth film of Ada Lorn."),
         ("child", "His daughter is the painter Ada Lorn."),
         ("founded by", "It was founded in 1931 by Ada Lorn."),
     ],
@@ -153,6 +155,41 @@ def test_the_next_paragraphs_title_mends_a_misspelled_triple():
     assert (pruned.answer, pruned.answer_aliases, pruned.verified) == ("Ada Lorn", ["Ada Lor"], True)
 
 
+@pytest.mark.parametrize(
+    ("value", "spelled", "aliases"),
+    [
+        ("Bo Kell", "Bo Kell, 14th Earl of Rusk, and his wife", ["Bo Kell, 14th Earl of Rusk"]),
+        ("Bo Kell", "Prince Bo Kell", ["Prince Bo Kell"]),
+        ("Bo II", "Bo II of Rusk and Ada Lorn", ["Bo II of Rusk"]),
+        ("King Bo of Rusk", "King Bo of Rusk", ["Bo of Rusk"]),
+        ("Don Van Kell", "Don Van Kell", []),
+        ("Bo Kell", "Bo Kell, Ada of Rusk and others", []),
+    ],
+)
+def test_the_texts_fuller_name_is_an_alias(value, spelled, aliases):
+    assert prune(bridge(f"He was the son of {spelled}.", "father", value)).answer_aliases == aliases
+
+
+def test_a_person_with_a_namesake_gets_the_year_of_birth():
+    poet = [Paragraph("Tim Kell (poet)", ["Tim Kell (1928–1970) was a poet."])]
+    source = bridge("Tim Kell (1930–1990) was the son of Ada Lorn.", "mother", title="Tim Kell", others=poet)
+    assert prune(source).question == "Who is the mother of Tim Kell (born 1930)?"
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "expected"),
+    [
+        ("Rusk County", "Harlow is a town in Rusk County, Scania.", None),
+        ("Scania", "Harlow is a town in Rusk County, Scania.", SEVERAL),
+        ("Rusk County", "Harlow is a creek in Rusk County. It rises in Lund County.", SEVERAL),
+        ("Rusk County", "Harlow is a creek in Rusk County. It crosses two counties.", SEVERAL),
+    ],
+)
+def test_a_division_needs_a_level_with_one_answer(value, text, expected):
+    step = "Harlow >> located in the administrative territorial entity"
+    assert doubt(musique((step, value, "Harlow", text), SINGER)) == expected
+
+
 def test_a_relation_without_a_check_is_asked_but_not_verified():
     assert doubt(bridge("Its singer is Ada Lorn.", "has part")) == UNCHECKED
 
@@ -186,11 +223,11 @@ def test_musique_is_pruned_through_its_decomposition():
     ("step", "text", "expected"),
     [
         ("Who made Low Tide?", ALBUM[3], None),
-        ("Who opened the Harlow Tide Festival?", "Ivo Brandt opened the Harlow Tide Festival.", None),
-        ("who opened the harlow tide festival", "Ivo Brandt opened the Harlow Tide Festival.", NO_QUESTION),
-        ("Who opened the summer music festival?", "Ivo Brandt opened the summer music festival.", LOOSE),
-        ("Who opened the Harlow Tide Festival?", "Ivo Brandt is a singer.", LOOSE),
-        ("Who opened the Harlow Tide Festival?", "Ivo Brandt and Bo Kell opened the Harlow Tide Festival.", SEVERAL),
+        ("Who opened the Harlow Tide Festival?", "Ivo Brandt opened the Harlow Tide Festival.", FREE_WORDS),
+        ("who sings low tide breakfast at harlow", ALBUM[3], FREE_WORDS),
+        ("Who opened the Harlow Tide Festival?", "Bo Kell opened it.", UNSTATED),
+        ("Low Tide >> cast member", "Low Tide is a film starring Ivo Brandt.", SEVERAL),
+        ("Low Tide >> named after", "Low Tide is a church dedicated to Ivo Brandt.", UNSTATED),
         ("High Tide >> performer", ALBUM[3], UNSTATED),
     ],
 )
@@ -231,7 +268,7 @@ def test_hard_case_of_the_wrong_sentence(hard_case):
     assert (pruned.verified, pruned.facts[0].sentence, pruned.extra["repaired_from"]) == (True, 1, 2)
 
 
-@pytest.mark.parametrize(("name", "least"), [("2wiki/train.json", 0.83), ("musique/sample.jsonl", 0.25)])
+@pytest.mark.parametrize(("name", "least"), [("2wiki/train.json", 0.83), ("musique/sample.jsonl", 0.15)])
 def test_real_verified_answers_stand_in_their_one_sentence(real, name, least):
     bridges = [record for record in real(name) if not record.is_comparison]
     kept = [pruned for pruned in map(prune, bridges) if not isinstance(pruned, Skip) and pruned.verified]

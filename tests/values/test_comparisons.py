@@ -78,7 +78,7 @@ def test_each_template_is_inverted_and_its_inverse_is_understood(question, inver
 def test_words_inside_an_option_are_never_touched(case, titles):
     comparison = parse_comparison(fill(case[0], *titles[:2]), titles)
     assert comparison.options == tuple(titles[:2])
-    assert comparison.inverse == fill(case[1], *titles[:2])
+    assert comparison.inverse == fill(case[1], *titles[:2]).replace("??", "?")
 
 
 @pytest.mark.parametrize(

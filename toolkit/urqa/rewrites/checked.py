@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from urqa.record import Fact, Paragraph
 from urqa.rewrites.relations import Check, Template, check_named
-from urqa.rewrites.statements import names_another, statement
+from urqa.rewrites.statements import Statement, names_another, statement
 from urqa.text import has_words, paragraph_name
 from urqa.values.countries import parse_countries
 
@@ -16,8 +16,7 @@ GIVEN_AWAY = "the question gives its answer away"
 DANGLING = "the supporting fact points past its paragraph"
 NAMESAKE = "the subject has a namesake in the context"
 UNCHECKED = "the relation has no check"
-LOOSE = "the answer's sentence does not repeat the step's words"
-NO_QUESTION = "the step is not worded as a question"
+FREE_WORDS = "no template knows the step's wording"
 
 
 class CheckedHop(Struct, frozen=True, gc=False, kw_only=True):
@@ -31,8 +30,6 @@ class CheckedHop(Struct, frozen=True, gc=False, kw_only=True):
     doubt: str | None
     # Whether the text states the answer, whatever else is in doubt.
     stated: bool
-    # False for a search query, which lacks capitals and often grammar: 'who played thelma in thelma and louise movie'.
-    fluent: bool = True
     # The source's sentence number, where another sentence turned out to be the one that states the answer.
     repaired_from: int | None = None
 
@@ -43,24 +40,23 @@ def check_relation(
     check = check_named(template.check) if template.check else None
     dangling = not 0 <= (fact.sentence or 0) < len(paragraph.sentences)
     found = _find_statement(check, value, paragraph.sentences, fact.sentence or 0) if check and not dangling else None
-    number, answer, shared = found or (fact.sentence, value, False)
+    number, (answer, shared, fuller) = found or (fact.sentence, Statement(value, False, []))
     question = template.ask(_with_article(subject, paragraph), answer)
     if not check or not found:
         doubt = DANGLING if dangling else UNSTATED if check else UNCHECKED
     elif has_words(value, subject):
         doubt = GIVEN_AWAY
-    elif shared or names_another(check, answer, paragraph.sentences[found[0]], " ".join(paragraph.sentences)):
+    elif shared or template.is_open(answer) or names_another(check, answer, paragraph.sentences, found[0]):
         doubt = SEVERAL
     else:
         doubt = None
     moved = fact.sentence is not None and number != fact.sentence
+    countries = sorted(parse_countries(value)) if check and check.value == "country" else []
     return CheckedHop(
         index=index,
         question=question,
         answer=answer,
-        aliases=distinct(
-            [value, *sorted(parse_countries(value) if check and check.value == "country" else ())], answer
-        ),
+        aliases=distinct([value, *fuller, *countries], answer),
         fact=replace(fact, sentence=number) if moved else fact,
         doubt=doubt,
         stated=bool(found),
@@ -74,13 +70,13 @@ def _with_article(subject: str, paragraph: Paragraph) -> str:
     return f"the {subject}" if lead.startswith("The ") and lead.startswith(paragraph_name(subject), 4) else subject
 
 
-def _find_statement(check: Check, value: str, sentences: list[str], labelled: int) -> tuple[int, str, bool] | None:
+def _find_statement(check: Check, value: str, sentences: list[str], labelled: int) -> tuple[int, Statement] | None:
     """The sentence that states `value`: the labelled one, or failing that the first other one."""
     if found := statement(check, value, sentences[labelled]):
-        return labelled, *found
+        return labelled, found
     for number, sentence in enumerate(sentences):
         if number != labelled and value in sentence and (found := statement(check, value, sentence)):
-            return number, *found
+            return number, found
     return None
 
 

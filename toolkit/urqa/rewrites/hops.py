@@ -7,11 +7,13 @@ from msgspec.structs import replace
 
 from urqa.record import Fact, Paragraph, Record, Triple
 from urqa.rewrites.checked import NAMESAKE, SEVERAL, CheckedHop, check_relation, distinct
+from urqa.rewrites.identity import WRONG_PERSON, may_be_namesake
 from urqa.rewrites.name_words import own_words
 from urqa.rewrites.relations import templates
 from urqa.rewrites.steps import check_step
 from urqa.splits.base import Skip
 from urqa.text import paragraph_name
+from urqa.values.leads import life_years
 
 _FILM_YEAR = re.compile(r"\bis an? (\d{4}) [^.]*?\bfilm\b")
 
@@ -90,6 +92,8 @@ def _check_triple(record: Record, triples: list[Triple], index: int) -> CheckedH
         # The triple may misspell a name that the text and the next paragraph's title agree on.
         respelled = check_relation(template, asked, aliases[0], paragraph, fact, index)
         hop = replace(respelled, aliases=distinct([value], respelled.answer)) if respelled.stated else hop
+    if _follows_namesake(record, triples, index, paragraph):
+        return replace(hop, doubt=WRONG_PERSON)
     if hop.doubt:
         return hop
     if any(other[:2] == (subject, relation) and other[2].strip() != value for other in triples):
@@ -99,14 +103,29 @@ def _check_triple(record: Record, triples: list[Triple], index: int) -> CheckedH
     return replace(hop, aliases=distinct([*hop.aliases, *aliases], hop.answer))
 
 
+def _follows_namesake(record: Record, triples: list[Triple], index: int, person: Paragraph) -> bool:
+    """Whether an earlier hop leads to this paragraph, but may mean someone else."""
+    for earlier, (_, relation, value) in enumerate(triples[:index]):
+        # A chain's second triple may spell its subject in another way.
+        leads_here = value == triples[index][0] or (len(triples) == 2 and not record.is_comparison)
+        fact = subject_fact(record, earlier) if leads_here else None
+        if fact and fact.paragraph is not None:
+            source = record.paragraphs[fact.paragraph]
+            if source is not person and may_be_namesake(relation, source.title, source.text, person.text):
+                return True
+    return False
+
+
 def _unique_name(record: Record, paragraph: Paragraph) -> str | None:
     """What to call a paragraph's subject. Its title, unlike a triple's subject, mostly tells it from its namesakes."""
     title, stem = html.unescape(paragraph.title).strip(), f"{paragraph.title} ("
-    namesakes = [other.title for other in record.paragraphs if other.title.startswith(stem)]
+    namesakes = [other for other in record.paragraphs if other.title.startswith(stem)]
     if not namesakes:
         return title
-    film = _FILM_YEAR.search(paragraph.text)
-    return f"{title} ({film[1]} film)" if film and not any(film[1] in other for other in namesakes) else None
+    if film := _FILM_YEAR.search(paragraph.text):
+        return None if any(film[1] in other.title for other in namesakes) else f"{title} ({film[1]} film)"
+    born, _ = life_years(paragraph.text)
+    return f"{title} (born {born})" if born and not any(str(born) in other.text for other in namesakes) else None
 
 
 def _other_names(record: Record, triples: list[Triple], index: int) -> list[str]:

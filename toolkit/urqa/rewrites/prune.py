@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from urqa.record import Record
-from urqa.rewrites.checked import NO_QUESTION
 from urqa.rewrites.hops import check_hop, count_hops, hop_record
 from urqa.splits.base import Skip
 
@@ -24,6 +23,5 @@ def prune(record: Record) -> Record | Skip:
     if isinstance(hop, Skip):
         return hop
     pruned = hop_record(record, hop)
-    doubt = hop.doubt or (None if hop.fluent else NO_QUESTION)
-    extra = pruned.extra | {"unverified_reason": doubt} if doubt else pruned.extra
-    return replace(pruned, rule="prune", verified=not doubt, extra=extra)
+    extra = pruned.extra | {"unverified_reason": hop.doubt} if hop.doubt else pruned.extra
+    return replace(pruned, rule="prune", verified=not hop.doubt, extra=extra)

@@ -37,6 +37,11 @@ class Template(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     check: str | None = None
     when: list[tuple[str, str]] = []
     asked_as: str | None = None
+    open: bool = False
+
+    def is_open(self, answer: str) -> bool:
+        """Whether this answer gets a wording that other answers fit too."""
+        return self.open and not any(re.fullmatch(pattern, answer) for pattern, _ in self.when)
 
     def ask(self, subject: str, answer: str) -> str:
         question = self.question

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from urqa.rewrites.fuller_names import fuller_names
 from urqa.rewrites.name_words import is_title, own_words
 from urqa.rewrites.relations import Check
 from urqa.text import find_words
@@ -16,7 +17,7 @@ from urqa.values.dates import MONTHS, find_dates
 
 # No cue stands further than this from its value.
 _REACH = 220
-SENTENCE_END = re.compile(r"(?<=[a-z)\d]{3}[.!?]) (?=[A-Z])")
+_SENTENCE_END = re.compile(r"(?<=[a-z)\d]{3}[.!?]) (?=[A-Z])")
 _NAME_GOES_ON = re.compile(
     r"(?:(?: (?:(?:ibn|bin|bint|von|van|de) )?|- ?)[A-ZÀ-ÖØ-Þ](?:\.(?= [A-Z])|(?:[\w-]|'(?!s\b))*))+"
 )
@@ -33,6 +34,8 @@ class Statement(NamedTuple):
 
     value: str
     shared: bool
+    # The same name with the title, the realm or the region that the sentence adds.
+    fuller: list[str]
 
 
 def statement(check: Check, value: str, sentence: str) -> Statement | None:
@@ -41,14 +44,16 @@ def statement(check: Check, value: str, sentence: str) -> Statement | None:
         # A date's cue stands in front of its day and month, even where the value is only the year.
         cue = check.before.search(sentence, _reach(sentence, start), _date_start(sentence, start, check))
         if cue or (check.after and check.after.match(sentence, end)):
-            return Statement(sentence[start:end], _is_shared(check, sentence, start, end, cue["gap"] if cue else ""))
+            shared = _is_shared(check, sentence, start, end, cue["gap"] if cue else "")
+            return Statement(sentence[start:end], shared, fuller_names(check.value, sentence, start, end))
     return None
 
 
-def names_another(check: Check, value: str, sentence: str, text: str) -> bool:
+def names_another(check: Check, value: str, sentences: list[str], stating: int) -> bool:
     """Whether a paragraph points to a second value, such as a later husband or a cover version."""
-    if check.settled and check.settled.search(sentence):
+    if check.settled and check.settled.search(sentences[stating]):
         return False
+    text = " ".join(sentences)
     if check.others and check.others.search(text):
         return True
     if not check.repeated:
@@ -120,7 +125,7 @@ def _reach(text: str, start: int) -> int:
     """Where a cue for the value at `start` may begin. `text` is a whole paragraph where sentences are not marked."""
     reach = max(start - _REACH, 0)
     if text.find(". ", reach, start) >= 0:
-        for match in SENTENCE_END.finditer(text, reach, start + 1):
+        for match in _SENTENCE_END.finditer(text, reach, start + 1):
             reach = match.end()
     return reach
 

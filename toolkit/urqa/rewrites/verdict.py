@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from urqa.record import Record
+from urqa.rewrites.identity import WRONG_PERSON, may_be_namesake
 from urqa.rewrites.reading import (
     Page,
     confirmed_value,
@@ -138,6 +139,9 @@ def _read(comparison: Comparison, own: list[Page], pages: list[Page]) -> list[Va
         raise _Doubt("no date can verify the comparison")
     people = [page for page in pages if page not in own]
     sides = [role_holders(page, comparison.via, people) if comparison.via else [page] for page in own]
+    for film, holders in zip(own, sides if comparison.via else (), strict=False):
+        for holder in holders:
+            _check_identity(film, comparison.via or "", holder)
     return [merge([supported_value(comparison.attribute, page) for page in side]) for side in sides]
 
 
@@ -174,7 +178,13 @@ def _holder_page(film: Page, role: str, subject: Subject, people: list[Page]) ->
         raise _Doubt("a gold paragraph is missing", subject.name)
     if not credits(film, role, [subject.mention or "", subject.name, people[index].title]):
         raise _Doubt("the text does not link an option to the person compared", f"{film.title}, {subject.name}")
+    _check_identity(film, role, people[index])
     return people[index]
+
+
+def _check_identity(film: Page, role: str, person: Page) -> None:
+    if may_be_namesake(role, film.title, film.text, person.text):
+        raise _Doubt(WRONG_PERSON, f"{film.title}, {person.title}")
 
 
 def _asks_same_country(comparison: Comparison) -> bool:

@@ -65,7 +65,7 @@ class Comparison(Struct, frozen=True, gc=False):
         return self._filled(strictly(self.masked_inverse))
 
     def _filled(self, masked: str) -> str:
-        return _SLOT.sub(lambda slot: self.options[slot[0] == "{B}"], masked)
+        return _SLOT.sub(lambda slot: self.options[slot[0] == "{B}"], masked).replace("??", "?")
 
 
 class _Frame(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Set
 from functools import cache, lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from urqa.files import RESOURCES, read_lines
@@ -10,6 +11,8 @@ from urqa.text import WORD, words
 
 # 'English-language' and '(German: ...)' name a language.
 _LANGUAGE = re.compile(r"\s*:|[- ]+(?:language|speaking)\b")
+# The look back comes second, which lets the search skip to each capital.
+_CAPITALISED = re.compile(r"[A-ZÀ-Þ](?<!\w.)\w*")
 _JOINTS = frozenset({"and", "born", "the"})
 
 
@@ -34,14 +37,13 @@ class _Atlas(NamedTuple):
 def find_countries(text: str) -> list[CountryMention]:
     """The countries that running text names, in order. Case counts, so 'us' and 'polish' are none."""
     atlas = _atlas()
-    tokens = list(WORD.finditer(text))
     mentions = []
     end = 0
-    for index, token in enumerate(tokens):
+    for token in _CAPITALISED.finditer(text):
         if token[0] not in atlas.longest or token.start() < end:
             continue
-        run = tokens[index : index + atlas.longest[token[0]]]
-        while run and (spelling := tuple(word[0] for word in run)) not in atlas.spellings:
+        run = list(islice(WORD.finditer(text, token.start()), atlas.longest[token[0]]))
+        while run and (spelling := tuple([word[0] for word in run])) not in atlas.spellings:
             run.pop()
         if run:
             country, demonym = atlas.spellings[spelling]

@@ -1,7 +1,9 @@
 """What an encyclopaedic paragraph states about its own subject: its name, its dates and its countries."""
 
 import re
+from functools import lru_cache
 from itertools import zip_longest
+from typing import NamedTuple
 
 from urqa.values.countries import find_countries
 from urqa.values.dates import DateMention, find_dates
@@ -17,6 +19,7 @@ _PHRASE_END = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[a-z\d]{3})[)\"]?\.\s+(?=[A-Z\"])")
 
+_AFTER_NAME = re.compile(r"[(,]")
 _BORN = re.compile(r"\b(?:[Bb]orn|b\.|[Bb]apti[sz]ed)")
 _DIED = re.compile(r"\b(?:[Dd]ied|d\.)|†")
 _NOT_A_LIFE = re.compile(r"\b(?:fl|r|reign(?:ed)?|ruled|active|before|after)\b")
@@ -32,6 +35,15 @@ _BEGAN = re.compile(
 _RANGE_JOINT = re.compile(r"\s*(?:[–—-]|to|until)\s*")
 
 
+class _Lead(NamedTuple):
+    """The words before a paragraph's first 'is' or 'was', and the "birth" and the "death" among them."""
+
+    head: str
+    life: dict[str, DateMention]
+    # In 'Ada Lorn (28 July 1750) was ...' the lone date may be either end of her life, or the year of a court case.
+    unmarked: DateMention | None
+
+
 def subject_name(text: str) -> str:
     """The name with which a paragraph opens: 'Ada May Lorn' in 'Ada May Lorn (born 1950) is ...'."""
     end = _SUBJECT_END.search(text)
@@ -45,20 +57,21 @@ def stated_date(attribute: str, text: str) -> DateMention | None:
 
 def stated_dates(attribute: str, text: str) -> list[DateMention]:
     """Like `stated_date`, but every date that may be meant: a 2009 film may have been released in 2010."""
-    start, end = _copula(text)
-    head = text[:start]
-    life = _life(head)
-    # In 'Ada Lorn (28 July 1750) was ...' the lone date may be either end of her life, or the year of a court case.
-    unmarked = (
-        life.pop("birth") if [*life] == ["birth"] and text[start:end] != "is" and not _BORN.search(head) else None
-    )
+    head, life, unmarked = _lead(text)
     if attribute in ("birth", "death"):
         found = life.get(attribute) or _told(_BORN if attribute == "birth" else _DIED, text)
         return [found] if found else []
     birth = life.get("birth")
     if birth and (birth.date.day or _BORN.search(head)):
         return [birth] if attribute == "age" else []
-    return _beginnings(text, start) or [date for date in (birth, unmarked) if date]
+    return _beginnings(text, len(head)) or [date for date in (birth, unmarked) if date]
+
+
+def life_years(text: str) -> tuple[int | None, int | None]:
+    """The years of birth and death that follow the subject's name. A lone year counts only if it says which it is."""
+    life = _lead(text).life
+    birth, death = life.get("birth"), life.get("death")
+    return birth.date.year if birth else None, death.date.year if death else None
 
 
 def stated_countries(text: str, *, places: bool = True) -> frozenset[str]:
@@ -78,6 +91,17 @@ def stated_countries(text: str, *, places: bool = True) -> frozenset[str]:
     )
 
 
+# One record's checks ask about the same few paragraphs again and again.
+@lru_cache(maxsize=16)
+def _lead(text: str) -> _Lead:
+    start, end = _copula(text)
+    head = text[:start]
+    life = _life(head)
+    if [*life] == ["birth"] and text[start:end] != "is" and not _BORN.search(head):
+        return _Lead(head, {}, life["birth"])
+    return _Lead(head, life, None)
+
+
 def _copula(text: str) -> tuple[int, int]:
     """The span of the first 'is' or 'was' outside brackets."""
     depth = 0
@@ -94,7 +118,7 @@ def _copula(text: str) -> tuple[int, int]:
 
 def _life(head: str) -> dict[str, DateMention]:
     """The birth and the death among the dates that follow a name."""
-    opening = re.search(r"[(,]", head)
+    opening = _AFTER_NAME.search(head)
     # 'Formed in 2008 by Nat Orr (born 1986)' opens with no name.
     if opening is None or _BEGAN.search(head, 0, opening.start()):
         return {}

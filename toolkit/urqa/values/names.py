@@ -59,6 +59,8 @@ def find_name(name: str, text: str) -> tuple[int, int] | None:
     if start >= 0 and _whole(text, start, start + len(name)):
         return start, start + len(name)
     key = name_key(name)
+    if key not in _NOT_A_LETTER.sub("", plain(text)):
+        return None
     kept = [(index, letter) for index, original in enumerate(text) for letter in _letters(original)]
     letters = "".join(letter for _, letter in kept)
     at = letters.find(key) if key else -1

@@ -1,6 +1,7 @@
 """Computing a comparison's answer from its options' values or from evidence triples."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from urqa.record import Triple
@@ -107,6 +108,7 @@ def lived(date_of: Callable[[str], Interval | None]) -> Interval | None:
     return lifespan(birth, death) if birth and death else None
 
 
+@lru_cache(maxsize=1024)
 def country_set(value: str) -> frozenset[str]:
     """The countries of a value. One that is not listed stands for itself and any country in it ('Kingdom of Italy')."""
     return parse_countries(value) or frozenset({name_key(value), *(found.country for found in find_countries(value))})

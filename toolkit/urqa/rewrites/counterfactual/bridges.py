@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 
 from urqa.record import Paragraph, Record
-from urqa.rewrites.checked import NAMESAKE, CheckedHop, distinct
+from urqa.rewrites.checked import NAMESAKE, SEVERAL, CheckedHop, distinct
 from urqa.rewrites.counterfactual.draft import OLD_NAME, Draft, Unsafe, with_old_answer
 from urqa.rewrites.counterfactual.invented import OTHER_SCRIPT, Inventor
 from urqa.rewrites.hops import check_hop, count_hops
@@ -35,28 +35,30 @@ def rename_triples(record: Record, seed: int) -> Record:
     if len(hops) != 2 or not record.evidences:
         raise Unsafe("not a chain of two triples")
     first, last = hops
-    if last.doubt and last.doubt != NAMESAKE:
-        raise Unsafe(last.doubt)
+    # With two directors, the other one's paragraph would hold a second answer, or memory would.
+    if first.doubt == SEVERAL or last.doubt not in (None, NAMESAKE):
+        raise Unsafe(last.doubt or SEVERAL)
     (_, first_relation, mention), (bridge, relation, value) = record.evidences
     position = last.fact.paragraph or 0
     paragraph = record.paragraphs[position]
     names = [mention, first.answer, bridge, paragraph_name(paragraph.title)]
     values = list(dict.fromkeys([last.answer, value.strip(), record.answer or ""]))
 
-    draft = Draft(replace(record, answer=last.answer, answer_aliases=[value.strip()]))
+    aliases = [value.strip()] if _type(relation) == "country" else last.aliases
+    draft = Draft(replace(record, answer=last.answer, answer_aliases=aliases))
     inventor = Inventor(draft, seed, record.id)
     words = _words(names, _type(first_relation)) + _lead_words(paragraph)
     match _type(relation):
         case "person" | "name" as kind:
             words += _words(values, kind)
         case "place":
-            inventor.rename_place(values)
+            inventor.rename_place(values, position)
         case "country":
-            inventor.move_country(last.answer, position)
+            inventor.move_country(last.answer, position, located=relation == "country")
             for spelling in values:
                 inventor.rename_country(spelling)
         case "date":
-            others = [at for at, part in enumerate(draft.parts[:-1]) if at in record.gold or first.answer in part]
+            others = [*record.gold, *draft.naming(names)]
             inventor.move_date(last.answer, later=relation == "date of death", positions=[position, *others])
         case _:
             raise Unsafe(NO_NAME, relation)

@@ -15,7 +15,7 @@ from urqa.splits.base import Skip
 from urqa.text import find_words, paragraph_name
 from urqa.values.countries import find_countries
 from urqa.values.dates import MONTHS, parse_date
-from urqa.values.leads import stated_date
+from urqa.values.leads import stated_date, subject_name
 from urqa.values.solving import DATE_RELATIONS, evidence_subjects
 
 IMMOVABLE = "the dates cannot be moved"
@@ -87,23 +87,26 @@ def _change_countries(record: Record, verdict: Verdict, sides: list[_Side], seed
         if len({found.country for found in find_countries(record.sentence(hop.fact) or "")}) > 1:
             raise Unsafe("the text does not state one country for each option")
         subject, relation, _ = triples[hop.index]
-        inventor.move_country(hop.answer, side.positions[-1])
+        inventor.move_country(hop.answer, side.positions[-1], located=relation == "country")
         triples[hop.index] = subject, relation, inventor.country_like(hop.answer)
-        _forbid_elsewhere(record, draft, side, f"{hop.answer} director")
+        _forbid_elsewhere(record, draft, side, hop.answer if relation == "country" else f"{hop.answer} director")
     if len({triples[side.triples[0]][2] for side in moving}) > 1:
         raise Unsafe("the evidence would spell one country in two ways")
     changed = draft.finish()
     if any(changed.paragraphs[at].title != record.paragraphs[at].title for at in record.gold):
-        raise Unsafe("an option's name holds the changed value")
+        raise Unsafe("a name holds the changed value")
     return replace(changed, evidences=triples)
 
 
 def _change_dates(record: Record, verdict: Verdict, sides: list[_Side], seed: int) -> Record:
-    """Every year in an option's paragraphs moves by one amount, so lives, careers and ages stay as they were."""
+    """Every year in an option's paragraphs and those tied to them moves by one amount, so they all still agree."""
     draft = Draft(record)
     years = [_compared_year(record, verdict, side, index) for index, side in enumerate(sides)]
     early = _earlier(verdict)
-    latest = max(int(match[1]) for at in sides[early].positions for match in _YEAR.finditer(draft.parts[at]))
+    moving = [_tied(record, draft, side) for side in sides]
+    if shared := moving[0] & moving[1]:
+        raise Unsafe("a paragraph is tied to both options", record.paragraphs[min(shared)].title)
+    latest = max(int(match[1]) for at in moving[early] for match in _YEAR.finditer(draft.parts[at]))
     distance = abs(years[0] - years[1]) + 3 + Inventor(draft, seed, record.id).numbers(1, "years")[0] % 7
     forward = max(0, min(distance // 2, LAST_YEAR - latest))
     if record.dataset != "2wiki" and _YEAR.search(record.question):
@@ -112,13 +115,26 @@ def _change_dates(record: Record, verdict: Verdict, sides: list[_Side], seed: in
     values: dict[int, str] = {}
     for index, (side, year) in enumerate(zip(sides, years, strict=True)):
         if shift := forward if index == early else forward - distance:
-            _forbid_elsewhere(record, draft, side, str(year))
-            for position in side.positions:
+            for position in sorted(moving[index]):
                 _shift_paragraph(record, draft, position, year, shift)
             values |= {at: _shifted((record.evidences or [])[at][2], shift) for at in side.triples}
     changed = draft.finish()
     triples = changed.evidences and [(*old[:2], values.get(at, old[2])) for at, old in enumerate(changed.evidences)]
     return replace(changed, evidences=triples)
+
+
+def _tied(record: Record, draft: Draft, side: _Side) -> set[int]:
+    """An option's paragraphs, and the dated ones that name their subjects or are named in them, as a sequel is."""
+    own = [record.paragraphs[position] for position in side.positions]
+    names = [_short(name) for one in own for name in (one.title, subject_name(one.text)) if name]
+    text = " ".join(draft.parts[position] for position in side.positions)
+    named = [position for position, other in enumerate(record.paragraphs) if _short(other.title) in text]
+    return {*side.positions, *(at for at in {*draft.naming(names), *named} if _YEAR.search(draft.parts[at]))}
+
+
+def _short(title: str) -> str:
+    """The part of a name that any mention of it holds."""
+    return paragraph_name(title).partition(": ")[0].removeprefix("The ")
 
 
 def _earlier(verdict: Verdict) -> int:
@@ -151,7 +167,7 @@ def _shift_paragraph(record: Record, draft: Draft, position: int, year: int, shi
     if not _YEAR.search(title):
         return
     if _YEAR.search(paragraph_name(title)):
-        raise Unsafe("an option's name holds the changed value")
+        raise Unsafe("a name holds the changed value")
     labels = draft.parts[LABELS]
     for start, end in find_words(title, labels):
         labels = labels[:start] + _shifted(labels[start:end], shift) + labels[end:]

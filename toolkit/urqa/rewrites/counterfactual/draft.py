@@ -37,6 +37,16 @@ class Draft:
         """Whether the record held `text` before any change."""
         return text in self._original
 
+    def title(self, position: int) -> str:
+        """A paragraph's title before any change."""
+        return self._record.paragraphs[position].title
+
+    def naming(self, names: Iterable[str]) -> list[int]:
+        """The paragraphs that hold one of the names, wherever 2Wiki has put its stray spaces."""
+        keys = {name.replace(" ", "") for name in names}
+        texts = (part.replace(" ", "") for part in self.parts[:LABELS])
+        return [position for position, text in enumerate(texts) if any(key in text for key in keys)]
+
     def substitute(self, old: str, new: str, positions: Iterable[int] | None = None) -> None:
         """Replace whole words in the given parts, or in all."""
         parts = self.parts

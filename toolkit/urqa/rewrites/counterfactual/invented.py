@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from urqa.draws import draws
 from urqa.rewrites.counterfactual.draft import LABELS, OLD_NAME, Draft, Unsafe
-from urqa.text import has_words
+from urqa.rewrites.name_words import proper_words
+from urqa.text import find_words, has_words, paragraph_name
 from urqa.values.countries import find_countries, parse_countries, related
 from urqa.values.dates import MONTHS, parse_date
 from urqa.values.names import plain
@@ -27,6 +28,16 @@ _ENDINGS = {
 }
 # Greek, Cyrillic and every later script, without the punctuation and the Latin letters among them.
 OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7ff]{2}")
+# 'Stettin (now Szczecin)', 'Stettin; Polish: Szczecin'.
+_GLOSS = re.compile(r""" ?\( ?[^\d\s]|[^.()]{0,40}?[,;(]\s*(?:now|today|present|modern|"? ?[A-Z]\w+"? ?:)""")
+_NAMES = rf"(?:the )?(?!{'|'.join(MONTHS)})((?:[A-ZÀ-Þ][\w'’-]*(?:,? |(?<=St)\. )?)+)"
+# Where someone is from.
+_HOME = re.compile(
+    r"(?:\b(?:[Bb]orn|[Rr]aised|grew up|[Bb]ased|[Ff]ormed|[Ff]ounded|live[sd])\b[^.;()]{0,40}? (?:in|at)|native of"
+    rf"|(?:is|was|are|were) an? [^.;]{{0,70}}?(?<!adapted) from|\d{{4}}(?:,| in)(?=[^()]*\))) {_NAMES}"
+)
+# A mountain's or a school's paragraph is made of the places around it.
+_SURROUNDINGS = re.compile(rf"(?:\b(?:[Ii]n|of|at|on|near|from|to|and|between|\w+ern)|,) {_NAMES}")
 _AGE = re.compile(r"\b(?:aged|age of|at age|at) \d\d\b")
 
 
@@ -69,19 +80,22 @@ class Inventor:
             if old.lower() in draft.parts[LABELS] and has_words(old, draft.parts[LABELS]):
                 raise Unsafe(OLD_NAME, old)
 
-    def rename_place(self, spellings: Iterable[str]) -> None:
+    def rename_place(self, spellings: Iterable[str], position: int) -> None:
         """'Buffalo, New York' becomes an invented town in an invented region."""
         parts = {part.strip() for spelling in spellings for part in spelling.split(",")} - {""}
         for part in sorted(parts, key=lambda part: (-len(part), part)):
-            self._draft.substitute(part, self.word(part.removesuffix(" City"), "place"))
+            new = self.word(part.removesuffix(" City"), "place")
+            self._draft.substitute(part, new)
+            if any(_GLOSS.match(rest) for rest in self._draft.parts[position].split(new)[1:]):
+                raise Unsafe(OLD_NAME, f"The text gives {part} a second name.")
 
     def country(self) -> tuple[str, str]:
         """The name and the demonym of this record's invented country."""
         name = self.word("", "country")
         return name, f"{name}n"
 
-    def move_country(self, value: str, position: int) -> None:
-        """Put the invented country for a real one, its parts and its forerunners in one paragraph."""
+    def move_country(self, value: str, position: int, *, located: bool = False) -> None:
+        """Put the invented country for a real one in one paragraph, which is about a place if `located`."""
         countries = parse_countries(value)
         if len(countries) != 1:
             raise Unsafe("the country is not a known one", value)
@@ -95,10 +109,27 @@ class Inventor:
                 head = text[: start - 2] + " " if text.endswith(" an ", 0, start) else text[:start]
                 text = head + self.country()[mention.demonym] + text[end:]
         self._draft.parts[position] = text
+        self._move_places(_SURROUNDINGS if located else _HOME, position)
+
+    def _move_places(self, pattern: re.Pattern[str], position: int) -> None:
+        """Invent the towns and regions too, or they would tell the old country. The subject keeps its name."""
+        title = self._draft.title(position)
+        name = plain(paragraph_name(title).partition(",")[0])
+        places = " ".join(pattern.findall(self._draft.parts[position]))
+        for old in dict.fromkeys(proper_words(places)):
+            if plain(old) in name or old in self.country():
+                continue
+            if old in title:
+                raise Unsafe("a real place would still give the old country", title)
+            new = self.word(old, "place")
+            self._draft.substitute(f"an {old}", f"a {new}", [position])
+            self._draft.substitute(old, new, [position])
 
     def rename_country(self, spelling: str) -> None:
         """Put the invented country for one spelling of a real one, everywhere."""
         new = self.country_like(spelling)
+        if any(_is_part_of_a_phrase(spelling, part) for part in self._draft.parts if spelling in part):
+            raise Unsafe("the country's name is also part of another", spelling)
         self._draft.substitute(spelling, new)
         self._draft.substitute(f"an {new}", f"a {new}")
 
@@ -124,6 +155,16 @@ class Inventor:
             changes |= {f"{date.day} {old}": f"{day} {new}", f"{old} {date.day}": f"{new} {day}"}
         for before, after in changes.items():
             self._draft.substitute(before, after, [*positions, LABELS])
+
+
+def _is_part_of_a_phrase(spelling: str, text: str) -> bool:
+    """'America' is not the country in 'Latin America', nor is 'French' in 'French-language'."""
+    for start, end in find_words(spelling, text):
+        near = max(start - 20, 0)
+        found = find_countries(text[near : end + 20])
+        if text.startswith(spelling, start) and not any(one.start <= start - near < one.end for one in found):
+            return True
+    return False
 
 
 def _is_respelled(text: str, word: str) -> bool:
