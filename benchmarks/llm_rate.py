@@ -12,9 +12,8 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.fake_server import completion, serving
-
 import urqa
+from benchmarks.fake_server import completion, serving
 
 
 def main() -> None:

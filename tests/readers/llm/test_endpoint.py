@@ -8,10 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from benchmarks.fake_server import Response, completion, serving
 from msgspec.structs import replace
 
 import urqa
+from benchmarks.fake_server import Response, completion, serving
 from urqa import UrqaError
 from urqa.formats.official import write_records
 from urqa_model import EndpointReader, evaluate

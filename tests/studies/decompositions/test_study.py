@@ -104,6 +104,7 @@ def test_the_command_runs_all_eight_strategies_on_both_datasets(cli, models, tmp
     command += ["--drop=drop.json", "--out=study", "--model", models / "t5", "--limit=2", "--epochs=1", "--seed=1"]
     printed = cli(*command, "--size=1", "--precision=fp32", cwd=tmp_path).stdout
     assert "explicit-everything" in printed and "by training size" in printed
+    assert "| explicit-everything |" in (tmp_path / "study" / "tables.md").read_text(encoding="utf-8")
 
     results = json.loads((tmp_path / "study" / "results.json").read_bytes())
     hotpot, drop = results["experiments"]

@@ -1,15 +1,12 @@
 """`urqa-model study decompositions`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Option
 
 from urqa.cli.shell import JsonFlag, print_json, print_table
-
-if TYPE_CHECKING:
-    from urqa_model.studies.decompositions.results import Experiment, Row, Score
 
 
 def command(
@@ -34,6 +31,7 @@ def command(
 ) -> None:
     """When do question decompositions help a reader? (Wei et al., 2023)"""
     from urqa_model.studies.decompositions import SEEDS, SIZES, STRATEGIES, study_decompositions
+    from urqa_model.studies.decompositions.tables import study_notes, study_tables
 
     study = study_decompositions(
         qdmr,
@@ -57,47 +55,8 @@ def command(
     if json:
         print_json(study)
         return
-    for experiment in study.experiments:
-        _print_experiment(experiment)
-    typer.echo("± is the deviation over seeds. [ ] is a 95% bootstrap interval over the test passages.")
-    if study.tests:
-        typer.echo(f"p is from Welch's t-test over seeds, with the Bonferroni correction for {study.tests} tests.")
-    typer.echo(f"Cut inputs: test questions that lost text past {study.settings.max_input_tokens} tokens.")
-    typer.echo(f"The plots are in {out}, and each step's answer is in {out / 'trials'}.")
-
-
-def _print_experiment(experiment: "Experiment") -> None:
-    name = f"{experiment.dataset}, {experiment.model}, {experiment.test:,} test questions"
-    header = ["Strategy", "EM", "F1", "EM minus no decomposition", "p", "Cut inputs"]
-    for title, rows in (
-        ("zero-shot", experiment.zero_shot),
-        (f"trained on {experiment.train:,}", experiment.fine_tuned),
-    ):
-        if rows:
-            print_table(f"{name}: {title}", header, map(_cells, rows))
-    if experiment.curve:
-        points = ([f"{row.size:,}", _score(row.em), _score(row.f1)] for row in experiment.curve)
-        print_table(f"{name}: no decomposition by training size", ["Questions", "EM", "F1"], points, left=0)
-        typer.echo(f"No decomposition {_catching_up(experiment)}.\n")
-
-
-def _cells(row: "Row") -> list[str]:
-    test = row.against_baseline
-    difference = f"{test.difference:+.1f} [{test.interval[0]:+.1f}, {test.interval[1]:+.1f}]" if test else ""
-    p = f"{test.p_bonferroni:.3f}" if test and test.p_bonferroni is not None else ""
-    return [row.strategy, _score(row.em), _score(row.f1), difference, p, f"{row.truncated:,}"]
-
-
-def _score(score: "Score") -> str:
-    deviation = "" if score.deviation is None else f" ± {score.deviation:.1f}"
-    return f"{score.mean:.1f}{deviation} [{score.interval[0]:.1f}, {score.interval[1]:.1f}]"
-
-
-def _catching_up(experiment: "Experiment") -> str:
-    crossing, rival = experiment.crossing, "zero-shot explicit decomposition"
-    if crossing is None:
-        return f"stays behind {rival} at every size"
-    if crossing.behind is None:
-        return f"is at least as good as {rival} without any training"
-    between = f"between {crossing.behind:,} and {crossing.reached:,}"
-    return f"catches up with {rival} at about {crossing.size:,.0f} questions ({between})"
+    for table in study_tables(study):
+        print_table(table.title, table.header, table.rows, left=table.left)
+    for note in study_notes(study):
+        typer.echo(note)
+    typer.echo(f"The tables and plots are in {out}, and each step's answer is in {out / 'trials'}.")

@@ -14,12 +14,13 @@ from urqa_model.studies.decompositions.results import DecompositionStudy, Trial
 from urqa_model.studies.decompositions.settings import preset_with
 from urqa_model.studies.decompositions.strategies import BASELINE, EXPLICIT, STRATEGIES
 from urqa_model.studies.decompositions.summary import correct, summarize
+from urqa_model.studies.decompositions.tables import study_notes, study_tables
 from urqa_model.studies.decompositions.trials import Trials
 
 SEEDS = (1, 2, 3)
 SIZES = (10, 25, 50, 100, 250, 500, 1000, 2500)
 
-_FILES = ("strategies.png", "training-size.png", "results.json")
+_FILES = ("strategies.png", "training-size.png", "tables.md", "tables.tex", "results.json")
 
 Paths = StrPath | Sequence[StrPath]
 
@@ -69,9 +70,6 @@ def study_decompositions(
     trials = Trials(Path(out, "trials"), divisions, chosen.settings)
     _write(Path(out), {})
     trials.finish(planned, device, precision)
-
-    from urqa_model.studies.decompositions.plots import study_plots
-
     outcomes = [trials.done[trial] for trial in planned]
     experiments = summarize(outcomes, divisions, curve=curve)
     study = DecompositionStudy(
@@ -81,8 +79,17 @@ def study_decompositions(
         tests=correct(experiments),
         experiments=experiments,
     )
-    _write(Path(out), study_plots(study) | {"results.json": json_bytes(study)})
+    _write(Path(out), _rendered(study))
     return study
+
+
+def _rendered(study: DecompositionStudy) -> dict[str, bytes]:
+    from urqa.reporting.exports import latex_tables, markdown_tables
+    from urqa_model.studies.decompositions.plots import study_plots
+
+    content = "When do decompositions help?", list(study_tables(study)), list(study_notes(study))
+    tables = {"tables.md": markdown_tables(*content).encode(), "tables.tex": latex_tables(*content).encode()}
+    return study_plots(study) | tables | {"results.json": json_bytes(study)}
 
 
 def _plan(

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from pathlib import PurePath
 
 from matplotlib import rc_context
@@ -66,7 +67,9 @@ def _curve(axes: Axes, experiment: Experiment) -> None:
     if experiment.crossing and experiment.crossing.behind is not None:
         axes.axvspan(experiment.crossing.behind, experiment.crossing.reached, color=_INK, alpha=0.08, label="crossing")
     axes.set_xscale("symlog", linthresh=sizes[1], linscale=0.4)
-    axes.set_xticks(sizes, [f"{size:,}" for size in sizes])
+    # The whole training set may be next to a round size, and their labels would overlap.
+    ticks = [size for size, following in pairwise(sizes) if following > 1.3 * size] + sizes[-1:]
+    axes.set_xticks(ticks, [f"{size:,}" for size in ticks])
     axes.minorticks_off()
     axes.set(xlabel="Training questions", ylabel="EM (mean ± deviation)", xlim=(-0.2 * sizes[1], 1.2 * sizes[-1]))
     axes.set_ylim(bottom=0)
