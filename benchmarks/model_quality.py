@@ -14,9 +14,9 @@ import typer
 
 import urqa
 from benchmarks.heldout import held_out
+from urqa.cli.score import print_results
 from urqa.cli.shell import print_table
 from urqa.rearrange import with_paragraphs
-from urqa.scoring.tables import print_results
 from urqa.suite import find_splits
 from urqa_model import evaluate
 from urqa_model.multitask.labels import find_labels

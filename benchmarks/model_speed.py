@@ -3,10 +3,12 @@
 python -m benchmarks.model_speed [--questions N] [--device cuda] [--checkpoint FOLDER] [--data NAME]
 
 Each system goes from records to predictions, after a warm-up on other records. Loading is not timed.
+The network columns leave out selection and features, which both share and which always run on the CPU.
 """
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import typer
 
@@ -19,40 +21,46 @@ from urqa_model.runtime import pick_runtime
 
 WARM_UP = 8
 
-Answerer = Callable[[Sequence[Record]], list[str | None]]
+
+class Run(NamedTuple):
+    rate: float
+    network_rate: float
+    answers: list[str | None]
 
 
-def ours(checkpoint: str | None, device: str, precision: str) -> Answerer:
-    reader = MultiTaskReader(checkpoint, device=device, precision=precision)
-    return lambda records: [prediction.answer for _, prediction in sorted(reader.predict(records))]
+def timed(system: MultiTaskReader | StockBigBird, records: Sequence[Record], questions: int) -> Run:
+    list(system.predict(records[:WARM_UP]))
+    read, in_network = system.read, []
 
+    def timed_read(features):
+        started = time.perf_counter()
+        # Its results are Python objects, so a GPU has finished when it returns.
+        readings = read(features)
+        in_network.append(time.perf_counter() - started)
+        return readings
 
-def stock(checkpoint: str | None, device: str) -> Answerer:
-    model = StockBigBird(checkpoint, device)
-    return lambda records: [reading.answer for reading in model.predict(records)]
-
-
-def timed(answer: Answerer, records: Sequence[Record], questions: int) -> tuple[float, list[str | None]]:
-    answer(records[:WARM_UP])
+    system.read = timed_read
     started = time.perf_counter()
-    answers = answer(records[WARM_UP : WARM_UP + questions])
-    return len(answers) / (time.perf_counter() - started), answers
+    answers = [each.answer for _, each in sorted(system.predict(records[WARM_UP : WARM_UP + questions]))]
+    return Run(len(answers) / (time.perf_counter() - started), len(answers) / sum(in_network), answers)
 
 
 def main(
     questions: int = 100, device: str = "cpu", checkpoint: str | None = None, data: str = "2wiki/dev.json"
 ) -> None:
     records = held_out(data)
-    baseline = f"stock BigBird, {'fp32' if device == 'cpu' else 'fp16'}"
-    runs = {baseline: timed(stock(checkpoint, device), records, questions)}
+    stock = timed(StockBigBird(checkpoint, device), records, questions)
+    runs = {f"stock BigBird, {'fp32' if device == 'cpu' else 'fp16'}": stock}
     for precision in dict.fromkeys(("fp32", pick_runtime(device).precision)):
-        runs[f"urqa, {precision}"] = timed(ours(checkpoint, device, precision), records, questions)
-    reference = runs["urqa, fp32"][1]
+        reader = MultiTaskReader(checkpoint, device=device, precision=precision)
+        runs[f"urqa, {precision}"] = timed(reader, records, questions)
+    reference = runs["urqa, fp32"].answers
     rows = []
-    for name, (rate, answers) in runs.items():
-        same = sum(one == other for one, other in zip(answers, reference, strict=True))
-        rows.append([name, f"{rate:.2f}", f"{rate / runs[baseline][0]:.1f}", f"{100 * same / len(reference):.1f}"])
-    header = ["system", "questions/s", "ratio", "answers as in urqa's fp32 (%)"]
+    for name, run in runs.items():
+        same = 100 * sum(one == other for one, other in zip(run.answers, reference, strict=True)) / len(reference)
+        figures = run.rate, run.rate / stock.rate, run.network_rate, run.network_rate / stock.network_rate, same
+        rows.append([name, *(f"{figure:.2f}" for figure in figures)])
+    header = ["system", "questions/s", "ratio", "network: questions/s", "ratio", "answers as in urqa's fp32 (%)"]
     print_table(f"{len(reference)} held-out questions of {data} on {device}", header, rows)
 
 

@@ -42,11 +42,11 @@ class StockBigBird:
         first = self.network.pairs.first
         self.pair_weight, self.pair_bias = torch.cat(first.weight.chunk(2), dim=1), sum(first.bias.chunk(2))
 
-    def predict(self, records: Sequence[Record]) -> Iterator[Reading]:
+    def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Reading]]:
         for first in range(0, len(records), BATCH):
             blind = [record.blind() for record in records[first : first + BATCH]]
             selected = [with_paragraphs(record, self.reader.ranker.select(record)) for record in blind]
-            yield from self.read(self.reader.featurise(selected))
+            yield from enumerate(self.read(self.reader.featurise(selected)), first)
 
     @torch.inference_mode()
     def read(self, features: Sequence[Features]) -> list[Reading]:

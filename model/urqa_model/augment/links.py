@@ -127,6 +127,8 @@ def _shortened(clause: str, dice: Dice) -> str:
 def _record(link: _Link, question: str, answer: str, sentence: int, dice: Dice) -> Record | None:
     if not has_words(answer, f"{link.source.sentences[link.sentence]} {link.target.sentences[sentence]}"):
         return None
+    if has_words(answer, question) or has_words(paragraph_name(link.target.title), question):
+        return None
     paragraphs = [link.source, link.target]
     if (other := dice.pick(link.context)) not in paragraphs and dice.chance(40):
         paragraphs.append(other)

@@ -8,6 +8,7 @@ from urqa.rewrites.verdict import check_comparison
 from urqa.text import has_words, paragraph_name, words
 from urqa_model.augment.dice import Dice
 from urqa_model.augment.distractors import with_distractors
+from urqa_model.augment.links import LinkQuestions
 from urqa_model.augment.swaps import Swaps, shift_years
 from urqa_model.augment.triples import TripleQuestions
 
@@ -45,6 +46,18 @@ def test_new_questions_have_two_hops_and_only_the_training_questions_words(made,
         titles = {word for paragraph in record.paragraphs for word in words(paragraph.title.title())}
         assert set(words(record.question)) <= known | titles
         assert len({paragraph_name(record.paragraphs[at].title) for at in record.gold}) >= 2
+
+
+def test_link_questions_hide_the_second_paragraphs_name_and_the_answer(records):
+    ask = LinkQuestions(records)
+    made = [ask(Dice(0, str(number))) for number in range(200)]
+    for record in made:
+        first, second = map(record.sentence, record.facts)
+        assert has_words(paragraph_name(record.facts[1].title), first)
+        assert has_words(record.answer, f"{first} {second}")
+        assert not has_words(record.answer, record.question)
+        assert not has_words(paragraph_name(record.facts[1].title), record.question)
+    assert len({record.question for record in made}) > 80
 
 
 def test_swaps_change_the_text_and_keep_the_labels(records):

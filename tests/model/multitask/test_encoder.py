@@ -1,3 +1,4 @@
+import shutil
 from copy import deepcopy
 
 import pytest
@@ -72,6 +73,13 @@ def test_a_warm_start_gives_robertas_outputs(name, tiny_roberta):
 def test_another_architecture_is_refused(tmp_path):
     BertConfig().save_pretrained(tmp_path)
     with pytest.raises(UrqaError, match="is a bert model"):
+        load_pretrained(str(tmp_path))
+
+
+def test_a_model_without_tokenizer_files_is_refused(tiny_roberta, tmp_path):
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(f"{tiny_roberta}/{name}", tmp_path)
+    with pytest.raises(UrqaError, match="Cannot load the model"):
         load_pretrained(str(tmp_path))
 
 

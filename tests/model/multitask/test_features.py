@@ -2,7 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
+from tokenizers import SentencePieceUnigramTokenizer
+from transformers import PreTrainedTokenizerFast
 
+from urqa.rearrange import with_paragraphs
 from urqa.record import Fact, Paragraph, Record
 from urqa_model.multitask.features import NO_SENTENCE, Featuriser
 from urqa_model.multitask.labels import IGNORED, AnswerType, find_labels
@@ -46,6 +49,28 @@ def answer_spans(featurise, record):
 )
 def test_answer_labels(featurise, changes, expected):
     assert answer_spans(featurise, replace(RECORD, **changes)) == expected
+
+
+def test_an_answer_inside_a_longer_word_has_no_span(featurise, hard_case):
+    record = hard_case("5a9ca266")
+    assert answer_spans(featurise, with_paragraphs(record, record.gold)) == (AnswerType.NO_ANSWER, [])
+
+
+def test_a_sentencepiece_tokenizer_gives_the_same_spans(sample, tmp_path):
+    """BigBird's is one. Its offsets take in the space before a word, which RoBERTa's do not."""
+    trained = SentencePieceUnigramTokenizer()
+    texts = [paragraph.text for record in (RECORD, *sample[:9]) for paragraph in record.paragraphs]
+    trained.train_from_iterator(
+        texts, 400, show_progress=False, special_tokens=["?!", "[CLS]", "[SEP]"], unk_token="?!"
+    )
+    trained.save(path := str(tmp_path / "tokenizer.json"))
+    tokenizer = PreTrainedTokenizerFast(tokenizer_file=path, cls_token="[CLS]", sep_token="[SEP]")
+    featurise = Featuriser(tokenizer, max_tokens=4096)
+    assert answer_spans(featurise, RECORD) == (AnswerType.SPAN, [(1, 1, "Dørvåsh")])
+    (features,) = featurise([RECORD])
+    segment, (first, last) = features.segments[-1], find_labels(RECORD, features, RELATIONS).spans[0]
+    assert segment.piece.opens[first - segment.first]
+    assert segment.piece.closes[last - segment.first]
 
 
 def test_an_empty_sentence_keeps_its_number(featurise):

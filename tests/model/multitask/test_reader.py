@@ -4,6 +4,7 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.baselines.stock_bigbird import StockBigBird
 from urqa.errors import UrqaError
 from urqa.rearrange import with_paragraphs
 from urqa.record import Paragraph
@@ -36,6 +37,18 @@ def test_a_prediction_depends_neither_on_the_batch_nor_on_what_ran_before(checkp
     alone = [MultiTaskReader(checkpoint, device="cpu", precision="fp32").read([each])[0] for each in features]
     assert reader.read(features) == alone
     assert reader.read(features[::-1]) == alone[::-1]
+
+
+def test_the_speed_baseline_is_the_same_model(checkpoint, reader, learnt):
+    """On one long record stock BigBird pads nothing away, and its concatenated pairs must equal the factored head."""
+    record = with_paragraphs(learnt[0], reader.ranker.select(learnt[0]))
+    last = record.paragraphs[-1]
+    longer = Paragraph(last.title, last.sentences + ["It rained."] * 150)
+    features = reader.featurise([replace(record, paragraphs=[*record.paragraphs[:-1], longer])])
+    assert len(features[0].ids) > 704
+    (reading,) = reader.read(features)
+    assert reading.triples
+    assert StockBigBird(checkpoint, "cpu").read(features) == [reading]
 
 
 def test_labels_and_the_order_of_paragraphs_change_nothing(reader, learnt):
