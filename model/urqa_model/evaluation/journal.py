@@ -28,7 +28,10 @@ class _Header(msgspec.Struct):
 
 
 def input_hash(record: Record) -> str:
-    return str(Digest(msgspec.msgpack.encode(record.blind())))
+    """The hash of what `Record.blind` shows. The parts are spelt out, so that a new field cannot orphan old runs."""
+    paragraphs = [(paragraph.title, paragraph.sentences) for paragraph in record.paragraphs]
+    shown = record.id, record.question, paragraphs, record.dataset, record.segmented
+    return str(Digest(msgspec.msgpack.encode(shown)))
 
 
 class Journal:
