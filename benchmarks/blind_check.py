@@ -3,8 +3,9 @@
     python -m benchmarks.blind_check sheets DIR    write the questions and contexts, without labels
     python -m benchmarks.blind_check               compare the answers in blind_answers/ with today's labels
 
-An answer file has a line for each question: its `id` and `question`, the reader's `answer`, and `grammatical`. Where the
-answer and the label differ, a second look at the context adds `label_right` and `why`. The answers are model-labelled.
+An answer file has a line for each question: its `id` and `question`, the reader's `answer`, and `grammatical`. Where
+the answer and the label differ, a second look at the context adds `label_right` and `why`. All of it is model-labelled.
+Source questions in blind_answers/seen.txt led to changes in the rules, so they are not drawn.
 """
 
 import json
@@ -14,6 +15,7 @@ from pathlib import Path
 from benchmarks.heldout import held_out
 from urqa import Record, Skip
 from urqa.draws import draws
+from urqa.files import read_lines
 from urqa.scoring.metrics import normalize
 from urqa.splits import all_splits
 
@@ -30,7 +32,8 @@ CHECKS = {
 
 
 def generated(split: str, data: str) -> list[Record]:
-    results = (all_splits()[split].make(record, 1) for record in held_out(data))
+    seen = set(read_lines(ANSWERS / "seen.txt"))
+    results = (all_splits()[split].make(record, 1) for record in held_out(data) if record.id not in seen)
     records = [new for result in results if not isinstance(result, Skip) for new in result]
     return sorted(records, key=lambda record: draws(1, 1, f"blind/{split}/{record.id}"))
 

@@ -4,9 +4,9 @@ import json
 from pathlib import Path
 
 import pyarrow.parquet
-from benchmarks.heldout import held_out
 from msgspec.structs import replace
 
+from benchmarks.heldout import held_out
 from urqa import Paragraph, Record, build, read_records, score
 from urqa.draws import draws
 from urqa.files import write_json

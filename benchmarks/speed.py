@@ -23,6 +23,7 @@ FORMATS = {
     "JSON Lines": ("dev.jsonl", "jsonl"),
     "Parquet": ("dev.parquet", "parquet"),
 }
+SIZES = (60, 12_576, 125_760)
 PROBES = ("closed-book", "gold-only", "drop-hop", "gold-apart", "counterfactual", "sub-questions")
 
 
@@ -130,14 +131,18 @@ def rows(case: Case, folder: Path, size: str, repeats: int) -> Iterator[list[str
         clear("out", "plain")
 
 
-def main(size: list[int] = (60, 12_576, 125_760), only: list[str] = (), repeats: int = 3) -> None:  # type: ignore[assignment]
+def main(size: list[int] | None = None, only: list[str] | None = None, repeats: int = 3) -> None:
     """Each figure is the best of `repeats` runs, or a single run from 100,000 records up."""
-    header = "Job|Records|Format|Command (s)|Function (s)|Baseline (s)|Ratio|Peak (MB)|Baseline's peak (MB)".split("|")
-    print(f"| {' | '.join(header)} |\n|{'---|' * 3}{'--:|' * 6}")
-    for count in (0, *size):
+    print(
+        "| Job | Records | Format | Command (s) | Function (s) | Baseline (s) | Ratio | Peak (MB) | Baseline's (MB) |"
+    )
+    print(f"|{'---|' * 3}{'--:|' * 6}")
+    for count in (0, *(size or SIZES)):
         with TemporaryDirectory() as temporary:
             folder = Path(temporary)
-            wanted = [case for case in (cases() if count else fixed_cases()) if case.name.startswith((*only,) or "")]
+            wanted = [
+                case for case in (cases() if count else fixed_cases()) if case.name.startswith(tuple(only or [""]))
+            ]
             if count:
                 # In a process of its own, because a child's peak memory starts from its parent's.
                 runs = any(case.name.startswith(("score", "report")) for case in wanted)

@@ -1,4 +1,4 @@
-"""A plain `json` load and dump of each file, the least that a script which wrote them would do: round_trip.py FILE..."""
+"""A plain `json` load and dump of each file, the least that a script writing them would do: round_trip.py FILE..."""
 
 import json
 import sys

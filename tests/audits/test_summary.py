@@ -1,11 +1,8 @@
-import os
-
 import pytest
 
 from tests.audits.records import made
 from urqa import Fact, Hop, Paragraph
 from urqa.audits import audit_records, flagged_keys
-from urqa.audits.beside import beside
 
 
 def older(answer, id, question="Who was born first, Ada Venn or Bo Tarn?", **fields):
@@ -98,16 +95,8 @@ def test_musique_is_audited_but_for_position(real):
 def test_two_cores_give_the_result_of_one(sample, monkeypatch):
     alone = audit_records(sample, "")
     monkeypatch.setattr("urqa.audits.summary._RECORDS_FOR_TWO_CORES", 1)
-    monkeypatch.setattr("urqa.audits.beside._can_fork", lambda: True)
+    monkeypatch.setattr("urqa.audits.summary.usable_cores", lambda: 2)
     assert audit_records(sample, "") == alone
-
-
-def test_a_job_runs_in_another_process_and_its_fault_reaches_the_caller(monkeypatch):
-    monkeypatch.setattr("urqa.audits.beside._can_fork", lambda: True)
-    with beside(os.getpid, worthwhile=True) as result:
-        assert result() != os.getpid()
-    with beside(lambda: 1 / 0, worthwhile=True) as result, pytest.raises(ZeroDivisionError):
-        result()
 
 
 def test_a_shortcut_flag_depends_on_its_record_alone(sample):

@@ -39,7 +39,7 @@ def root(built, tmp_path):
 
 def test_the_tables_fold_seeds_and_fit_the_terminal(cli, built):
     text = cli("urqa-data", "score", built / "suite", built / "said").stdout
-    for part in ("add2 (x2)", "90.0 ±0.0", "10.0 [", "Beside chance", "position", "Signature: urqa:"):
+    for part in ("add2 (x2)", "90.0 ±0.0", "10.0 [", "beside chance", "position", "Signature: urqa:"):
         assert part in text
     assert max(map(len, text.splitlines())) <= 120
 

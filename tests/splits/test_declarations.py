@@ -6,8 +6,8 @@ import os
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests import strategies
 
+from tests import strategies
 from urqa import Skip, read_records, write_splits
 from urqa.draws import shuffled
 from urqa.splits import all_splits

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
-from tests import strategies
 
+from tests import strategies
 from urqa import Skip, UrqaError, debias, read_records
 from urqa.building.blocks import Job, make_blocks
 from urqa.draws import draws
@@ -137,7 +137,7 @@ def test_hard_case_answer_is_a_common_noun(hard_case):
 def test_splicing_gives_the_bytes_of_the_plain_function(records, seed, format):
     encoding = Encoding(format, musique=False)
     jobs = [Job(all_splits()[name], seed) for name in SETS]
-    for job, block in zip(jobs, make_blocks(jobs, records, encoding), strict=True):
+    for job, block in zip(jobs, make_blocks(jobs, records, encoding).values(), strict=True):
         results = [job.split.make(source, seed) for source in records]
         assert block.data == encoding.block([result[0] for result in results if not isinstance(result, Skip)])
 

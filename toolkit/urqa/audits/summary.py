@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from urqa.audits.beside import beside
 from urqa.audits.comparisons import read_comparisons
 from urqa.audits.entity_type import EntityType, audit_entity_type
 from urqa.audits.labels import LabelHealth, audit_labels
@@ -13,6 +12,7 @@ from urqa.audits.overlap import WordOverlap, audit_overlap
 from urqa.audits.position import Position, audit_position
 from urqa.audits.priors import AnswerPriors, audit_priors
 from urqa.memory import collector_paused
+from urqa.parallel import forked, usable_cores
 from urqa.record import Record
 
 if TYPE_CHECKING:
@@ -56,7 +56,9 @@ def audit_records(records: Sequence[Record], name: str, *, tagger: "Tagger | Non
     def shortcuts() -> tuple[Position, WordOverlap, EntityType]:
         return audit_position(records), audit_overlap(records), audit_entity_type(records, tagger)
 
-    with beside(shortcuts, worthwhile=tagger is None and len(records) >= _RECORDS_FOR_TWO_CORES) as result:
+    second_core = tagger is None and len(records) >= _RECORDS_FOR_TWO_CORES and usable_cores() > 1
+    with forked(shortcuts, int(second_core)) as start:
+        result = start()
         comparisons = read_comparisons(records)
         priors, labels = audit_priors(records, comparisons), audit_labels(records, comparisons)
         position, overlap, entity_type = result()

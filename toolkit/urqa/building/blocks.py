@@ -1,6 +1,6 @@
 """Running splits over a batch of records, and encoding what comes out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -37,24 +37,27 @@ class Block:
     skips: list[tuple[str, Skip]] = field(default_factory=list)
 
 
-def make_blocks(jobs: Sequence[Job], batch: Sequence[Record], encoding: Encoding) -> Iterator[Block]:
-    """Each job's block, in the order of the jobs."""
+def make_blocks(jobs: Sequence[Job], batch: Sequence[Record], encoding: Encoding) -> dict[str, Block]:
+    """Each job's block, by the job's name."""
     splicer = _Splicer(batch, encoding)
+    blocks = {}
     for job in jobs:
         make, seed = job.split.make, job.seed or 0
         spliced = splicer.block(make, seed) if isinstance(make, Prefix) else None
-        if spliced is not None:
-            yield Block(spliced, len(batch), splicer.unverified)
-            continue
-        made: list[Record] = []
-        skips = []
-        for record in batch:
-            result = make(record, seed)
-            if isinstance(result, Skip):
-                skips.append((record.id, result))
-            else:
-                made += result
-        yield Block(encoding.block(made), len(made), _count_unverified(made), skips)
+        blocks[job.name] = spliced or _plain_block(job.split, seed, batch, encoding)
+    return blocks
+
+
+def _plain_block(split: Split, seed: int, batch: Sequence[Record], encoding: Encoding) -> Block:
+    made: list[Record] = []
+    skips = []
+    for record in batch:
+        result = split.make(record, seed)
+        if isinstance(result, Skip):
+            skips.append((record.id, result))
+        else:
+            made += result
+    return Block(encoding.block(made), len(made), _count_unverified(made), skips)
 
 
 def _count_unverified(records: Sequence[Record]) -> int:
@@ -73,7 +76,7 @@ class _Splicer:
     """
 
     def __init__(self, batch: Sequence[Record], encoding: Encoding) -> None:
-        self.unverified = _count_unverified(batch)
+        self._unverified = _count_unverified(batch)
         self._batch = batch
         self._encoding = encoding
         self._paragraphs = sum(len(record.paragraphs) for record in batch)
@@ -81,7 +84,7 @@ class _Splicer:
         self._pickers: dict[tuple[Chooser, Kind], list[Picker | Skip]] = {}
         self._sentences: dict[tuple[Chooser, Kind, int], list[bytes]] = {}
 
-    def block(self, prefix: Prefix, seed: int) -> bytes | None:
+    def block(self, prefix: Prefix, seed: int) -> Block | None:
         """None if a record is skipped or holds the placeholder; the latter shows in the number of holes."""
         width = len(prefix.kinds)
         frame = self._frame(width)
@@ -94,7 +97,7 @@ class _Splicer:
             return None
         for index, column in enumerate(columns):
             frame[2 * index + 1 :: 2 * width] = column
-        return b"".join(frame)
+        return Block(b"".join(frame), len(self._batch), self._unverified)
 
     def _frame(self, width: int) -> list[bytes]:
         """The encoded batch in pieces, with a hole at every odd index."""

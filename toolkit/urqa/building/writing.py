@@ -201,9 +201,10 @@ def _stream(records: Sequence[Record], outputs: Sequence[_Output], encoding: Enc
     """Make blocks while a thread hashes and writes them, which both run without the interpreter lock."""
     queued: deque[Future[None]] = deque()
 
-    def write(finish: Callable[[], list[Block]]) -> None:
-        for output, block in zip(outputs, finish(), strict=True):
-            output.add(block)
+    def write(finish: Callable[[], dict[str, Block]]) -> None:
+        blocks = finish()
+        for output in outputs:
+            output.add(blocks[output.job.name])
 
     with (
         _quick_thread_switches(),
@@ -212,7 +213,7 @@ def _stream(records: Sequence[Record], outputs: Sequence[_Output], encoding: Enc
     ):
         for batch in _batches(records):
             queued.append(writer.submit(write, workers.start(batch, encoding)))
-            if len(queued) > 2 + 2 * workers.count:
+            if len(queued) > 2 + 2 * workers.processes:
                 queued.popleft().result()
             advance(len(batch))
         for future in queued:
@@ -232,7 +233,7 @@ def _quick_thread_switches() -> Iterator[None]:
 
 def _announce_size(records: Sequence[Record], jobs: Sequence[Job], encoding: Encoding, path: Path) -> None:
     sample = records[:: max(1, len(records) // 64)]
-    size = sum(len(block.data) for block in make_blocks(jobs, sample, encoding)) * len(records) / len(sample)
+    size = sum(len(block.data) for block in make_blocks(jobs, sample, encoding).values()) * len(records) / len(sample)
     about = "at most" if encoding.format == "parquet" else "about"
     log.info(
         "Writing %d splits of %s records to %s: %s %s of disk, with %s free.",

@@ -2,6 +2,7 @@
 
 import logging
 import pkgutil
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from importlib import import_module
@@ -16,6 +17,9 @@ Input = Annotated[
     str, typer.Argument(metavar="INPUT", help="A file, a Hugging Face dataset (hf:NAME[:CONFIG]:SPLIT) or 'sample'.")
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+
+# A question type or a model's name may hold these, and a terminal would obey them.
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def new_app(summary: str) -> typer.Typer:
@@ -73,7 +77,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     columns = [Column(name, justify="left" if index < left else "right") for index, name in enumerate(header)]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*(_CONTROL.sub(lambda found: repr(found[0])[1:-1], cell) for cell in row))
     console = Console(markup=False, highlight=False, emoji=False, width=1000)
     console.print(title, style="bold")
     console.print(table)

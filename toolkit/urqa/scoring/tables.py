@@ -194,8 +194,8 @@ def _beside_chance(families: Sequence[FamilyResult]) -> Table:
         for type, part in [*_groups(family, "type").items(), ("all", family)]:
             figures = [part.scores["em"], part.measures["chance"], *[part.measures.get("still_answered")] * still]
             rows.append([_name(family), type, f"{part.n:,}", *map(_figure, figures)])
-    header = ["Split", "Type", "n", "Ans EM", "Chance", *["Still answered"] * still]
-    return Table("Beside chance (%)", header, rows, left=2)
+    header = ["Split", "Type", "n", "Ans EM", "Chance", *["Questions still answered"] * still]
+    return Table("Answer EM beside chance (% of records)", header, rows, left=2)
 
 
 def _measures(families: Sequence[FamilyResult]) -> Table:
