@@ -14,10 +14,10 @@ from urqa_model import study_tasks
 SIZE = {
     "preset": "cpu",
     "encoder": "deepset/tinyroberta-squad2",
-    "epochs": 6,
+    "epochs": 5,
     "batch_size": 16,
     "micro_batch_size": 16,
-    "runs": 3,
+    "runs": 5,
 }
 
 

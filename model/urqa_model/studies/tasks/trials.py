@@ -101,17 +101,18 @@ def mixture(
     Each kind of question comes both plain and balanced. Otherwise the added sentences would tell the model which kind
     it is being asked.
     """
-    splits = {
-        "original": list(original),
-        "adversarial": list(rewritten),
-        "balanced": _balanced(original, seed),
-        "balanced-adversarial": _balanced(rewritten, seed),
-    }
-    examples, pool = epochs * len(original), sum(map(len, splits.values()))
+    examples, pool = epochs * len(original), 2 * (len(original) + len(rewritten))
     passes = math.ceil(examples / pool)
-    share = examples / (passes * pool)
-    kept = {name: shuffled(records, seed, name)[: round(share * len(records))] for name, records in splits.items()}
-    return {name: records for name, records in kept.items() if records}, passes
+    splits = {}
+    for plain, balanced, records in (
+        ("original", "balanced", original),
+        ("adversarial", "balanced-adversarial", rewritten),
+    ):
+        order = shuffled(records, seed, plain)
+        kept = round(len(order) * examples / (passes * pool))
+        # From opposite ends, so that as few questions as possible are left out of both.
+        splits |= {plain: order[:kept], balanced: _balanced(order[::-1][:kept], seed)}
+    return {name: records for name, records in splits.items() if records}, passes
 
 
 def _balanced(records: Sequence[Record], seed: int) -> list[Record]:

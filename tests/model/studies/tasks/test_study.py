@@ -80,6 +80,8 @@ def test_settings_differ_only_in_their_tasks_and_the_fifth_s_data(finished):
 def test_the_fifth_setting_sees_as_many_examples(sample, epochs, rewritten):
     splits, passes = mixture(sample, sample[:rewritten], epochs=epochs, seed=1)
     assert passes * sum(map(len, splits.values())) == pytest.approx(epochs * len(sample), abs=2 * passes)
+    if epochs > 1:
+        assert {record.id for record in splits["original"] + splits["balanced"]} == {record.id for record in sample}
     assert all(len(paragraph.sentences) > 10 for record in splits["balanced"] for paragraph in record.paragraphs)
 
 
