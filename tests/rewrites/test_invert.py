@@ -194,6 +194,15 @@ def test_a_second_country_in_the_text_makes_the_question_strict():
     assert (result.answer, result.verified) == ("no", True)
 
 
+def test_a_place_of_death_does_not_outweigh_a_stated_nationality():
+    record = people(
+        NATION, "yes", "was a Swiss poet", "is a French poet", "country of citizenship", ("France", "French")
+    )
+    ada = Paragraph("Ada Lorn", ["Ada Lorn was a Swiss poet.", "She was born in Nyon, Switzerland and died in France."])
+    record = replace(record, paragraphs=[ada, record.paragraphs[1]], facts=[Fact("Ada Lorn", 1, 0), record.facts[1]])
+    assert doubt(record) == "the text cannot decide the comparison"
+
+
 def test_the_strict_wording_does_not_give_the_answer_away():
     texts = "is a Greek-American poet", "is a Danish poet"
     result = invert(people(NATION, "no", *texts, "country of citizenship", ("American", "Danish")))

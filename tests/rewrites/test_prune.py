@@ -105,6 +105,14 @@ def test_a_name_that_merely_occurs_is_not_support(relation, value, text):
     assert doubt(bridge(text, relation, value)) == UNSTATED
 
 
+def test_a_range_of_years_is_not_one_answer():
+    assert doubt(bridge("He was born between 1322 and 1327.", "date of birth", "1322")) == SEVERAL
+
+
+def test_part_of_a_place_name_is_not_the_place():
+    assert doubt(bridge("He was born in Harlow da Foz.", "place of birth", "Harlow")) == UNSTATED
+
+
 def test_a_title_that_holds_the_answer_gives_it_away():
     assert doubt(bridge("It is a song by Ada Lorn.", "performer", title="Still (Ada Lorn song)")) == GIVEN_AWAY
 

@@ -19,7 +19,8 @@ from urqa.values.dates import MONTHS, find_dates
 _REACH = 220
 _SENTENCE_END = re.compile(r"(?<=[a-z)\d]{3}[.!?]) (?=[A-Z])")
 _NAME_GOES_ON = re.compile(
-    r"(?:(?: (?:(?:ibn|bin|bint|von|van|de) )?|- ?)[A-ZÀ-ÖØ-Þ](?:\.(?= [A-Z])|(?:[\w-]|'(?!s\b))*))+"
+    r"(?:(?: (?:(?:ibn|bin|bint|von|van|d[aeiou]|d[ao]s|del|della|de la|sur|upon|am|an der) )?|- ?)"
+    r"[A-ZÀ-ÖØ-Þ](?:\.(?= [A-Z])|(?:[\w-]|'(?!s\b))*))+"
 )
 _WORD_BEFORE = re.compile(r"([A-ZÀ-ÖØ-Þ][\w.]*)[ -]$")
 _DAY_BEFORE = re.compile(r"\b\d\d? $")

@@ -16,7 +16,7 @@ from urqa.rewrites.reading import (
 )
 from urqa.text import words
 from urqa.values.comparisons import Comparison, parse_comparison
-from urqa.values.leads import subject_name
+from urqa.values.leads import stated_countries, subject_name
 from urqa.values.names import best_match, name_tokens, pair_up
 from urqa.values.solving import (
     DATE_RELATIONS,
@@ -196,7 +196,12 @@ def _overlap(comparison: Comparison, values: list[Value | None], own: list[Page]
     if not _asks_same_country(comparison) or decide(comparison, *values):
         return False
     first, second = _read(comparison, own, pages)
-    return isinstance(first, frozenset) and isinstance(second, frozenset) and bool(first & second)
+    if not isinstance(first, frozenset) or not isinstance(second, frozenset):
+        return False
+    # 'A Swiss director' who died in France is not French, whatever the supporting sentence names.
+    compared = [page for page in pages if page not in own] if comparison.via else own
+    described = filter(None, (stated_countries(page.text, places=False) for page in compared))
+    return bool(first.intersection(second, *described))
 
 
 def _check_text(comparison: Comparison, gold: str, values: list[Value | None]) -> None:
