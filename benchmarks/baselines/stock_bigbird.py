@@ -37,7 +37,8 @@ class StockBigBird:
         # The network holds the very layers of `bigbird`, so the trained weights reach both.
         self.bigbird = pretrained.bigbird.eval()
         self.network = Network(pretrained, description.settings, len(description.relations))
-        load_trained(self.network, {name: each for name, each in weights.items() if not name.startswith(RANKER)})
+        trained = {name: each for name, each in weights.items() if not name.startswith(RANKER)}
+        load_trained(self.network, trained, adapter_share=description.settings.adapter_share)
         self.network.eval().to(device, torch.float32 if device == "cpu" else torch.float16)
         first = self.network.pairs.first
         self.pair_weight, self.pair_bias = torch.cat(first.weight.chunk(2), dim=1), sum(first.bias.chunk(2))

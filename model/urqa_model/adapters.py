@@ -28,11 +28,12 @@ def trained_weights(module: nn.Module) -> dict[str, Tensor]:
 
 
 @torch.no_grad()
-def load_trained(module: nn.Module, weights: dict[str, Tensor]) -> None:
+def load_trained(module: nn.Module, weights: dict[str, Tensor], *, adapter_share: float = 1) -> None:
     """Put `trained_weights` into a fresh `module` that has no adapters, so that inference pays nothing for them."""
     for name, weight in weights.items():
         if name.endswith(_DOWN):
             layer = name.removesuffix(_DOWN)
-            module.get_parameter(f"{layer}.weight").addmm_(weights[layer + _UP].float(), weight.float(), alpha=_SCALE)
+            up, down = weights[layer + _UP].float(), weight.float()
+            module.get_parameter(f"{layer}.weight").addmm_(up, down, alpha=_SCALE * adapter_share)
         elif not name.endswith(_UP):
             module.get_parameter(name).copy_(weight)

@@ -25,6 +25,8 @@ class Settings(Schedule, frozen=True, kw_only=True, forbid_unknown_fields=True):
     ner: tuple[str, ...] = ()
     # 0 fine-tunes every weight.
     lora_rank: Annotated[int, Meta(ge=0)] = 0
+    # How much of the adapters a reader applies. Less than all brings back some of what the base model knew.
+    adapter_share: Annotated[float, Meta(gt=0, le=1)] = 1
     dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.1
     answer_weight: Amount = 1
     sentence_weight: Amount = 4

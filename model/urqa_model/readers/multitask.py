@@ -66,7 +66,7 @@ class MultiTaskReader(Reader):
         self.ranker = Ranker().eval()
         self.ranker.load_state_dict({name: weights.pop(RANKER + name) for name in self.ranker.state_dict()})
         self.network = Network(pretrained, description.settings, len(description.relations))
-        load_trained(self.network, weights)
+        load_trained(self.network, weights, adapter_share=description.settings.adapter_share)
         # The heads stay in fp32: they cost little, and rounding their scores would make ties.
         for_inference(self.network.eval().to(self.runtime.device).encoder, self.runtime)
         self._ner = description.settings.ner if ner is None else tuple(ner)

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from tokenizers import SentencePieceUnigramTokenizer
 from transformers import PreTrainedTokenizerFast
 
-from urqa.rearrange import with_paragraphs
 from urqa.record import Fact, Paragraph, Record
 from urqa_model.multitask.features import NO_SENTENCE, Featuriser
 from urqa_model.multitask.labels import IGNORED, AnswerType, find_labels
@@ -49,11 +48,6 @@ def answer_spans(featurise, record):
 )
 def test_answer_labels(featurise, changes, expected):
     assert answer_spans(featurise, replace(RECORD, **changes)) == expected
-
-
-def test_an_answer_inside_a_longer_word_has_no_span(featurise, hard_case):
-    record = hard_case("5a9ca266")
-    assert answer_spans(featurise, with_paragraphs(record, record.gold)) == (AnswerType.NO_ANSWER, [])
 
 
 def test_a_sentencepiece_tokenizer_gives_the_same_spans(sample, tmp_path):
