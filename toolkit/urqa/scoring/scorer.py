@@ -146,7 +146,7 @@ class Scorer:
             raise UrqaError(f"{name} came out of turn. Add each split once, and the original first.")
         failed = set(failed)
         self._complete &= not failed
-        labelled = [label for label in labels if label.answer]
+        labelled = [self._sourced(name, label) for label in labels if label.answer]
         scored = [label for label in labelled if label.key not in failed]
         if not scored:
             self.skip(name, f"the system failed on all {len(labelled):,} questions" if labelled else "it has no labels")
@@ -158,6 +158,12 @@ class Scorer:
             result.notes.append(f"{len(labels) - len(labelled):,} unlabelled questions are left out")
         self._splits.append(result)
         return result
+
+    def _sourced(self, name: str, label: Label) -> Label:
+        """Where the original is itself a derived split, its `source_id`s name questions outside the suite."""
+        if label.source_key != label.key and (name == "original" or (self._original and label.key in self._original)):
+            return replace(label, source_key=label.key)
+        return label
 
     def _sheet(self, name: str, labels: list[Label], predictions: Mapping[str, Prediction]) -> Sheet:
         declared = declaration(name)

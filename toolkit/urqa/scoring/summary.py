@@ -33,6 +33,9 @@ class Original:
         self.sheet = sheet
         self._positions = {label.key: at for at, label in enumerate(sheet.labels)}
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._positions
+
     @cached_property
     def resampler(self) -> Resampler:
         return Resampler(list(self._positions))
