@@ -58,5 +58,10 @@ def not_too_deep(key: str, value: Any, depth: int = 1) -> Any:
     return value
 
 
+def answer_text(answer: str | int | float) -> str:
+    """An answer that was saved as a number. pandas makes 1993.0 of 1993 wherever a column has an empty cell."""
+    return str(int(answer) if isinstance(answer, float) and answer.is_integer() else answer)
+
+
 def show(value: Any) -> str:
     return reprlib.repr(value)

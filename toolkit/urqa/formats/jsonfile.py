@@ -20,6 +20,7 @@ MAX_NESTING = 32
 MAX_GZIP_RATIO = 100
 
 _CONTENT = re.compile(rb"\S")
+_STRING_OR_NAN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|NaN')
 
 
 class JsonFile:
@@ -54,6 +55,9 @@ class JsonFile:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             if "trailing characters" in str(error) and self.data[self.start] == ord("{"):
                 return None
+            if mended := _nan_as_null(self.data):
+                self.data = mended
+                return self.whole(type)
             raise self._fault(error, self.start, len(self.data)) from error
 
     def lines(self) -> Iterator[tuple[str, Any]]:
@@ -74,6 +78,8 @@ class JsonFile:
         try:
             return place, msgspec.json.decode(piece)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            if mended := _nan_as_null(bytes(piece)):
+                return self.record(place, memoryview(mended))
             if start is None:
                 raise UrqaError(f"{self.path}, {place}: {_cause(error)}.") from error
             raise self._fault(error, start, start + len(piece)) from error
@@ -102,6 +108,14 @@ class JsonFile:
 
 def too_large(path: StrPath, place: str) -> UrqaError:
     return UrqaError(f"{path}, {place}: the record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB.")
+
+
+def _nan_as_null(data: bytes) -> bytes | None:
+    """Python's `json` writes pandas' empty cells as NaN, which is not JSON. None if there is no such cell."""
+    if b"NaN" not in data:
+        return None
+    mended = _STRING_OR_NAN.sub(lambda found: b"null" if found[0] == b"NaN" else found[0], data)
+    return None if mended == data else mended
 
 
 def _cause(error: Exception) -> str:

@@ -11,7 +11,7 @@ import msgspec
 
 from urqa.files import Digest
 from urqa.formats.context import take_paragraphs
-from urqa.formats.fields import LayoutError, Row, by_rows, convert, not_too_deep, parsed, show
+from urqa.formats.fields import LayoutError, Row, answer_text, by_rows, convert, not_too_deep, parsed, show
 from urqa.record import Dataset, Fact, Hop, Paragraph, Record, Step, Triple, locate
 
 # Other layouts' names for the official keys.
@@ -40,7 +40,7 @@ class _Plain(msgspec.Struct):
 
     question: str
     _id: str | int | None = None
-    answer: str | int | None = None
+    answer: str | int | float | None = None
     answer_aliases: list[str] | None = None
     type: str | None = None
     level: str | None = None
@@ -80,7 +80,7 @@ def to_record(value: Any) -> tuple[Record, bool]:
         paragraphs=paragraphs,
         dataset="musique" if musique else _dataset(id, plain, row, paragraphs),
         segmented=segmented,
-        answer=None if plain.answer is None else str(plain.answer),
+        answer=None if plain.answer is None else answer_text(plain.answer),
         answer_aliases=plain.answer_aliases,
         type=plain.type or (hop_count[1] if hop_count else None),
         level=plain.level,
@@ -199,6 +199,3 @@ def _dataset(id: str, plain: _Plain, row: Row, paragraphs: list[Paragraph]) -> D
 def _content_id(question: str, paragraphs: list[Paragraph]) -> str:
     """An id for a record that has none. It comes from the content, so order and subsetting do not change it."""
     return "q" + str(Digest(msgspec.json.encode([question, [(p.title, p.sentences) for p in paragraphs]])))[:20]
-
-
-_MUSIQUE_ID = MUSIQUE_ID

@@ -1,4 +1,4 @@
-"""Prediction files: the official dict, a plain {id: answer}, rows of JSON or JSON Lines, and CSV.
+"""Prediction files: the official dict, a plain {id: answer}, and tables in JSON, JSON Lines, CSV or Parquet.
 
 In files, and so in this module, `Prediction.paragraphs` holds `Record.paragraph_ids` and not positions.
 """
@@ -17,14 +17,14 @@ from msgspec import Raw, Struct
 
 from urqa.errors import UrqaError
 from urqa.files import StrPath
+from urqa.formats.fields import answer_text
 from urqa.formats.jsonfile import JsonFile
 from urqa.formats.labels import Label
 from urqa.formats.prediction_tables import ID_NAMES, csv_rows, list_cell, plain_name
+from urqa.formats.sources import PARQUET_MAGIC, Rows, json_rows, parquet_rows
 from urqa.prediction import Prediction
 
-Rows = Iterator[tuple[str, Any]]
-
-SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".json.gz", ".jsonl.gz")
+SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".json.gz", ".jsonl.gz")
 
 _KEY = "urqa_key"
 # What rows call each key of the official dict, in order of preference.
@@ -79,19 +79,19 @@ def read_predictions(path: StrPath, gold: Sequence[Label] = ()) -> dict[str, Pre
     MuSiQue-Full repeats each id, so its rows are matched to the `gold` records of that id in their order.
     """
     file = JsonFile(path)
+    if file.data.startswith(PARQUET_MAGIC):
+        return _from_rows(path, parquet_rows(Path(path)), gold)
     if not file.is_json:
         return _from_rows(path, csv_rows(path, file.data), gold)
     whole = file.whole(list[Raw] | dict[str, Raw])
-    if isinstance(whole, list):
-        return _from_rows(path, (file.record(f"row {n}", row) for n, row in enumerate(whole, 1)), gold)
-    data = memoryview(file.data)[file.start :]
-    if whole is None:
-        return _from_rows(path, file.lines(), gold)
-    if any(name in whole for name in ID_NAMES):
-        return _from_rows(path, iter([file.record("row 1", data)]), gold)
-    if any(task in whole for task in ("answer", "sp", "evidence")):
+    if not isinstance(whole, dict):
+        return _from_rows(path, json_rows(file, whole, "id", "row"), gold)
+    id_name = next((name for name in ID_NAMES if name in whole), None)
+    if id_name is None and any(task in whole for task in ("answer", "sp", "evidence")):
         return _from_official(path, whole)
-    by_id = _by_id(path, "the file", data, Any).items()
+    if id_name or "data" in whole:
+        return _from_rows(path, json_rows(file, whole, id_name or "id", "row"), gold)
+    by_id = _by_id(path, "the file", memoryview(file.data)[file.start :], Any).items()
     rows = ((f"id {id!r}", (row if isinstance(row, dict) else {"answer": row}) | {"_id": str(id)}) for id, row in by_id)
     return _from_rows(path, rows, gold)
 
@@ -134,7 +134,7 @@ def _prediction(values: Sequence[Any]) -> Prediction:
         paragraphs = [fact for fact in facts if isinstance(fact, int)]
         facts = [fact for fact in facts if not isinstance(fact, int)] or None
     return Prediction(
-        answer=None if answer is None else str(answer),
+        answer=None if answer is None else answer_text(answer),
         facts=facts,
         paragraphs=paragraphs,
         evidence=evidence,

@@ -14,6 +14,7 @@ from urqa.formats.jsonfile import MAX_RECORD_BYTES, JsonFile, too_large
 
 Rows = Iterator[tuple[str, Any]]
 
+PARQUET_MAGIC = b"PAR1"
 _BATCH = 256
 
 
@@ -32,35 +33,39 @@ def read_rows(source: StrPath) -> Rows:
     # A pipe can be read only once, and cannot hold Parquet, which is read from its end.
     if path.is_file():
         with path.open("rb") as file:
-            if file.read(4) == b"PAR1":
-                return _parquet_rows(path)
+            if file.read(4) == PARQUET_MAGIC:
+                return parquet_rows(path)
     return _json_rows(path)
 
 
 def _json_rows(path: Path) -> Rows:
     file = JsonFile(path)
-    whole = file.whole(list[Raw] | dict[str, Raw])
+    return json_rows(file, file.whole(list[Raw] | dict[str, Raw]), "question", "record")
+
+
+def json_rows(file: JsonFile, whole: list[Raw] | dict[str, Raw] | None, key: str, noun: str) -> Rows:
+    """The rows of a file whose `JsonFile.whole` is given. Every row has `key`, and messages call a row `noun`."""
     if whole is None:
         yield from file.lines()
         return
-    for number, piece in enumerate(whole if isinstance(whole, list) else _unwrap(file, whole), 1):
-        yield file.record(f"record {number}", piece)
+    for number, piece in enumerate(whole if isinstance(whole, list) else _unwrap(file, whole, key), 1):
+        yield file.record(f"{noun} {number}", piece)
 
 
-def _unwrap(file: JsonFile, top: dict[str, Raw]) -> Iterable[Raw]:
-    """The records of a file that is one object: a wrapper, a table by columns, or a single record."""
+def _unwrap(file: JsonFile, top: dict[str, Raw], key: str) -> Iterable[Raw]:
+    """The rows of a file that is one object: a wrapper, a table by columns, or a single row."""
 
-    def opens(key: str) -> bytes:
-        return bytes(memoryview(top[key])[:1]) if key in top else b""
+    def opens(name: str) -> bytes:
+        return bytes(memoryview(top[name])[:1]) if name in top else b""
 
     try:
-        if opens("data") == b"[" and "question" not in top:
+        if opens("data") == b"[" and key not in top:
             rows = msgspec.json.decode(top["data"], type=list[Raw])
             if opens("columns") != b"[":
                 return rows
             names = msgspec.json.decode(top["columns"], type=list[str])
             return (_row(zip(names, msgspec.json.decode(row, type=list[Raw]), strict=False)) for row in rows)
-        if opens("question") in (b"{", b"["):
+        if opens(key) in (b"{", b"["):
             columns = {name: _cells(column) for name, column in top.items()}
             labels = dict.fromkeys(label for column in columns.values() for label in column)
             return (
@@ -80,7 +85,7 @@ def _row(cells: Iterable[tuple[str, Raw]]) -> Raw:
     return Raw(msgspec.json.encode(dict(cells)))
 
 
-def _parquet_rows(path: Path) -> Rows:
+def parquet_rows(path: Path) -> Rows:
     import pyarrow
     import pyarrow.parquet
 
