@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from urqa.arguments import listed
 from urqa.audits.common import Flagged
 from urqa.audits.limits import Breach, breaches, check_limits
 from urqa.audits.plots import position_plots
@@ -71,7 +72,7 @@ def audit_bias(
     to their highest allowed value, and what exceeds one is listed in `breaches`. `ner` ("spacy:NAME" or "flair:NAME")
     finds people and places for the entity-type audit, in place of rules.
     """
-    without, limits = list(dict.fromkeys(without)), limits or {}
+    without, limits = list(dict.fromkeys(listed(without))), limits or {}
     _check_options(sources, out, without)
     check_limits(limits)
     parts = _parts(sources)

@@ -7,6 +7,7 @@ to 1 to 5, and `format` to the suite's own, or "official" for a new one.
 import os
 from collections.abc import Iterable, Sequence
 
+from urqa.arguments import listed
 from urqa.building.writing import Built, write_splits
 from urqa.errors import UrqaError
 from urqa.files import StrPath
@@ -75,7 +76,7 @@ def adversarial(
 
     records = _read(source)
     ids = {record.id for record in records}
-    splits = [adversarial_split(unverified=unverified), *(bpb_split(path, ids) for path in bpb)]
+    splits = [adversarial_split(unverified=unverified), *(bpb_split(path, ids) for path in listed(bpb))]
     return _write(records, out, splits, None, format)
 
 
@@ -105,7 +106,7 @@ def _read(source: Source) -> list[Record]:
 
 def _named(names: Iterable[str], splits: Sequence[Split]) -> list[Split]:
     by_name = {split.name: split for split in splits}
-    wanted = [names] if isinstance(names, str) else list(dict.fromkeys(names))
+    wanted = list(dict.fromkeys(listed(names)))
     for name in wanted:
         if name not in by_name:
             raise UrqaError(f"There is no set called {name!r} here. Choose from: {', '.join(by_name)}.")

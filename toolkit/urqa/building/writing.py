@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
+from urqa.arguments import listed
 from urqa.building.blocks import Block, Job, make_blocks
 from urqa.building.workers import Workers, workers_for
 from urqa.errors import UrqaError
@@ -77,7 +78,7 @@ def write_splits(
     `format` defaults to the suite's own, and to "official" for a new one. `out` changes only if all goes well.
     """
     records = read_records(source)
-    jobs = _jobs(splits, list(dict.fromkeys(DEFAULT_SEEDS if seeds is None else seeds)))
+    jobs = _jobs(splits, list(dict.fromkeys(DEFAULT_SEEDS if seeds is None else listed(seeds))))
     with workers_for(jobs, len(records)) as workers, updating(out) as folder:
         old = _open_suite(folder, records)
         encoding = Encoding(_format(old, format, folder.path), _is_musique(records))

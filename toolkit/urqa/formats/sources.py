@@ -38,6 +38,16 @@ def read_rows(source: StrPath) -> Rows:
     return _json_rows(path)
 
 
+def given_rows(name: str, items: Iterable[Any]) -> Rows:
+    """Rows from memory, as a file would give them: tuples are lists, and NaN is null."""
+    for number, item in enumerate(items, 1):
+        try:
+            row = msgspec.json.decode(msgspec.json.encode(item if isinstance(item, dict) else repr(item)))
+        except (TypeError, UnicodeEncodeError, RecursionError) as error:
+            raise UrqaError(f"{name}, row {number}: {error}. A row may hold only what JSON can.") from error
+        yield f"row {number}", row
+
+
 def _json_rows(path: Path) -> Rows:
     file = JsonFile(path)
     return json_rows(file, file.whole(list[Raw] | dict[str, Raw]), "question", "record")

@@ -1,6 +1,5 @@
 """HotpotQA-small (Ho et al., 2023): the HotpotQA questions that R4C gives triples for, split 80/20."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -9,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from urqa.arguments import listed
 from urqa.errors import UrqaError
 from urqa.files import Digest, StrPath, json_bytes, read_text
 from urqa.folder import Folder, updating
@@ -103,7 +103,7 @@ def build_hotpot_small(
 
 
 def _paths(given: StrPath | Iterable[StrPath], dataset: str) -> list[StrPath]:
-    paths = [given] if isinstance(given, str | os.PathLike) else list(given)
+    paths: list[StrPath] = listed(given)
     if not paths:
         raise UrqaError(f"No {dataset} file was given.")
     return paths

@@ -22,7 +22,7 @@ from urqa.suite import find_splits, is_suite, split_name
 
 def score(
     gold: Source,
-    predictions: StrPath | Mapping[str, Prediction | str],
+    predictions: StrPath | Mapping[str, Prediction | str | None],
     *,
     aliases: StrPath | None = None,
     out: StrPath | None = None,
@@ -74,13 +74,14 @@ def _audited_labels(scorer: Scorer, name: str, source: Source) -> tuple[list[Lab
     return [label_of(record) for record in records], data_hash(source, records)
 
 
-def _add_dict(scorer: Scorer, name: str, source: Source, predictions: Mapping[str, Prediction | str]) -> None:
+def _add_dict(scorer: Scorer, name: str, source: Source, predictions: Mapping[str, Prediction | str | None]) -> None:
     records = read_records(source)
     labels = [label_of(record) for record in records]
-    said = {key: Prediction(answer=value) if isinstance(value, str) else value for key, value in predictions.items()}
-    for key, value in said.items():
-        if not isinstance(value, Prediction):
+    said = {}
+    for key, value in predictions.items():
+        if not isinstance(value, Prediction | str | None):
             raise UrqaError(f"The prediction for {key!r} is a {type(value).__name__}. Give a str or urqa.Prediction.")
+        said[str(key)] = value if isinstance(value, Prediction) else Prediction(answer=value)
     _check_gold(name, source, labels)
     _check_ids("The dict", name, labels, said)
     _warn(scorer.add(name, records, said, source=source if isinstance(source, str | os.PathLike) else None))
