@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 import xxhash
 
 from urqa.errors import UrqaError
 
+T = TypeVar("T")
 StrPath = str | os.PathLike[str]
 
 TEMPLATES = Path(import_module("urqa.templates").__path__[0])
@@ -33,6 +34,27 @@ def read_lines(path: StrPath) -> list[str]:
     """The entries of a list with one per line, without blank lines and `# ` comments."""
     lines = (line.strip() for line in read_text(path).split("\n"))
     return [line for line in lines if line and line != "#" and not line.startswith("# ")]
+
+
+class _Version(msgspec.Struct):
+    format_version: int
+
+
+def read_stored(path: StrPath, type: type[T], *, version: int, expected: str, advice: str) -> T:
+    """Read a JSON file that urqa wrote in format `version` or an earlier one. `expected` names it for messages."""
+    text = read_text(path)
+    try:
+        found = msgspec.json.decode(text, type=_Version).format_version
+        if found > version:
+            raise UrqaError(f"{path} has format version {found}, from a newer urqa. Upgrade urqa to open it.")
+        return msgspec.json.decode(text, type=type)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise UrqaError(f"{path} is damaged, or is not {expected} ({error}). {advice}") from error
+
+
+def storable(name: str) -> str:
+    """A path may hold bytes that are not UTF-8, which no JSON file or page can. Each becomes a question mark."""
+    return name.encode(errors="replace").decode()
 
 
 def partial_path(path: Path) -> Path:

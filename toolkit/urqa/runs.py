@@ -12,10 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
-
 from urqa.errors import UrqaError
-from urqa.files import StrPath, read_text
+from urqa.files import StrPath, read_stored, storable
 from urqa.folder import Folder
 from urqa.formats.labels import Label
 from urqa.formats.predictions import encode_predictions, find_predictions, read_predictions
@@ -70,7 +68,7 @@ def read_run(path: StrPath) -> Run:
 
 def gold_location(gold: StrPath) -> str:
     """What `Results.gold` holds: a name as it is, and a path in full."""
-    return str(Path(gold).resolve()) if _is_path(gold) else os.fspath(gold)
+    return storable(str(Path(gold).resolve())) if _is_path(gold) else os.fspath(gold)
 
 
 def write_predictions(folder: Folder, split: str, gold: Sequence[Label], predictions: Mapping[str, Prediction]) -> None:
@@ -86,7 +84,7 @@ def write_results(folder: Folder, results: Results) -> None:
     if results.gold is not None and _is_path(results.gold):
         # On Windows no relative path leads to another drive.
         with suppress(ValueError):
-            results.gold_from_run = Path(os.path.relpath(results.gold, folder.path.resolve())).as_posix()
+            results.gold_from_run = Path(os.path.relpath(results.gold, gold_location(folder.path))).as_posix()
     folder.write_json(RESULTS, results)
     scored = {split.name for split in results.splits}
     if earlier := sorted({path.stem for path in (folder.path / QUESTIONS).glob("[!.]*.json")} - scored):
@@ -101,16 +99,5 @@ def _is_path(gold: StrPath) -> bool:
     return not (isinstance(gold, str) and (gold == "sample" or gold.startswith("hf:")))
 
 
-class _Version(msgspec.Struct):
-    format_version: int
-
-
 def _read(path: Path, type: type[T]) -> T:
-    text = read_text(path)
-    try:
-        version = msgspec.json.decode(text, type=_Version).format_version
-        if version > FORMAT_VERSION:
-            raise UrqaError(f"{path} has format version {version}, from a newer urqa. Upgrade urqa to open it.")
-        return msgspec.json.decode(text, type=type)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise UrqaError(f"{path} is damaged or was not written by urqa ({error}). Score the run again.") from error
+    return read_stored(path, type, version=FORMAT_VERSION, expected="a run's file", advice="Score the run again.")

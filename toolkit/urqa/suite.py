@@ -4,11 +4,10 @@ import os
 from pathlib import Path
 from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct
 
 from urqa.errors import UrqaError
-from urqa.files import StrPath, read_text
+from urqa.files import StrPath, read_stored, storable
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -48,20 +47,10 @@ class Manifest(Struct, kw_only=True):
     files: dict[str, str]
 
 
-class _Version(Struct):
-    format_version: int
-
-
 def read_manifest(folder: StrPath) -> Manifest:
     path = Path(folder) / MANIFEST
-    text = read_text(path)
-    try:
-        version = msgspec.json.decode(text, type=_Version).format_version
-        if version > FORMAT_VERSION:
-            raise UrqaError(f"{path} has format version {version}, from a newer urqa. Upgrade urqa to open it.")
-        manifest = msgspec.json.decode(text, type=Manifest)
-    except msgspec.DecodeError as error:
-        raise UrqaError(f"{path} is not the manifest of an urqa suite ({error}). Choose another folder.") from error
+    advice = "Choose another folder, or to read a dataset in this one, name its file."
+    manifest = read_stored(path, Manifest, version=FORMAT_VERSION, expected="the manifest of a suite", advice=advice)
     for entry in manifest.splits.values():
         if Path(entry.file).name != entry.file:
             raise UrqaError(f"{path} names the file {entry.file!r}, which is outside the suite.")
@@ -94,4 +83,4 @@ def split_name(source: StrPath) -> str:
     if isinstance(source, str) and text.startswith("hf:"):
         return text.rpartition(":")[2].partition("[")[0]
     path = Path(text.removesuffix(".gz"))
-    return path.resolve().name if path.is_dir() else path.stem
+    return storable(path.resolve().name if path.is_dir() else path.stem)

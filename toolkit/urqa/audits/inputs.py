@@ -16,7 +16,7 @@ from urqa.audits.limits import Breach, breaches, check_limits
 from urqa.audits.plots import position_plots
 from urqa.audits.summary import AUDITS, SplitAudit, audit_records
 from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.files import StrPath, storable
 from urqa.folder import Folder, updating
 from urqa.formats import Source, read_records
 from urqa.formats.output import Encoding
@@ -135,7 +135,7 @@ def _renamed(parts: list[_Part], longer: list[str]) -> list[_Part]:
 
 def _folder_name(part: _Part) -> str:
     on_disk = isinstance(part.source, str | os.PathLike) and Path(part.source).exists()
-    return Path(str(part.source)).resolve().parent.name if on_disk else str(part.input)
+    return storable(Path(str(part.source)).resolve().parent.name) if on_disk else str(part.input)
 
 
 def _with_shared(splits: list[SplitAudit], parts: list[_Part], questions: list[dict[str, str]]) -> list[SplitAudit]:

@@ -42,7 +42,7 @@ def given_rows(name: str, items: Iterable[Any]) -> Rows:
     """Rows from memory, as a file would give them: tuples are lists, and NaN is null."""
     for number, item in enumerate(items, 1):
         try:
-            row = msgspec.json.decode(msgspec.json.encode(item if isinstance(item, dict) else repr(item)))
+            row = msgspec.json.decode(msgspec.json.encode(item)) if isinstance(item, dict) else item
         except (TypeError, UnicodeEncodeError, RecursionError) as error:
             raise UrqaError(f"{name}, row {number}: {error}. A row may hold only what JSON can.") from error
         yield f"row {number}", row
@@ -112,7 +112,11 @@ def parquet_rows(path: Path) -> Rows:
 
 def _saved_rows(folder: Path) -> Rows:
     if not any((folder / name).exists() for name in ("state.json", "dataset_dict.json")):
-        raise UrqaError(f"{folder} is a folder, but not one written by `save_to_disk`. Name a file inside it.")
+        example = min(folder.glob("original.*"), default=None)
+        raise UrqaError(
+            f"{folder} is a folder, but not one written by `save_to_disk`. "
+            f"Name a file inside it{f', such as {example}' if example else ''}."
+        )
     import datasets
 
     try:

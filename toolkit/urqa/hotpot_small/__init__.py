@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from urqa.arguments import listed
 from urqa.errors import UrqaError
-from urqa.files import Digest, StrPath, json_bytes, read_text
+from urqa.files import Digest, StrPath, json_bytes, read_stored
 from urqa.folder import Folder, updating
 from urqa.formats import read_records
 from urqa.formats.official import official_row
@@ -184,13 +184,8 @@ def _check_folder(folder: Folder, built: HotpotSmall) -> None:
     path = folder.path / MANIFEST
     if not path.exists():
         return
-    text = read_text(path)
-    try:
-        old = msgspec.json.decode(text, type=HotpotSmall)
-    except msgspec.DecodeError as error:
-        raise UrqaError(f"{path} is not a manifest of HotpotQA-small ({error}). Choose another folder.") from error
-    if old.format_version > FORMAT_VERSION:
-        raise UrqaError(f"{path} has format version {old.format_version}, from a newer urqa. Upgrade urqa.")
+    expected = "a manifest of HotpotQA-small"
+    old = read_stored(path, HotpotSmall, version=FORMAT_VERSION, expected=expected, advice="Choose another folder.")
     if (old.r4c_hash, old.settings) != (built.r4c_hash, built.settings):
         raise UrqaError(f"{folder.path} was built from other R4C files or with other settings. Choose another folder.")
     for name, hash in (old.files | {MANIFEST: str(Digest(json_bytes(old)))}).items():

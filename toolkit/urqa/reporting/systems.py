@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.files import StrPath, storable
 from urqa.results import FamilyResult, Questions, Results
 from urqa.runs import Run, read_run
 
@@ -45,9 +45,7 @@ def read_systems(paths: Sequence[StrPath], names: Sequence[str] | None) -> list[
     runs = [read_run(path) for path in paths]
     if names and (len(names) != len(runs) or len(set(names)) != len(runs)):
         raise UrqaError(f"The names {list(names)} do not fit {len(runs)} run(s). Give each run a name of its own.")
-    # A path may hold bytes that are not UTF-8, which no page can.
-    chosen = (name.encode(errors="replace").decode() for name in names or _default_names(runs))
-    return [System(name, run) for name, run in zip(chosen, runs, strict=True)]
+    return [System(storable(name), run) for name, run in zip(names or _default_names(runs), runs, strict=True)]
 
 
 def _default_names(runs: list[Run]) -> list[str]:

@@ -15,7 +15,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from urqa.errors import UrqaError
-from urqa.files import StrPath, file_hash
+from urqa.files import StrPath, file_hash, storable
 from urqa.formats.jsonfile import JsonFile
 from urqa.progress import log
 from urqa.record import Record
@@ -72,7 +72,7 @@ def bpb_split(path: StrPath, source_ids: Collection[str] | None = None) -> Split
         counts["without_source"] = sum(len(found) for id, found in by_source.items() if id not in source_ids)
         _report(path, counts)
     stem = split_name(path)
-    settings = {"file": Path(path).name, "file_hash": file_hash(path), **counts}
+    settings = {"file": storable(Path(path).name), "file_hash": file_hash(path), **counts}
     return dataclasses.replace(
         SPLITS[0],
         name=f"bpb-{stem}",
