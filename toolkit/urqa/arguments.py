@@ -2,12 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from typing import TypeVar, cast
-
-T = TypeVar("T")
+from typing import Any
 
 
-def listed(given: T | Iterable[T]) -> list[T]:
+def listed(given: object) -> list[Any]:
     """One value or several, as a list. A name or a path is one value, and never its letters."""
-    several = isinstance(given, Iterable) and not isinstance(given, str | os.PathLike)
-    return list(cast(Iterable[T], given)) if several else [cast(T, given)]
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str | os.PathLike) else [given]

@@ -103,7 +103,7 @@ def build_hotpot_small(
 
 
 def _paths(given: StrPath | Iterable[StrPath], dataset: str) -> list[StrPath]:
-    paths: list[StrPath] = listed(given)
+    paths = listed(given)
     if not paths:
         raise UrqaError(f"No {dataset} file was given.")
     return paths
