@@ -120,3 +120,12 @@ def test_damage_gives_predictions_or_a_message(read, text, at, cut, junk):
     with suppress(UrqaError):
         said = read(text.encode()[:at] + junk + text.encode()[at + cut :])
         assert all(isinstance(key, str) and isinstance(value.answer, str | None) for key, value in said.items())
+
+
+@pytest.mark.parametrize(
+    ("other", "warned"),
+    [("llm_answer", True), ("Generation", True), ("predicted_ans", True), ("gold_answer", False), ("answer_id", False)],
+)
+def test_a_log_whose_answer_may_be_the_gold_one_gets_a_warning(read, caplog, other, warned):
+    assert read(json.dumps([{"id": "a", "answer": "Tam", other: "Vel"}])) == {"a": Prediction(answer="Tam")}
+    assert (repr(other) in caplog.text) == warned

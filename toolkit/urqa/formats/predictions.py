@@ -23,6 +23,7 @@ from urqa.formats.labels import Label
 from urqa.formats.prediction_tables import ID_NAMES, csv_rows, list_cell, plain_name
 from urqa.formats.sources import PARQUET_MAGIC, Rows, json_rows, parquet_rows
 from urqa.prediction import Prediction
+from urqa.progress import log
 
 SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".json.gz", ".jsonl.gz")
 
@@ -44,6 +45,10 @@ _NAMES = {
 # Logs often carry the gold record along. Where they do, these names are the gold's and not the system's.
 _GOLD_NAMES = frozenset({"answer", "supporting_facts", "evidences", "answerable"})
 _GOLD_SIGNS = frozenset({"answer", "answers", "golden_answers", "gold_answer", "gold", "ground_truth"})
+# Other names that a log may give the system's answer, unless they mean a label.
+_LIKE_A_PREDICTION = re.compile(
+    r"(?!.*(?:gold|true|ref|correct|target|old|alias|_id$)).*(?:pred|_ans|generat|response)"
+)
 
 
 class _Values(Struct, gc=False):
@@ -234,6 +239,13 @@ def _columns(where: str, names: Iterable[str]) -> dict[str, str]:
         raise UrqaError(
             f"{where}: a prediction needs an 'id' and an 'answer' or 'prediction', "
             f"but this one has {reprlib.repr(list(spelled.values()))}."
+        )
+    others = [
+        name for plain, name in spelled.items() if _LIKE_A_PREDICTION.match(plain) and name not in columns.values()
+    ]
+    if answer == "answer" and others and _GOLD_SIGNS.intersection(spelled) == {"answer"}:
+        log.warning(
+            "%s: scoring 'answer'. If the system's answer is %r, rename that to 'prediction'.", where, others[0]
         )
     return columns
 
