@@ -10,12 +10,11 @@ from urqa.reporting.comparison import Comparison, p_value
 from urqa.reporting.systems import System
 from urqa.results import Drop, FamilyResult
 from urqa.scoring.bootstrap import PairedTest
-from urqa.scoring.names import MEASURE_NAMES, SCORE_NAMES
+from urqa.scoring.names import EXACT_SCORES, MEASURE_NAMES, SCORE_NAMES
 
 Tone = Literal["warning", "bad", "neutral", "good"]
 
 _TONES = ("warning", "bad", "neutral", "good")
-_EXACT = ("em", "sp_em", "para_em", "evi_em")
 # A probe's own score has no interval, so it counts as a weakness from this many points above a sound system's.
 _MARGIN = 5
 
@@ -85,7 +84,7 @@ def _difference(row: Comparison, test: PairedTest) -> Finding:
 def _changed(family: FamilyResult) -> Finding | None:
     """The split's largest clear change in an exact-match score, a fall before a rise."""
     when = f"when {family.when}" if family.when else f"on {family.name}"
-    clear = {name: drop.points for name in _EXACT if (drop := family.drops.get(name)) and is_clear(drop)}
+    clear = {name: drop.points for name in EXACT_SCORES if (drop := family.drops.get(name)) and is_clear(drop)}
     excess = _above_chance(family)
     if not clear:
         # A system that does no better than guessing has nothing to lose.
@@ -133,14 +132,18 @@ def _measured(family: FamilyResult) -> Finding | None:
 
 
 def _scored(family: FamilyResult) -> Finding | None:
-    shown = [f"{SCORE_NAMES[name]} is {value:.1f}" for name in _EXACT if (value := family.scores.get(name)) is not None]
+    shown = [
+        f"{SCORE_NAMES[name]} is {value:.1f}" for name in EXACT_SCORES if (value := family.scores.get(name)) is not None
+    ]
     detail = "There are no drops, which take a suite's original split and at least one other."
     return Finding(f"On {family.name}, {', '.join(shown)}.", detail) if shown else None
 
 
 def _steady(system: System, families: list[FamilyResult]) -> Finding:
     names = [f"{f.name} ({', '.join(marks)})" if (marks := system.marks(f)) else f.name for f in families]
-    highs = [d.points_interval[1] for f in families for n in _EXACT if (d := f.drops.get(n)) and d.points_interval]
+    highs = [
+        d.points_interval[1] for f in families for n in EXACT_SCORES if (d := f.drops.get(n)) and d.points_interval
+    ]
     detail = f"The intervals still allow a fall of up to {_points(max(highs))}." if max(highs, default=0) > 0 else ""
     return Finding(f"No exact-match score clearly changes on {', '.join(names)}.", detail)
 

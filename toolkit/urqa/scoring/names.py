@@ -12,6 +12,9 @@ _PARTS = {"em": "EM", "f1": "F1", "prec": "precision", "recall": "recall"}
 # Every result has these keys, as the official scorers name them.
 OFFICIAL_SCORES = tuple(prefix + part for prefix in ("", "sp_", "evi_", "joint_") for part in _PARTS)
 
+# The scores by which a question is simply right or wrong on a task.
+EXACT_SCORES = ("em", "sp_em", "para_em", "evi_em")
+
 SCORE_NAMES = {prefix + part: f"{task} {name}" for prefix, task in _TASKS.items() for part, name in _PARTS.items()} | {
     "alias_em": "answer EM with answer_aliases",
     "alias_f1": "answer F1 with answer_aliases",

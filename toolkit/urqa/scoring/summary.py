@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from urqa.results import Drop, FamilyResult, Flip, Group, Scores, SplitResult, Summary
 from urqa.scoring.bootstrap import Array, Resampler, interval, percent_of, rounded
-from urqa.scoring.names import OFFICIAL_SCORES
+from urqa.scoring.names import EXACT_SCORES, OFFICIAL_SCORES
 from urqa.scoring.sheet import Columns, Sheet
 from urqa.splits import declaration
 
@@ -22,7 +22,6 @@ Flagged = Mapping[str, Collection[str]]
 # By score, its relative drop and its drop in points in each resample.
 Resampled = dict[str, Array]
 
-_EXACT = ("em", "sp_em", "para_em", "evi_em")
 _SECOND_NAMES = ("answer_em", "answer_f1", "support_f1")
 
 
@@ -94,7 +93,7 @@ class Pairing:
         }
 
     def flips(self) -> Iterator[Flip]:
-        changes = {name: self.sheet.scores[name] - self.before[name] for name in _EXACT if name in self.before}
+        changes = {name: self.sheet.scores[name] - self.before[name] for name in EXACT_SCORES if name in self.before}
         for at in np.flatnonzero(np.any([abs(change) == 1 for change in changes.values()], axis=0)).tolist():
             label, source = self.sheet.labels[at], self.original.sheet.labels[self.sources[at]]
             yield Flip(
