@@ -113,9 +113,9 @@ def test_a_nationality_changes_with_its_country_and_its_article():
             "no invented value of this type",
         ),
         (bridge([FILM, "A stray \x1f sign."]), "the text holds a control character"),
-        (bridge(FILM, answer=None), "no answer label"),
+        (bridge(FILM, answer=None), "no gold answer"),
         (bridge(FILM, evidences=None), "no evidence triples or decomposition"),
-        (bridge(FILM, facts=[Fact("Salt Road", 0, None)]), "gold paragraph missing"),
+        (bridge(FILM, facts=[Fact("Salt Road", 0, None)]), "a gold paragraph is missing"),
         (
             born_first((1900, 1950), (1910, 1960), others=[Paragraph("Poets", ["Ada Lorn met Bo Kell in 1930."])]),
             "a paragraph is tied to both options",

@@ -205,15 +205,15 @@ def test_a_relation_without_a_check_is_asked_but_not_verified():
 @pytest.mark.parametrize(
     ("fields", "reason"),
     [
-        ({"answer": None}, "no answer label"),
+        ({"answer": None}, "no gold answer"),
         ({"evidences": None}, "no evidence triples or decomposition"),
         ({"dataset": "hotpotqa"}, "no evidence triples or decomposition"),
         ({"facts": None}, "no supporting facts"),
-        ({"facts": [Fact("Salt Road", 0, None), Fact("Ada Lorn", 0, 1)]}, "gold paragraph missing"),
+        ({"facts": [Fact("Salt Road", 0, None), Fact("Ada Lorn", 0, 1)]}, "a gold paragraph is missing"),
         ({"evidences": [("Salt Road", "director", "Ada Lorn")]}, "only one hop"),
         ({"evidences": [("Salt Road", "gaffer", "Ada Lorn")] * 2}, "no template for the relation"),
         ({"type": "comparison"}, "not a bridge question"),
-        ({"answerable": False}, "unanswerable question"),
+        ({"answerable": False}, "the question is unanswerable"),
     ],
 )
 def test_a_skip_says_what_is_lacking(fields, reason):

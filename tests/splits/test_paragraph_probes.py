@@ -53,7 +53,7 @@ def test_drop_hop_removes_copies_too_and_names_what_it_dropped():
 @pytest.mark.parametrize("name", ["gold-only", "drop-hop", "gold-last"])
 def test_unknown_gold_is_skipped(name):
     assert titles(name, record("abG")) == "a gold paragraph is missing"
-    assert titles(name, record(answer="", supporting_facts=[])) == "the record has no supporting facts"
+    assert titles(name, record(answer="", supporting_facts=[])) == "no supporting facts"
     assert (
         titles(name, record(context=[["G", ["x"]], ["G", ["y"]], ["H", ["z", "w"]]]))
         == "different paragraphs share a gold title"

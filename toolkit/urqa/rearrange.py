@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from urqa.record import Fact, Hop, Record
-from urqa.splits.base import Skip
+from urqa.splits.base import NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
 
 
 def with_paragraphs(record: Record, positions: Sequence[int]) -> Record:
@@ -29,11 +29,11 @@ def gold_copies(record: Record) -> list[list[int]] | Skip:
     A Skip where the gold paragraphs are not known for sure.
     """
     if record.answerable is False:
-        return Skip("the question is unanswerable")
+        return Skip(UNANSWERABLE)
     if not record.labelled or not record.facts:
-        return Skip("the record has no supporting facts")
+        return Skip(NO_FACTS)
     if record.lacks_gold:
-        return Skip("a gold paragraph is missing")
+        return Skip(NO_GOLD_PARAGRAPH)
     groups: list[list[int]] = []
     for position in sorted(record.gold):
         gold = record.paragraphs[position]

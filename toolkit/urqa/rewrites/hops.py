@@ -11,7 +11,7 @@ from urqa.rewrites.identity import WRONG_PERSON, may_be_namesake
 from urqa.rewrites.name_words import own_words
 from urqa.rewrites.relations import templates
 from urqa.rewrites.steps import check_step
-from urqa.splits.base import Skip
+from urqa.splits.base import NO_ANSWER, NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
 from urqa.text import paragraph_name
 from urqa.values.leads import life_years
 
@@ -21,14 +21,14 @@ _FILM_YEAR = re.compile(r"\bis an? (\d{4}) [^.]*?\bfilm\b")
 def count_hops(record: Record) -> int | Skip:
     """The number of hops, or what the record lacks for taking it apart."""
     if not record.labelled:
-        return Skip("no answer label")
+        return Skip(NO_ANSWER)
     if record.answerable is False:
-        return Skip("unanswerable question")
+        return Skip(UNANSWERABLE)
     if record.hops:
         return len(record.hops)
     if record.dataset != "2wiki" or not record.evidences:
         return Skip("no evidence triples or decomposition", "Hops come from 2Wiki's triples or MuSiQue's steps.")
-    return len(record.evidences) if record.facts else Skip("no supporting facts")
+    return len(record.evidences) if record.facts else Skip(NO_FACTS)
 
 
 def check_hop(record: Record, index: int) -> CheckedHop | Skip:
@@ -81,9 +81,9 @@ def _check_triple(record: Record, triples: list[Triple], index: int) -> CheckedH
     if template is None:
         return Skip("no template for the relation", relation)
     if fact is None or fact.paragraph is None:
-        return Skip("gold paragraph missing", subject)
+        return Skip(NO_GOLD_PARAGRAPH, subject)
     if not value:
-        return Skip("no answer label")
+        return Skip(NO_ANSWER)
     paragraph = record.paragraphs[fact.paragraph]
     name = _unique_name(record, paragraph)
     asked, aliases = name or paragraph_name(fact.title), _other_names(record, triples, index)

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from urqa.record import Record
 from urqa.rewrites.reading import Page
 from urqa.rewrites.verdict import Verdict, check_comparison
-from urqa.splits.base import Skip
+from urqa.splits.base import NO_ANSWER, Skip
 from urqa.text import paragraph_name
 from urqa.values.leads import subject_name
 from urqa.values.names import find_name, name_key, name_tokens
@@ -22,7 +22,7 @@ _NAME = re.compile(r"(?!(?:He|She|It|They|This|His|Her|Its|Their|In|On)\b)(?![a-
 def invert(record: Record) -> Record | Skip:
     """The record with the opposite question. A gold answer that the evidence or the text contradicts is not flipped."""
     if not record.labelled:
-        return Skip("no gold answer")
+        return Skip(NO_ANSWER)
     verdict = check_comparison(record)
     if verdict is None:
         return NOT_A_COMPARISON

@@ -13,7 +13,7 @@ from urqa.record import Fact, Hop, Paragraph, Record
 from urqa.rewrites.checked import FREE_WORDS, UNSTATED, CheckedHop, check_relation, distinct
 from urqa.rewrites.relations import Template, relations_asked, templates
 from urqa.rewrites.statements import spellings
-from urqa.splits.base import Skip
+from urqa.splits.base import NO_ANSWER, NO_GOLD_PARAGRAPH, Skip
 from urqa.text import paragraph_name
 
 _REFERENCE = re.compile(r"#(\d+)")
@@ -25,9 +25,9 @@ _DOUBLE_ARTICLE = re.compile(r"\b([Tt]he) [Tt]he\b")
 def check_step(record: Record, steps: list[Hop], index: int) -> CheckedHop | Skip:
     step = steps[index]
     if step.paragraph is None:
-        return Skip("gold paragraph missing", step.question)
+        return Skip(NO_GOLD_PARAGRAPH, step.question)
     if not step.answer.strip():
-        return Skip("no answer label")
+        return Skip(NO_ANSWER)
     if any(not 1 <= int(number) <= index for number in _REFERENCE.findall(step.question)):
         return Skip("the step refers to no earlier step", step.question)
     wording = _REFERENCE.sub(lambda match: _PREPOSITION.sub("", steps[int(match[1]) - 1].answer), step.question)

@@ -14,6 +14,7 @@ from urqa.rewrites.reading import (
     unlabelled_holders,
     without_origin,
 )
+from urqa.splits.base import NO_FACTS, NO_GOLD_PARAGRAPH
 from urqa.text import words
 from urqa.values.comparisons import Comparison, parse_comparison
 from urqa.values.leads import stated_countries, subject_name
@@ -130,8 +131,8 @@ def _check_evidence(record: Record, comparison: Comparison, gold: str) -> list[l
 
 def _lack(record: Record) -> str:
     if not record.facts:
-        return "no supporting facts"
-    return "a gold paragraph is missing" if record.lacks_gold else "an option has no gold paragraph"
+        return NO_FACTS
+    return NO_GOLD_PARAGRAPH if record.lacks_gold else "an option has no gold paragraph"
 
 
 def _read(comparison: Comparison, own: list[Page], pages: list[Page]) -> list[Value | None]:
@@ -175,7 +176,7 @@ def _with_other_holders(
 def _holder_page(film: Page, role: str, subject: Subject, people: list[Page]) -> Page:
     index = best_match(subject.name, [person.title for person in people])
     if index is None:
-        raise _Doubt("a gold paragraph is missing", subject.name)
+        raise _Doubt(NO_GOLD_PARAGRAPH, subject.name)
     if not credits(film, role, [subject.mention or "", subject.name, people[index].title]):
         raise _Doubt("the text does not link an option to the person compared", f"{film.title}, {subject.name}")
     _check_identity(film, role, people[index])

@@ -20,6 +20,12 @@ ALL_TASKS: tuple[Task, ...] = ("answer", "support", "evidence")
 #   answerable  the context still holds a paragraph for every supporting fact
 Promise = Literal["question", "answer", "support", "evidence", "context", "sentences", "paragraphs", "answerable"]
 
+# Reasons that several splits give, so that one cause is counted under one label.
+NO_ANSWER = "no gold answer"
+NO_FACTS = "no supporting facts"
+NO_GOLD_PARAGRAPH = "a gold paragraph is missing"
+UNANSWERABLE = "the question is unanswerable"
+
 
 @dataclass(frozen=True, slots=True)
 class Skip:

@@ -19,7 +19,7 @@ from urqa.files import StrPath, file_hash, storable
 from urqa.formats.jsonfile import JsonFile
 from urqa.progress import log
 from urqa.record import Record
-from urqa.splits.base import Skip, Split
+from urqa.splits.base import NO_GOLD_PARAGRAPH, Skip, Split
 from urqa.suite import split_name
 
 _ID = re.compile(r"(?:[A-Z]+_(?:train|dev|test)_)?(?P<source>[^+]+)\+(?P<transformation>[^+]+)(?:\+.*)?")
@@ -122,7 +122,7 @@ def _make(record: Record, seed: int, *, by_source: _BySource, validated: bool) -
     if record.id not in by_source:
         return Skip("not in the BPB set")
     if record.lacks_gold:
-        return Skip("a gold paragraph is missing")
+        return Skip(NO_GOLD_PARAGRAPH)
     return [
         replace(
             record,

@@ -2,12 +2,12 @@
 
 from urqa.rearrange import with_paragraphs
 from urqa.record import Record
-from urqa.splits.base import Skip, Split
+from urqa.splits.base import UNANSWERABLE, Skip, Split
 
 
 def close_book(record: Record, seed: int) -> list[Record] | Skip:
     # An unanswerable question differs from its twin only by its paragraphs.
-    return Skip("the question is unanswerable") if record.answerable is False else [with_paragraphs(record, [])]
+    return Skip(UNANSWERABLE) if record.answerable is False else [with_paragraphs(record, [])]
 
 
 SPLITS = [

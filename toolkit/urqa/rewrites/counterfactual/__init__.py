@@ -5,19 +5,19 @@ from urqa.rewrites.counterfactual.bridges import rename_chain, rename_triples
 from urqa.rewrites.counterfactual.comparisons import flip
 from urqa.rewrites.counterfactual.draft import Unsafe
 from urqa.rewrites.verdict import check_comparison
-from urqa.splits.base import Skip
+from urqa.splits.base import NO_ANSWER, NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
 
 
 def counterfactual(record: Record, seed: int) -> Record | Skip:
     """The record with invented values, under the source's id. `extra` holds `old_answer` and `old_aliases`."""
     if not record.labelled:
-        return Skip("no answer label")
+        return Skip(NO_ANSWER)
     if record.answerable is False:
-        return Skip("unanswerable question")
+        return Skip(UNANSWERABLE)
     if not record.facts:
-        return Skip("no supporting facts")
+        return Skip(NO_FACTS)
     if record.lacks_gold:
-        return Skip("gold paragraph missing")
+        return Skip(NO_GOLD_PARAGRAPH)
     try:
         if record.is_comparison or (record.type is None and check_comparison(record)):
             return flip(record, seed)
