@@ -49,7 +49,7 @@ def read_stored(path: StrPath, type: type[T], *, version: int, expected: str, ad
             raise UrqaError(f"{path} has format version {found}, from a newer urqa. Upgrade urqa to open it.")
         return msgspec.json.decode(text, type=type)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise UrqaError(f"{path} is damaged, or is not {expected} ({error}). {advice}") from error
+        raise UrqaError(f"{path} is not {expected}, or is damaged ({error}). {advice}") from error
 
 
 def storable(name: str) -> str:
