@@ -18,3 +18,16 @@ def test_a_suite_built_from_a_derived_split_pairs_with_its_own_original(tmp_path
     assert split.drops["em"].relative == 100
     assert any(group.by == "audit" for group in split.groups)
     assert urqa.report(tmp_path / "run", out=tmp_path / "page.html").flips_shown == len(answers)
+
+
+def test_a_run_reads_back_twins_that_were_scored_where_they_lay(tmp_path):
+    paragraphs = [{"idx": 0, "title": "Vel", "paragraph_text": "Tam built Vel.", "is_supporting": True}]
+    question = {"id": "2hop__1_2", "question": "Who built Vel?", "answer": "Tam", "paragraphs": paragraphs}
+    rows = [{"id": "2hop__1_2", "predicted_answer": answer} for answer in ("Nobody", "Tam")]
+    (tmp_path / "predictions").mkdir()
+    (tmp_path / "predictions" / "original.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
+
+    urqa.score([question | {"answerable": answerable} for answerable in (False, True)], tmp_path, out=tmp_path)
+
+    said = urqa.read_run(tmp_path).predictions("original")
+    assert (said["2hop__1_2"].answer, said["2hop__1_2#unanswerable"].answer) == ("Tam", "Nobody")

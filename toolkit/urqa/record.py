@@ -11,6 +11,7 @@ Dataset = Literal["2wiki", "hotpotqa", "musique"]
 Triple = tuple[str, str, str]
 
 COMPARISON_TYPES = frozenset({"comparison", "bridge_comparison"})
+_TWIN = "#unanswerable"
 
 
 class Paragraph(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True):
@@ -141,7 +142,12 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
 
 
 def record_key(id: str, answerable: bool | None) -> str:
-    return f"{id}#unanswerable" if answerable is False else id
+    return id + _TWIN if answerable is False else id
+
+
+def key_id(key: str) -> str:
+    """The id that a `Record.key` was made from."""
+    return key.removesuffix(_TWIN)
 
 
 def locate(paragraphs: list[Paragraph], title: str, sentence: int) -> int | None:

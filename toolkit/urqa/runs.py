@@ -16,7 +16,7 @@ from urqa.errors import UrqaError
 from urqa.files import StrPath, read_stored, storable
 from urqa.folder import Folder
 from urqa.formats.labels import Label
-from urqa.formats.predictions import encode_predictions, find_predictions, read_predictions
+from urqa.formats.predictions import encode_predictions, find_predictions, read_keyed_predictions
 from urqa.prediction import Prediction
 from urqa.progress import log
 from urqa.results import FORMAT_VERSION, Questions, Results
@@ -51,7 +51,9 @@ class Run:
         path = find_predictions(self.path / PREDICTIONS, split)
         if path is None:
             raise UrqaError(f"{self.path / PREDICTIONS} has no file for {split}. Score or evaluate that split again.")
-        return read_predictions(path)
+        # A user's own file of MuSiQue-Full, scored where it lay, tells twins apart only by the gold's order.
+        musique = any(result.name == split and result.dataset == "musique" for result in self.results.splits)
+        return read_keyed_predictions(path, self.questions(split).keys if musique else ())
 
 
 def read_run(path: StrPath) -> Run:

@@ -24,6 +24,7 @@ from urqa.formats.prediction_tables import ID_NAMES, csv_rows, list_cell, plain_
 from urqa.formats.sources import PARQUET_MAGIC, Rows, json_rows, parquet_rows
 from urqa.prediction import Prediction
 from urqa.progress import log
+from urqa.record import key_id
 
 SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".json.gz", ".jsonl.gz")
 
@@ -83,6 +84,11 @@ def read_predictions(path: StrPath, gold: Sequence[Label] = ()) -> dict[str, Pre
 
     MuSiQue-Full repeats each id, so its rows are matched to the `gold` records of that id in their order.
     """
+    return read_keyed_predictions(path, [label.key for label in gold])
+
+
+def read_keyed_predictions(path: StrPath, gold: Sequence[str]) -> dict[str, Prediction]:
+    """As `read_predictions`, given only the keys of the gold records."""
     file = JsonFile(path)
     if file.data.startswith(PARQUET_MAGIC):
         return _from_rows(path, parquet_rows(Path(path)), gold)
@@ -189,13 +195,13 @@ def _duplicate(place: str, id: str) -> UrqaError:
     return UrqaError(f"{place}: duplicate id {id!r}. Two runs may have been appended; keep one prediction for each id.")
 
 
-def _from_rows(path: StrPath, rows: Rows, gold: Sequence[Label]) -> dict[str, Prediction]:
+def _from_rows(path: StrPath, rows: Rows, gold: Sequence[str]) -> dict[str, Prediction]:
     by_id = defaultdict(list)
     for where, id, prediction in _parse_rows(path, rows):
         by_id[id].append((where, prediction))
     keys_of = defaultdict(list)
-    for label in gold:
-        keys_of[label.id].append(label.key)
+    for key in gold:
+        keys_of[key_id(key)].append(key)
     predictions = {}
     for id, found in by_id.items():
         keys = keys_of.get(id, [id])
