@@ -3,10 +3,10 @@
 import json
 
 import pytest
-from benchmarks.baselines import official_score
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.baselines import official_score
 from urqa.scoring import metrics, score
 
 DECIMALS = {"hotpot_cogqa.json": 4, "hotpot_other.json": 4, "2wiki_made.json": 2, "musique_made.jsonl": 1}
