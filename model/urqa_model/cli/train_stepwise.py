@@ -17,10 +17,7 @@ def command(
     rank: Annotated[int, typer.Option(min=1, help="The LoRA rank.")] = _DEFAULT.rank,
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the hops.")] = _DEFAULT.epochs,
     learning_rate: Annotated[float, typer.Option(min=0, help="The peak learning rate.")] = _DEFAULT.learning_rate,
-    swap_share: Annotated[
-        float, typer.Option(min=0, max=1, help="The share of hops whose name or date is swapped for another.")
-    ] = _DEFAULT.swap_share,
-    seed: Annotated[int, typer.Option(help="Decides the first weights, the order and the swaps.")] = _DEFAULT.seed,
+    seed: Annotated[int, typer.Option(help="Decides the first weights and the order.")] = _DEFAULT.seed,
     device: Annotated[str | None, typer.Option(help="cuda, mps or cpu. By default, the first that is present.")] = None,
     precision: Annotated[
         str | None, typer.Option(help="fp32, bf16 or fp16. By default, what suits the device.")
@@ -29,7 +26,5 @@ def command(
     """Train the step-wise reader's adapter on single hops from evidence triples."""
     from urqa_model.readers.stepwise.training import train_stepwise
 
-    adapter = Adapter(
-        base=base, rank=rank, epochs=epochs, learning_rate=learning_rate, swap_share=swap_share, seed=seed
-    )
+    adapter = Adapter(base=base, rank=rank, epochs=epochs, learning_rate=learning_rate, seed=seed)
     typer.echo(train_stepwise(inputs, out, adapter=adapter, device=device, precision=precision))

@@ -16,6 +16,4 @@ class Adapter(Struct, frozen=True, kw_only=True):
     rank: int = 16
     epochs: int = 6
     learning_rate: float = 3e-4
-    # The share of examples, in each epoch, whose answer is replaced by another name or date.
-    swap_share: float = 0.5
     seed: int = 42

@@ -1,16 +1,15 @@
 """Training examples: each evidence triple becomes one question about one paragraph."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from urqa.draws import draws
 from urqa.record import Record, Triple
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page
 
-_SUBJECT_LIKENESS = 0.4
+_SUBJECT_LIKENESS = 0.35
 _MOST_REPEATS = 4
 
 
@@ -31,12 +30,6 @@ class Example:
     @property
     def answer(self) -> str:
         return self.text[self.start : self.end]
-
-    def with_answer(self, answer: str) -> "Example":
-        """The example with another answer written wherever the text had this one."""
-        old = re.compile(rf"(?<!\w){re.escape(self.answer)}(?!\w)")
-        before, after = (old.sub(lambda _: answer, part) for part in (self.text[: self.start], self.text[self.end :]))
-        return replace(self, text=before + answer + after, start=len(before), end=len(before) + len(answer))
 
 
 def single_hops(records: Iterable[Record]) -> tuple[list[Example], Counter[str]]:
@@ -63,29 +56,12 @@ def single_hops(records: Iterable[Record]) -> tuple[list[Example], Counter[str]]
     return list(dict.fromkeys(examples)), skipped
 
 
-class Epochs:
-    """The examples as training sees them: rare relations repeated, and some answers swapped anew in each epoch."""
-
-    def __init__(self, examples: Sequence[Example], *, swap_share: float, seed: int) -> None:
-        self._swap_share, self._seed = swap_share, seed
-        self._answers: defaultdict[str, list[str]] = defaultdict(list)
-        for example in examples:
-            self._answers[example.relation].append(example.answer)
-        most = max(map(len, self._answers.values()))
-        repeats = {name: min(round((most / len(own)) ** 0.5), _MOST_REPEATS) for name, own in self._answers.items()}
-        self._examples = [example for example in examples for _ in range(repeats[example.relation])]
-
-    def __len__(self) -> int:
-        return len(self._examples)
-
-    def example(self, epoch: int, position: int) -> Example:
-        example = self._examples[position]
-        chance, choice = draws(2, self._seed, f"swap/{epoch}/{position}")
-        # A country is a noun in one text and an adjective in the next, so another seldom fits its place.
-        if chance >= self._swap_share * 2**32 or grammar().relations[example.relation].value == "country":
-            return example
-        answers = self._answers[example.relation]
-        return example.with_answer(answers[choice % len(answers)])
+def balanced(examples: Sequence[Example]) -> list[Example]:
+    """The examples with those of rare relations repeated, so that the many directors do not drown the few mothers."""
+    counts = Counter(example.relation for example in examples)
+    most = max(counts.values())
+    repeats = {relation: min(round((most / count) ** 0.5), _MOST_REPEATS) for relation, count in counts.items()}
+    return [example for example in examples for _ in range(repeats[example.relation])]
 
 
 def _locate(record: Record, pages: dict[int, Page], triple: Triple) -> Example | None:

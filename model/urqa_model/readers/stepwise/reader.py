@@ -62,8 +62,7 @@ class StepwiseReader(Reader):
         return not self._questions.isdisjoint(question_digests(record))
 
     def resembles_training(self, split: str) -> str | None:
-        swapped = "swapped names and dates" if self._checkpoint.model.swap_share else None
-        return {"adversarial": "single hops", "sub-questions": "single hops", "counterfactual": swapped}.get(split)
+        return "single hops" if split in ("adversarial", "sub-questions") else None
 
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction | Failure]]:
         unanswered: list[tuple[int, list[str]]] = []

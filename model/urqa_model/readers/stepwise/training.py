@@ -14,7 +14,7 @@ from urqa.formats import Source, read_records
 from urqa.progress import log
 from urqa_model.checkpoint import DESCRIPTION, WEIGHTS, save_checkpoint
 from urqa_model.readers.stepwise.adapter import KIND, Adapter
-from urqa_model.readers.stepwise.examples import Epochs, Example, single_hops
+from urqa_model.readers.stepwise.examples import Example, balanced, single_hops
 from urqa_model.readers.stepwise.findings import Request
 from urqa_model.training.schedule import Schedule
 
@@ -66,11 +66,11 @@ def train_stepwise(
     torch.manual_seed(adapter.seed)
     tokenizer, network = from_hub(AutoTokenizer, adapter.base), from_hub(AutoModelForQuestionAnswering, adapter.base)
     add_lora(network.base_model, adapter.rank)
-    epochs = Epochs(examples, swap_share=adapter.swap_share, seed=adapter.seed)
+    epoch = balanced(examples)
     fit(
         _Loss(network),
-        partial(_batch, tokenizer, epochs),
-        size=len(epochs),
+        partial(_batch, tokenizer, epoch),
+        size=len(epoch),
         schedule=Schedule(
             epochs=adapter.epochs,
             learning_rate=adapter.learning_rate,
@@ -90,8 +90,10 @@ def train_stepwise(
     return folder
 
 
-def _batch(tokenizer: Any, epochs: Epochs, epoch: int, positions: Sequence[int]) -> dict[str, torch.Tensor]:
-    labelled = [_window(tokenizer, epochs.example(epoch, position)) for position in positions]
+def _batch(
+    tokenizer: Any, examples: Sequence[Example], _epoch: int, positions: Sequence[int]
+) -> dict[str, torch.Tensor]:
+    labelled = [_window(tokenizer, examples[position]) for position in positions]
     windows, starts, ends = zip(*labelled, strict=True)
     return {**padded(windows, tokenizer), "start_positions": torch.tensor(starts), "end_positions": torch.tensor(ends)}
 

@@ -1,5 +1,7 @@
+from collections import Counter
+
 from urqa.record import Fact, Paragraph, Record
-from urqa_model.readers.stepwise.examples import Epochs, single_hops
+from urqa_model.readers.stepwise.examples import Example, balanced, single_hops
 
 RECORD = Record(
     id="1",
@@ -29,19 +31,7 @@ def test_triples_become_hops_in_their_supporting_sentence():
     assert sorted(skipped.values()) == [2, 2]
 
 
-def test_a_swap_rewrites_every_mention_and_moves_the_label():
-    swapped = single_hops([RECORD])[0][0].with_answer(r"O\1 Li")
-    assert swapped.text == r"Ada Venn rowed with O\1 Li. She married O\1 Li in 1920."
-    assert swapped.text[swapped.start - 8 : swapped.end] == r"married O\1 Li"
-
-
-def test_swaps_keep_to_the_relation_and_leave_countries_alone():
-    examples = single_hops([RECORD])[0]
-
-    def answers(swap_share, position):
-        epochs = Epochs(examples, swap_share=swap_share, seed=1)
-        return {epochs.example(epoch, position).answer for epoch in range(20)}
-
-    assert answers(0, 0) == {"Ravi Sen- Roy"}
-    assert answers(1, 0) == {"Ravi Sen- Roy", "Ada Venn"}
-    assert answers(1, 2) == {"Indian"}
+def test_rare_relations_are_repeated_up_to_four_times():
+    counts = {"director": 100, "father": 25, "child": 1}
+    examples = [Example(relation, str(n), "text", 0, 4) for relation, count in counts.items() for n in range(count)]
+    assert Counter(example.relation for example in balanced(examples)) == {"director": 100, "father": 50, "child": 4}
