@@ -99,6 +99,12 @@ def test_limit_counts_source_questions(sample, tmp_path):
     write_records(hops, tmp_path / "hops.json")
     assert evaluate(tmp_path / "hops.json", Spy(), limit=4).split("hops").n == 8
 
+    # As the original of a suite, each of them is a source question of its own.
+    urqa.probe(tmp_path / "hops.json", tmp_path / "suite", sets=["drop-hop", "gold-only"])
+    results = evaluate(tmp_path / "suite", Spy(), limit=4)
+    assert results.split("original").n == results.split("gold-only").paired == 4
+    assert results.split("drop-hop").paired == results.split("drop-hop").n > 0
+
 
 def test_musique_full_twins_are_drawn_together_and_predicted_apart(sample, tmp_path):
     rows = [

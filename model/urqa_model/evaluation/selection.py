@@ -39,7 +39,8 @@ class Selection:
         self._base = next(iter(self._files))
         self._original = read_records(self._files[self._base])
         warn_about_gaps(self._original, self._base)
-        self._chosen = {_source_id(record) for record in self._original}
+        self._original_ids = {record.id for record in self._original} if self._base == "original" else set()
+        self._chosen = {self._source_id(record) for record in self._original}
         self.data_hash = str(Digest("".join(sorted(map(input_hash, self._original))).encode()))
         self.left_out = 0
         # For the run's signature.
@@ -49,7 +50,7 @@ class Selection:
         """Leave out the questions that the system was trained on, then draw `limit` of the others."""
         if limit is not None and limit < 1:
             raise UrqaError(f"--limit is {limit}. Give a number of questions, 1 or more.")
-        seen = {_source_id(record) for record in self._original if trained_on(record)}
+        seen = {self._source_id(record) for record in self._original if trained_on(record)}
         if seen and keep_trained:
             self.settings["trained-on"] = "kept"
             log.warning("The model was trained on %s of these questions, so its scores are inflated.", f"{len(seen):,}")
@@ -70,7 +71,7 @@ class Selection:
     def __iter__(self) -> Iterator[ChosenSplit]:
         for name, file in self._files.items():
             records = self._original if name == self._base else read_records(file)
-            records = [record for record in records if _source_id(record) in self._chosen]
+            records = [record for record in records if self._source_id(record) in self._chosen]
             yield ChosenSplit(name, file, records, {record.key: input_hash(record) for record in records})
 
     def groups(self) -> Iterator[list[ChosenSplit]]:
@@ -83,10 +84,12 @@ class Selection:
         if group:
             yield group
 
+    def _source_id(self, record: Record) -> str:
+        """The id of the question that a record stands for. MuSiQue-Full's twins share one, and so stay together.
 
-def _source_id(record: Record) -> str:
-    # Not `source_key`: MuSiQue-Full is scored in pairs, so a question and its unanswerable twin stay together.
-    return record.source_id or record.id
+        An original that was itself derived has `source_id`s from outside the suite, which its copies inherit.
+        """
+        return record.id if record.id in self._original_ids else record.source_id or record.id
 
 
 def _pick(files: dict[str, StrPath], wanted: Sequence[str]) -> dict[str, StrPath]:
