@@ -87,6 +87,13 @@ def test_the_best_epoch_on_the_holdout_is_kept(models, division):
     assert measure(division.train[:3]) == pytest.approx(min(losses))
 
 
+def test_a_batch_has_the_same_loss_in_one_pass_as_in_several(models, division):
+    reader, losses = answerer(models / "t5", "no-decomposition"), []
+    for reader._training_tokens in (1, 10**6):
+        losses.append(reader._holdout_loss(division.train[:8]))
+    assert losses[0] == pytest.approx(losses[1], rel=1e-5)
+
+
 def test_cut_inputs_are_counted(models, division):
     assert answerer(models / "t5", "explicit", max_input_tokens=20).answer(division.test[:5])[1] == 5
 

@@ -19,9 +19,8 @@ from urqa_model.studies.decompositions.settings import Settings
 from urqa_model.studies.decompositions.strategies import STRATEGIES, operator_tokens
 from urqa_model.training.schedule import Schedule
 
-# Padded input tokens in a batch that needs no gradient.
-_BATCH_TOKENS = {"cuda": 32768}
-_DEFAULT_BATCH_TOKENS = 4096
+# Padded input tokens in one pass, when answering and when training. A CPU pays for padding, so it takes small ones.
+_GPU_TOKENS, _CPU_TOKENS = (32768, 8192), (4096, 768)
 _IGNORED_LABEL = -100
 
 Tokens = list[int]
@@ -47,6 +46,7 @@ class Answerer:
         self._model = from_hub(AutoModelForSeq2SeqLM, trial.model).to(runtime.device, torch.float32).eval()
         self._trial, self._settings, self._runtime = trial, settings, runtime
         self._strategy = STRATEGIES[trial.strategy]
+        self._answering_tokens, self._training_tokens = _GPU_TOKENS if runtime.device.type == "cuda" else _CPU_TOKENS
 
     def answer(self, examples: Sequence[Example]) -> tuple[list[list[Asked]], int]:
         """Each example's steps as asked and answered, and how many examples had an input cut short."""
@@ -92,8 +92,8 @@ class Answerer:
             for group in optimizer.param_groups:
                 group["lr"] = schedule.rate((epoch - 1 + (number + 0.5) / len(starts)) / schedule.epochs)
             batch = slice(start, start + starts.step)
-            loss = self._loss(inputs[batch], examples[batch])
-            loss.backward()
+            for loss in self._losses(inputs[batch], examples[batch]):
+                loss.backward()
             torch.nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
             optimizer.step()
             optimizer.zero_grad()
@@ -103,9 +103,7 @@ class Answerer:
 
     @torch.no_grad()
     def _holdout_loss(self, examples: Sequence[Example]) -> float:
-        inputs = self._last_inputs(examples)
-        batches = self._batches(inputs)
-        return sum(len(at) * self._loss([inputs[i] for i in at], [examples[i] for i in at]).item() for at in batches)
+        return sum(loss.item() for loss in self._losses(self._last_inputs(examples), examples))
 
     def _last_inputs(self, examples: Sequence[Example]) -> list[Tokens]:
         """The input of each example's last step, the only one with a label. The model answers the steps before it."""
@@ -144,7 +142,7 @@ class Answerer:
         # Plain greedy decoding, whatever a model's own defaults are: a summariser's would forbid short answers.
         greedy = {"num_beams": 1, "do_sample": False, "min_length": 0, "no_repeat_ngram_size": 0}
         answers: dict[int, str] = {}
-        for batch in track(list(self._batches(inputs)), "Batches of questions"):
+        for batch in track(list(_by_length(inputs, self._answering_tokens)), "Batches of questions"):
             with self._autocast(), quiet_transformers():
                 padded = self._padded([inputs[position] for position in batch])
                 tokens = self._model.generate(**padded, **greedy, max_new_tokens=self._settings.max_answer_tokens)
@@ -152,13 +150,18 @@ class Answerer:
             answers.update(zip(batch, texts, strict=True))
         return [answers[position].strip() for position in range(len(inputs))]
 
-    def _loss(self, inputs: list[Tokens], examples: Sequence[Example]) -> torch.Tensor:
+    def _losses(self, inputs: list[Tokens], examples: Sequence[Example]) -> Iterator[torch.Tensor]:
+        """The mean loss per answer token, in parts that add up to it."""
         texts = [example.target for example in examples]
         targets = self._tokenizer(text_target=texts, truncation=True, max_length=self._settings.max_answer_tokens)
-        padded = self._padded(targets["input_ids"])
-        labels = padded["input_ids"].masked_fill(padded["attention_mask"] == 0, _IGNORED_LABEL)
-        with self._autocast():
-            return self._model(**self._padded(inputs), labels=labels, use_cache=False).loss
+        total = sum(map(len, targets["input_ids"]))
+        for part in _by_length(inputs, self._training_tokens):
+            answers = self._padded([targets["input_ids"][position] for position in part])
+            labels = answers["input_ids"].masked_fill(answers["attention_mask"] == 0, _IGNORED_LABEL)
+            with self._autocast():
+                padded = self._padded([inputs[position] for position in part])
+                loss = self._model(**padded, labels=labels, use_cache=False).loss
+            yield loss * answers["attention_mask"].sum() / total
 
     def _add_tokens(self, tokens: list[str]) -> None:
         """Operators get tokens of their own only where they are trained. A zero-shot model reads them as words."""
@@ -166,15 +169,6 @@ class Answerer:
         if len(self._tokenizer) > self._model.get_input_embeddings().num_embeddings:
             with quiet_transformers():
                 self._model.resize_token_embeddings(len(self._tokenizer))
-
-    def _batches(self, inputs: list[Tokens]) -> Iterator[list[int]]:
-        """Positions in `inputs`, in batches of similar length."""
-        budget = _BATCH_TOKENS.get(self._runtime.device.type, _DEFAULT_BATCH_TOKENS)
-        waiting = sorted(range(len(inputs)), key=lambda position: -len(inputs[position]))
-        while waiting:
-            count = max(1, budget // len(inputs[waiting[0]]))
-            yield waiting[:count]
-            waiting = waiting[count:]
 
     def _padded(self, rows: list[Tokens]) -> dict[str, torch.Tensor]:
         width = max(map(len, rows))
@@ -186,3 +180,12 @@ class Answerer:
 
     def _autocast(self) -> Any:
         return torch.autocast(self._runtime.device.type, torch.bfloat16, enabled=self._runtime.precision == "bf16")
+
+
+def _by_length(inputs: list[Tokens], budget: int) -> Iterator[list[int]]:
+    """Positions in `inputs`, in batches of similar length that hold at most `budget` tokens once padded."""
+    waiting = sorted(range(len(inputs)), key=lambda position: -len(inputs[position]))
+    while waiting:
+        count = max(1, budget // len(inputs[waiting[0]]))
+        yield waiting[:count]
+        waiting = waiting[count:]
