@@ -1,4 +1,4 @@
-"""The task study at the size that docs/task-study.md reports: python -m benchmarks.task_study DATASET OUT
+"""The task study at the size that docs/task-study.md reports: python -m benchmarks.task_study DATASET OUT [JOBS]
 
 2Wiki is tested on the held-out half of its dev file. HotpotQA-small is built into OUT/hotpot-small unless it is there.
 """
@@ -17,7 +17,8 @@ SIZE = {
     "epochs": 5,
     "batch_size": 16,
     "micro_batch_size": 16,
-    "runs": 5,
+    "runs": 3,
+    "seeds": (1, 2, 3),
 }
 
 
@@ -28,14 +29,14 @@ def hotpot_small(folder: Path) -> tuple[Path, Path]:
     return folder / "train.json", folder / "dev.json"
 
 
-def main(dataset: str, out: str) -> None:
+def main(dataset: str, out: str, jobs: str = "1") -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
     logging.getLogger("urqa").setLevel(logging.INFO)
     sources = {
         "2wiki": lambda: (data_path("2wiki/train.json"), held_out("2wiki/dev.json")),
         "hotpotqa-small": lambda: hotpot_small(Path(out, "hotpot-small")),
     }
-    study_tasks(*sources[dataset](), Path(out, dataset), jobs=5, **SIZE)
+    study_tasks(*sources[dataset](), Path(out, dataset), jobs=int(jobs), **SIZE)
     print(Path(out, dataset, "tables.md").read_text(encoding="utf-8"))
 
 

@@ -31,15 +31,16 @@ def _score(metric: str) -> _Measure:
     return _Measure(f"original {metric.upper()}", "original", lambda x, setting: x.score(setting, "original", metric))
 
 
-def _drop(name: str, *splits: str) -> _Measure:
+def _drop(name: str, *splits: str, metric: str = "em") -> _Measure:
     return _Measure(
         f"{name} EM drop",
         splits[0],
-        lambda x, setting: sum(x.drop(setting, split, "em") for split in splits) / len(splits),
+        lambda x, setting: sum(x.drop(setting, split, metric) for split in splits) / len(splits),
     )
 
 
 _EM, _F1, _SHORTCUTS = _score("em"), _score("f1"), _drop("mean debiased", *DEBIASED)
+_SUPPORT = _drop("mean debiased sentence", *DEBIASED, metric="sp_em")
 
 
 class Judge:
@@ -55,7 +56,8 @@ class Judge:
             (setting, ALL_TASKS if setting == FIFTH else ANSWER_ONLY) for setting in TASKS if setting != ANSWER_ONLY
         ]
         measures = (_EM, _F1, _SHORTCUTS, *self._rewritten.values())
-        return [self._contrast(measure, *pair) for measure in measures for pair in pairs]
+        answers = [self._contrast(measure, *pair) for measure in measures for pair in pairs]
+        return [*answers, self._contrast(_SUPPORT, FIFTH, ALL_TASKS)]
 
     def findings(self, robustness_split: str) -> list[Finding]:
         robustness = _drop(robustness_split, robustness_split)

@@ -52,7 +52,8 @@ def _ablation(design: Design, ours: Estimates) -> _Ours:
 
 def _shortcuts(design: Design, ours: Estimates) -> _Ours:
     for split, setting in product(DEBIASED, TASKS):
-        yield (3, split, "", setting), {f"{metric}_drop": ours.drop(setting, split, metric) for metric in _METRICS}
+        metrics = (*_METRICS, "sp_em") if "sent" in TASKS[setting] else _METRICS
+        yield (3, split, "", setting), {f"{metric}_drop": ours.drop(setting, split, metric) for metric in metrics}
 
 
 def _robustness(design: Design, ours: Estimates) -> _Ours:
@@ -79,7 +80,7 @@ def _each_seed(design: Design, ours: Estimates) -> _Ours:
 
 
 def _by_type(design: Design, ours: Estimates) -> _Ours:
-    for group, split, setting in product(("comparison", "bridge"), ("original", *DEBIASED), TASKS):
+    for group, split, setting in product(("comparison", "bridge"), ("original", *DEBIASED, *design.rewritten), TASKS):
         yield (9, split, group, setting), _answers(ours, setting, split, group)
 
 

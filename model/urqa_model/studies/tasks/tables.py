@@ -23,6 +23,7 @@ _MEASURES = {
     "f1": "F1",
     "em_drop": "EM drop",
     "f1_drop": "F1 drop",
+    "sp_em_drop": "Sentence EM drop",
     "records": "Ours",
     "answers": "Right answer",
     "entities": "Right triples",

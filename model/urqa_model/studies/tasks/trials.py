@@ -103,7 +103,7 @@ def mixture(
     """
     examples, pool = epochs * len(original), 2 * (len(original) + len(rewritten))
     passes = math.ceil(examples / pool)
-    splits = {}
+    splits: dict[str, list[Record]] = {}
     for plain, balanced, records in (
         ("original", "balanced", original),
         ("adversarial", "balanced-adversarial", rewritten),
