@@ -51,20 +51,24 @@ def forked(work: Callable[..., T], processes: int) -> Iterator[Callable[..., Cal
             raise
 
 
-def _start_worker(work: Callable[..., Any]) -> None:
+def end_with_parent() -> None:
+    """Make this worker process end when its parent does, so that a killed command leaves nobody behind."""
     from multiprocessing import parent_process
 
-    global _work
-    _work = work
-    # Ctrl-C is the parent's to handle, and a killed parent must leave nobody behind.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def end_with_parent() -> None:
+    def watch() -> None:
         if parent := parent_process():
             parent.join()
             os._exit(1)
 
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _start_worker(work: Callable[..., Any]) -> None:
+    global _work
+    _work = work
+    # Ctrl-C is the parent's to handle.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    end_with_parent()
 
 
 def _call(*arguments: Any) -> Any:

@@ -65,6 +65,13 @@ def interval(resampled: Array) -> tuple[float, float] | None:
     return rounded(ordered[tail]), rounded(ordered[-1 - tail])
 
 
+def p_value(resampled: Array) -> float:
+    """Two-sided: twice the share of resampled differences on the rarer side of zero."""
+    known = resampled[~np.isnan(resampled)].round(9)
+    beyond_zero = min((known <= 0).sum(), (known >= 0).sum())
+    return min(1.0, 2 * (beyond_zero + 1) / (len(known) + 1))
+
+
 def rounded(value: float) -> float:
     """Six decimals are more than any table shows, and hide the order in which a machine happens to add."""
     return round(float(value), 6) + 0.0
@@ -84,10 +91,8 @@ def paired_test(a: Questions, b: Questions, metric: str) -> PairedTest | None:
     gaps = np.array([gap for _, gap in pairs])
     total, count = Resampler(keys.tolist()).sums(sources, np.array([gaps, np.ones_like(gaps)]))
     resampled = percent_of(total, count)[count > 0].round(9)
-    beyond_zero = min((resampled <= 0).sum(), (resampled >= 0).sum())
-    p = min(1.0, 2 * (beyond_zero + 1) / (len(resampled) + 1))
     # With k sources that differ, even all of them pointing one way happens by chance 2 times in 2**k.
     differing = np.count_nonzero(np.bincount(sources, gaps).round(9))
-    p = min(1.0, max(p, 2 * 0.5**differing))
+    p = min(1.0, max(p_value(resampled), 2 * 0.5**differing))
     difference = rounded(100 * gaps.mean())
     return PairedTest(len(pairs), difference, interval(resampled) or (difference, difference), rounded(p))

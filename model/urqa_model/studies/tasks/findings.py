@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from urqa.scoring.bootstrap import rounded
+from urqa.scoring.bootstrap import p_value, rounded
 from urqa_model.studies.tasks.design import ALL_TASKS, ANSWER_ONLY, DEBIASED, FIFTH, LABELS, TASKS
 from urqa_model.studies.tasks.estimates import Estimates, figure
 from urqa_model.studies.tasks.published import Published
@@ -86,9 +86,7 @@ class Judge:
             measure.of(source, first) / (2 if half else 1) - measure.of(source, second)
             for source in (self._ours, self._paper)
         )
-        resampled = ours[1:][~np.isnan(ours[1:])].round(9)
-        beyond_zero = min((resampled <= 0).sum(), (resampled >= 0).sum())
-        p = None if np.isnan(ours[0]) else rounded(min(1, 2 * (beyond_zero + 1) / (len(resampled) + 1)))
+        p = None if np.isnan(ours[0]) else rounded(p_value(ours[1:]))
         name = f"{measure.name}: {'half of ' * half}{_NUMBERS[first]} minus {_NUMBERS[second]}"
         return Contrast(name, len(set(self._ours.questions(measure.split))), figure(ours, published), p)
 

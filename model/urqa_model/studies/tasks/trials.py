@@ -6,7 +6,6 @@ import os
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from dataclasses import dataclass
-from threading import Thread
 
 import msgspec
 
@@ -14,6 +13,7 @@ from urqa.draws import shuffled
 from urqa.errors import UrqaError, needs_extra
 from urqa.files import StrPath
 from urqa.formats import read_records
+from urqa.parallel import end_with_parent
 from urqa.progress import log
 from urqa.record import Record
 from urqa.splits.balanced import balanced_split
@@ -122,11 +122,5 @@ def _balanced(records: Sequence[Record], seed: int) -> list[Record]:
 
 def _start_worker(jobs: int) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
-    Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A worker that outlived a killed study would go on writing where the resumed one does."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    # A worker that outlived a killed study would go on writing where the resumed one does.
+    end_with_parent()
