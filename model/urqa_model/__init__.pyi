@@ -3,6 +3,7 @@ from .readers.base import Failure, Reader
 from .readers.llm import EndpointReader
 from .readers.multitask import MultiTaskReader
 from .readers.stepwise import StepwiseReader
+from .readers.stepwise.training import train_stepwise
 from .studies.decompositions import study_decompositions
 from .studies.tasks import study_tasks
 from .training.multitask import train
@@ -17,4 +18,5 @@ __all__ = [
     "study_decompositions",
     "study_tasks",
     "train",
+    "train_stepwise",
 ]
