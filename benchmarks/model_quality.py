@@ -1,9 +1,12 @@
 """The figures in docs/model.md and the model card, on the held-out half of each dev file.
 
-python -m benchmarks.model_quality selection            paragraphs kept, and the lengths that the splits reach
-python -m benchmarks.model_quality mentions [--ner SPEC]...   the gold triples that each finder makes reachable
-python -m benchmarks.model_quality scores [--limit N]   scores on every split
-python -m benchmarks.model_quality agreement            answers in reduced precision that equal those in fp32
+python -m benchmarks.model_quality COMMAND
+
+    selection                   paragraphs kept, and the lengths that the splits reach
+    mentions [--ner SPEC]...    the gold triples that each finder makes reachable
+    scores                      scores on the original questions
+    drops [--limit N]           scores on every split of 2Wiki, or with --dataset HotpotQA
+    agreement [--limit N]       answers in reduced precision that equal those in fp32
 """
 
 from statistics import mean
@@ -65,15 +68,19 @@ def mentions(ner: Annotated[list[str] | None, typer.Option()] = None, checkpoint
 
 
 @app.command()
-def scores(checkpoint: str | None = None, limit: int | None = None) -> None:
+def scores(checkpoint: str | None = None) -> None:
     reader = MultiTaskReader(checkpoint)
-    for name in DEV.values():
+    for name in (*DEV.values(), "musique/sample.jsonl"):
         with TemporaryDirectory() as suite:
-            build_suite(name, suite)
-            print_results(evaluate(suite, reader, limit=limit))
+            urqa.probe(held_out(name), suite, sets=["closed-book"])
+            print_results(evaluate(suite, reader, splits=["original"]))
+
+
+@app.command()
+def drops(dataset: str = "2Wiki", checkpoint: str | None = None, limit: int | None = None) -> None:
     with TemporaryDirectory() as suite:
-        urqa.probe(held_out("musique/sample.jsonl"), suite, sets=["gold-only"])
-        print_results(evaluate(suite, reader, limit=limit))
+        build_suite(DEV[dataset], suite)
+        print_results(evaluate(suite, MultiTaskReader(checkpoint), limit=limit))
 
 
 @app.command()

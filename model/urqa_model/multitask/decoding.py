@@ -1,7 +1,7 @@
 """From the network's scores to one record's answer, supporting sentences and triples."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,8 +17,9 @@ from urqa_model.multitask.network import PairHead, Scores
 
 _CANDIDATES = 12
 _LONGEST_ANSWER = 40
-_SUPPORT_LOG_ODDS = -0.4
-_SUPPORT_WEIGHT = 1.0
+# In log odds.
+_CLOSE_CALL = 0.06
+_SUPPORT_LOG_ODDS = 0.0
 _RELATION_PROBABILITY = 0.25
 # Bounds the memory of the pair head, which is pairs times relations.
 _PAIRS_AT_ONCE = 1 << 15
@@ -28,6 +29,8 @@ class Reading(NamedTuple):
     """A record's result. Sentences are (paragraph among those selected, sentence)."""
 
     answer: str
+    # Whether another answer scored so nearly as well that rounding may have decided.
+    close_call: bool
     answerable: bool
     sentences: list[tuple[int, int]] | None
     triples: list[Triple] | None
@@ -37,11 +40,9 @@ def decode(features: Sequence[Features], scores: Scores, triples: Sequence[list[
     types = scores.answer_types.float().cpu().numpy()
     spans = _per_record(scores.spans, [len(each.ids) for each in features])
     support = None if scores.support is None else _per_record(scores.support, [len(each.segments) for each in features])
-    for each, starts, own in zip(features, spans, support or (), strict=False):
-        _favour_support(each, starts[:, 0], own)
     return [
         Reading(
-            _answer(each, types[at], spans[at]),
+            *_answer(each, types[at], spans[at]),
             bool(types[at].argmax() != AnswerType.NO_ANSWER),
             None if support is None else _sentences(each, support[at]),
             triples[at],
@@ -54,26 +55,15 @@ def _per_record(scores: Tensor, counts: list[int]) -> list[np.ndarray]:
     return np.split(scores.float().cpu().numpy(), np.cumsum(counts)[:-1])
 
 
-def _favour_support(features: Features, starts: np.ndarray, support: np.ndarray) -> None:
-    """Lower the start scores outside supporting sentences. A title or the question counts as its best sentence."""
-    likelihoods = (-np.logaddexp(0, -support)).tolist()
-    best: dict[int, float] = {}
-    for likelihood, segment in sorted(zip(likelihoods, features.segments, strict=True), key=lambda each: each[0]):
-        if segment.sentence != NO_SENTENCE:
-            best[segment.paragraph] = best[NO_SENTENCE] = likelihood
-    for likelihood, segment in zip(likelihoods, features.segments, strict=True):
-        counted = best.get(segment.paragraph, 0) if segment.sentence == NO_SENTENCE else likelihood
-        starts[segment.first : segment.last + 1] += _SUPPORT_WEIGHT * counted
-
-
-def _answer(features: Features, types: np.ndarray, spans: np.ndarray) -> str:
+def _answer(features: Features, types: np.ndarray, spans: np.ndarray) -> tuple[str, bool]:
     """Where "no answer" wins, this is still the best guess, since an empty answer can only score zero."""
     best = AnswerType(int(types[: AnswerType.NO_ANSWER].argmax()))
-    return _best_span(features, spans) if best == AnswerType.SPAN else best.name.lower()
+    text, lead = _best_span(features, spans) if best == AnswerType.SPAN else (best.name.lower(), np.inf)
+    return text, min(lead, _lead(types[: AnswerType.NO_ANSWER].tolist())) < _CLOSE_CALL
 
 
-def _best_span(features: Features, scores: np.ndarray) -> str:
-    """The likeliest text of whole words within one segment. The probabilities of its mentions add up."""
+def _best_span(features: Features, scores: np.ndarray) -> tuple[str, float]:
+    """The likeliest text of whole words in one segment, and its lead. The probabilities of its mentions add up."""
     allowed = np.zeros(scores.shape, bool)
     for piece, first, last, _, _ in features.segments:
         allowed[first : last + 1, 0] = piece.opens[: last + 1 - first]
@@ -90,8 +80,15 @@ def _best_span(features: Features, scores: np.ndarray) -> str:
     found.sort(reverse=True)
     totals: dict[str, float] = {}
     for score, text in found:
-        totals[normalize(text)] = totals.get(normalize(text), 0) + np.exp(score - found[0][0])
-    return max((text for _, text in found), key=lambda text: totals[normalize(text)], default="")
+        totals[normalize(text)] = float(np.logaddexp(totals.get(normalize(text), -np.inf), score))
+    best = max((text for _, text in found), key=lambda text: totals[normalize(text)], default="")
+    spellings = {text: score for score, text in reversed(found) if normalize(text) == normalize(best)}
+    return best, min(_lead(totals.values()), _lead(spellings.values()))
+
+
+def _lead(scores: Iterable[float]) -> float:
+    top = sorted(scores)[-2:]
+    return top[1] - top[0] if len(top) == 2 else np.inf
 
 
 def _sentences(features: Features, scores: np.ndarray) -> list[tuple[int, int]]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 from transformers import (
     AutoConfig,
     AutoModel,
@@ -20,6 +21,7 @@ from urqa_model.hub import from_hub, quiet_transformers
 from urqa_model.multitask.attention import Attention
 
 _POSITIONS = 4096
+_ROW_STEP = 64
 _SHARED_WITH_ROBERTA = (
     "vocab_size hidden_size num_hidden_layers num_attention_heads intermediate_size hidden_act layer_norm_eps "
     "type_vocab_size pad_token_id bos_token_id eos_token_id"
@@ -89,11 +91,14 @@ class Encoder(nn.Module):
         )
         positions = torch.cat([torch.arange(length) for length in lengths]).to(ids.device)
         states = self.embeddings(ids[None], torch.zeros_like(ids)[None], positions[None])[0]
+        # On a CPU, oneDNN compiles and keeps a kernel for each shape that it meets, so there should be few.
+        padding = (0, 0, 0, -len(ids) % _ROW_STEP if ids.is_cpu else 0)
+        states = functional.pad(states, padding)
         heads = (config.num_attention_heads, -1)
         for layer in self.layers:
-            own = layer.attention.self
-            query, key, value = (part(states).unflatten(1, heads) for part in (own.query, own.key, own.value))
+            parts = layer.attention.self.query, layer.attention.self.key, layer.attention.self.value
+            query, key, value = (part(states)[: len(ids)].unflatten(1, heads) for part in parts)
             attended = attend(query, key, value, self.dropout if self.training else 0.0).flatten(1)
-            states = layer.attention.output(attended, states)
+            states = layer.attention.output(functional.pad(attended, padding), states)
             states = layer.output(layer.intermediate(states), states)
-        return states
+        return states[: len(ids)]

@@ -60,12 +60,16 @@ PRESETS = {
     "cpu": _LORA,
     "bundled": replace(
         _LORA,
-        epochs=12,
+        epochs=4,
+        learning_rate=6e-4,
         batch_size=64,
         micro_batch_size=64,
         lora_rank=48,
+        adapter_share=0.9,
         dropout=0.1,
         augment=("triple-questions", "link-questions", "swaps", "distractors"),
+        triple_questions=8,
+        link_questions=3,
     ),
 }
 

@@ -1,6 +1,7 @@
 """The multi-task model as a reader."""
 
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from typing import NamedTuple
 
 import msgspec
@@ -24,7 +25,7 @@ from urqa_model.multitask.features import Features, Featuriser
 from urqa_model.multitask.network import Network
 from urqa_model.multitask.selection import Ranker
 from urqa_model.readers.base import Reader
-from urqa_model.runtime import pick_runtime
+from urqa_model.runtime import Runtime, pick_runtime
 
 BUNDLED = RESOURCES / "multitask"
 
@@ -67,6 +68,12 @@ class MultiTaskReader(Reader):
         self.ranker.load_state_dict({name: weights.pop(RANKER + name) for name in self.ranker.state_dict()})
         self.network = Network(pretrained, description.settings, len(description.relations))
         load_trained(self.network, weights, adapter_share=description.settings.adapter_share)
+        self._exact = None
+        if self.runtime.precision == "bf16":
+            # bf16 is coarse enough to turn one answer in a hundred, so close calls are read again in fp32.
+            embeddings = self.network.encoder.embeddings
+            self._exact = deepcopy(self.network, {id(embeddings): embeddings}).eval().to(self.runtime.device)
+            for_inference(self._exact.encoder, Runtime(self.runtime.device, "fp32"))
         # The heads stay in fp32: they cost little, and rounding their scores would make ties.
         for_inference(self.network.eval().to(self.runtime.device).encoder, self.runtime)
         self._ner = description.settings.ner if ner is None else tuple(ner)
@@ -77,9 +84,10 @@ class MultiTaskReader(Reader):
         self._results: dict[str, _Result] = {}
 
     def settings(self) -> dict[str, str]:
+        share = self.description.settings.adapter_share
         return {
             "model": KIND,
-            "weights": self._checkpoint.weights_hash,
+            "weights": self._checkpoint.weights_hash + ("" if share == 1 else f"*{share}"),
             "ner": "+".join(("rules", *self._ner)),
             **self.runtime.settings(),
         }
@@ -104,15 +112,22 @@ class MultiTaskReader(Reader):
             for at, result in self._results_of(selected):
                 yield first + at, self._prediction(chunk[at], selections[at], result)
 
-    @torch.inference_mode()
     def read(self, features: Sequence[Features]) -> list[Reading]:
         """Run the network on one batch."""
+        readings = self._read(self.network, features)
+        return [
+            self._read(self._exact, [each])[0] if self._exact and reading.close_call else reading
+            for each, reading in zip(features, readings, strict=True)
+        ]
+
+    @torch.inference_mode()
+    def _read(self, network: Network, features: Sequence[Features]) -> list[Reading]:
         batch = send_to_device(make_batch(features), self.runtime.device)
-        scores = self.network.score(batch)
-        if self.network.pairs is None:
+        scores = network.score(batch)
+        if network.pairs is None:
             return decode(features, scores, [None] * len(features))
         relations = self.description.relations
-        return decode(features, scores, find_triples(self.network.pairs, scores.entities, batch, features, relations))
+        return decode(features, scores, find_triples(network.pairs, scores.entities, batch, features, relations))
 
     def _results_of(self, records: Sequence[Record]) -> Iterator[tuple[int, _Result]]:
         waiting: dict[str, list[int]] = {}

@@ -9,6 +9,7 @@ from urqa.errors import UrqaError
 from urqa.rearrange import with_paragraphs
 from urqa.record import Paragraph
 from urqa.scoring import Scorer
+from urqa_model.multitask import decoding
 from urqa_model.readers.multitask import MultiTaskReader
 
 
@@ -49,6 +50,17 @@ def test_the_speed_baseline_is_the_same_model(checkpoint, reader, learnt):
     (reading,) = reader.read(features)
     assert reading.triples
     assert StockBigBird(checkpoint, "cpu").read(features) == [reading]
+
+
+def test_close_calls_in_bf16_are_read_again_in_fp32(checkpoint, reader, sample, monkeypatch):
+    features = reader.featurise([with_paragraphs(record, record.gold) for record in sample])
+    reduced = MultiTaskReader(checkpoint, device="cpu", precision="bf16")
+    # Rounding seldom turns the tiny model's answers, so this stands in for it.
+    reduced.network.token_span.weight.data.neg_()
+    monkeypatch.setattr(decoding, "_CLOSE_CALL", 0)
+    assert reduced.read(features) != reader.read(features)
+    monkeypatch.setattr(decoding, "_CLOSE_CALL", 1000)
+    assert reduced.read(features) == reader.read(features)
 
 
 def test_labels_and_the_order_of_paragraphs_change_nothing(reader, learnt):
