@@ -3,7 +3,6 @@
 from collections import Counter
 
 from benchmarks.heldout import held_out
-
 from urqa import Record
 from urqa.splits.adversarial import adversarial_split
 from urqa.splits.base import Skip

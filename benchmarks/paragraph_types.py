@@ -9,7 +9,6 @@ from hashlib import sha256
 from pathlib import Path
 
 from benchmarks.heldout import data_path, held_out, is_held_out
-
 from urqa import Record, read_records
 from urqa.entity_types import NEUTRAL, paragraph_type
 from urqa.entity_types.ner import ner_typing

@@ -3,7 +3,6 @@
 from collections import Counter
 
 from benchmarks.heldout import held_out
-
 from urqa import Record
 from urqa.rewrites.counterfactual import counterfactual
 from urqa.rewrites.hops import check_hop, count_hops

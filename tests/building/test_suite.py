@@ -111,6 +111,7 @@ def test_a_full_disk_harms_nothing(cli, sample, tmp_path, format):
 
 STOPPED = """
 import os, pathlib, signal, sys, urqa
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it as ignored.
 renames, rename = 0, pathlib.Path.replace
 def replace(path, target):
     global renames
