@@ -204,14 +204,16 @@ def _stream(records: Sequence[Record], outputs: Sequence[_Output], encoding: Enc
 
     def write(finish: Callable[[], dict[str, Block]]) -> None:
         blocks = finish()
-        for output in outputs:
-            output.add(blocks[output.job.name])
+        list(each_file(lambda output: output.add(blocks[output.job.name]), outputs))
 
     with (
         _quick_thread_switches(),
+        ThreadPoolExecutor() as converters,
         ThreadPoolExecutor(1) as writer,
         progress(f"Writing {len(outputs)} splits", len(records)) as advance,
     ):
+        # Turning a block into Parquet takes longer than making it, so several files are written at a time.
+        each_file = converters.map if encoding.format == "parquet" else map
         for batch in _batches(records):
             queued.append(writer.submit(write, workers.start(batch, encoding)))
             if len(queued) > 2 + 2 * workers.processes:
