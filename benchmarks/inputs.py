@@ -63,11 +63,11 @@ def made_up_predictions(records: list[Record], split: str) -> dict[str, dict[str
     return predictions
 
 
-def prepare(name: str, size: int, with_runs: bool) -> None:
-    """The inputs, and if asked a suite with one seed in each format, predictions for it, and their runs."""
+def prepare(name: str, size: int, suites: list[str]) -> None:
+    """The inputs, and a suite with one seed in each of these formats, with predictions and a run."""
     folder = Path(name)
     write_inputs(folder, size)
-    for format in ("official", "jsonl", "parquet") if with_runs else ():
+    for format in suites:
         suite = build(folder / "dev.json", folder / format, seeds=[1], format=format).folder
         for split, path in find_splits(suite).items() if format == "official" else ():
             write_json(folder / f"predictions/{split}.json", made_up_predictions(read_records(path), split), indent=0)

@@ -1,12 +1,12 @@
 """The tables of docs/speed.md: each command and its Python function against its baseline, as whole processes.
 
-    python -m benchmarks.speed [--size N]... [--only NAME]... [--repeats N]
+    python -m benchmarks.speed [--size N]... [--only NAME]... [--format NAME]... [--repeats N]
 
 Run it on an idle machine. The largest size needs 20 GB of temporary space.
 """
 
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -106,7 +106,7 @@ def fixed_cases() -> Iterator[Case]:
     )
 
 
-def rows(case: Case, folder: Path, size: str, repeats: int) -> Iterator[list[str]]:
+def rows(case: Case, folder: Path, size: str, formats: Sequence[str], repeats: int) -> Iterator[list[str]]:
     def clear(*names: str) -> None:
         for name in names:
             shutil.rmtree(folder / name, ignore_errors=True)
@@ -114,7 +114,7 @@ def rows(case: Case, folder: Path, size: str, repeats: int) -> Iterator[list[str
     def best(command: Arguments, *written: str) -> Timing:
         return min(clear(*written) or timed(command, folder) for _ in range(repeats))
 
-    for name in case.formats:
+    for name in formats:
         source, format = FORMATS[name]
         if name == "JSON":
             function = best(python(f"import urqa; {case.function}"), "out") if case.function else None
@@ -131,25 +131,26 @@ def rows(case: Case, folder: Path, size: str, repeats: int) -> Iterator[list[str
         clear("out", "plain")
 
 
-def main(size: list[int] | None = None, only: list[str] | None = None, repeats: int = 3) -> None:
-    """Each figure is the best of `repeats` runs, or a single run from 100,000 records up."""
+def main(
+    size: list[int] | None = None, only: list[str] | None = None, format: list[str] | None = None, repeats: int = 3
+) -> None:
+    """Each figure is the best of `repeats` runs. JSON always runs, since the baselines read it."""
     print(
         "| Job | Records | Format | Command (s) | Function (s) | Baseline (s) | Ratio | Peak (MB) | Baseline's (MB) |"
     )
     print(f"|{'---|' * 3}{'--:|' * 6}")
+    formats = [name for name in FORMATS if name in ("JSON", *(format or FORMATS))]
     for count in (0, *(size or SIZES)):
-        with TemporaryDirectory() as temporary:
-            folder = Path(temporary)
-            wanted = [
-                case for case in (cases() if count else fixed_cases()) if case.name.startswith(tuple(only or [""]))
-            ]
+        wanted = [case for case in (cases() if count else fixed_cases()) if case.name.startswith(tuple(only or [""]))]
+        suites = [FORMATS[name][1] for name in formats if any(c.name.startswith(("score", "report")) for c in wanted)]
+        with TemporaryDirectory() as folder:
             if count:
                 # In a process of its own, because a child's peak memory starts from its parent's.
-                runs = any(case.name.startswith(("score", "report")) for case in wanted)
-                timed(python(f"from benchmarks.inputs import prepare; prepare({temporary!r}, {count}, {runs})"), ROOT)
+                timed(python(f"from benchmarks.inputs import prepare; prepare({folder!r}, {count}, {suites})"), ROOT)
             for case in wanted:
                 if count == 12_576 or not case.name.endswith(" alone"):
-                    for row in rows(case, folder, f"{count:,}" if count else "", repeats if count < 100_000 else 1):
+                    names = [name for name in formats if name in case.formats]
+                    for row in rows(case, Path(folder), f"{count:,}" if count else "", names, repeats):
                         print(f"| {' | '.join(row)} |", flush=True)
 
 
