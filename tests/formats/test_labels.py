@@ -3,12 +3,14 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from urqa import probe
 from urqa.errors import UrqaError
 from urqa.files import file_hash
 from urqa.formats import labels, read_records
 from urqa.formats.labels import label_of, read_labels
 from urqa.formats.official import official_row, write_records
 from urqa.splits import all_splits
+from urqa.suite import find_splits
 
 OFFICIAL = ["2wiki/dev.json", "2wiki/test.json", "hotpotqa/dev_fullwiki.json", "musique/sample.jsonl"]
 
@@ -39,6 +41,21 @@ def test_every_split_takes_the_short_way(sample, tmp_path, no_long_way):
             write_records(made, path := tmp_path / "split.json")
             expected = [replace(label, lacks_gold=False, dangling=False) for label in the_long_way(path)[0]]
             assert read_labels(path, trusted=True)[0] == expected, split.name
+
+
+@pytest.mark.parametrize("format", ["jsonl", "parquet"])
+def test_column_formats_take_the_short_way(sample, tmp_path, no_long_way, format):
+    probe([replace(record, extra={"id": "own"}) for record in sample], tmp_path, seeds=[1], format=format)
+    for name, path in find_splits(tmp_path).items():
+        assert read_labels(path, trusted=True) == the_long_way(path), name
+
+
+@pytest.mark.parametrize("format", ["jsonl", "parquet"])
+@pytest.mark.parametrize("name", ["musique_wrapped.json", "hotpot_ircot.jsonl", "hotpot_hf.jsonl"])
+def test_column_formats_of_other_layouts_give_the_same_labels(data, tmp_path, format, name):
+    probe(data / "layouts" / name, tmp_path, sets=["gold-only"], format=format)
+    path = tmp_path / f"gold-only.{format}"
+    assert read_labels(path, trusted=True) == the_long_way(path)
 
 
 @pytest.mark.parametrize(

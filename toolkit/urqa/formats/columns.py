@@ -4,6 +4,7 @@ Arrow cannot hold the official `[title, sentences]` pairs, so these files use th
 pages. Keys without a column go into `extra_json`, which the readers open again.
 """
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -69,6 +70,30 @@ def column_row(record: Record) -> Row:
 
 def _transposed(pairs: list[tuple[Any, Any]], first: str, second: str) -> Row:
     return {first: [pair[0] for pair in pairs], second: [pair[1] for pair in pairs]}
+
+
+def rows_without_context(path: Path) -> list[Row] | None:
+    """The official rows of a suite's own JSON Lines or Parquet file, with null contexts. None for any other file."""
+    names = [name for name in _SENTENCE_COLUMNS if name != "context"]
+    try:
+        if path.suffix == ".parquet":
+            import pyarrow.parquet
+
+            with path.open("rb") as file:
+                rows = pyarrow.parquet.ParquetFile(file).read(names, use_threads=False).select(names).to_pylist()
+        elif path.suffix == ".jsonl":
+            wanted = msgspec.defstruct("Wanted", [(name, Any) for name in names])
+            rows = list(map(msgspec.structs.asdict, msgspec.json.Decoder(wanted).decode_lines(path.read_bytes())))
+        else:
+            return None
+    except (ValueError, KeyError, OSError):  # Other columns, such as MuSiQue's, or a damaged file.
+        return None
+    for row in rows:
+        facts = row["supporting_facts"]
+        pairs = facts and list(zip(facts["title"], facts["sent_id"], strict=True))
+        extra = msgspec.json.decode(row.pop("extra_json") or "{}")
+        row |= {"_id": row["id"], "context": None, "supporting_facts": pairs} | extra
+    return rows
 
 
 def arrow_schema(musique: bool) -> "pyarrow.Schema":

@@ -16,6 +16,7 @@ from msgspec import Raw, Struct
 from urqa.errors import UrqaError
 from urqa.files import Digest, file_hash
 from urqa.formats import Source, read_records
+from urqa.formats.columns import rows_without_context
 from urqa.formats.jsonfile import JsonFile
 from urqa.formats.layouts import MUSIQUE_ID, dataset_by_labels
 from urqa.health import has_dangling_fact
@@ -87,10 +88,11 @@ def read_labels(source: Source, *, trusted: bool = False) -> tuple[list[Label], 
     if _is_file(source):
         # Whatever stops the short way is met again, and explained, on the long one.
         with suppress(UrqaError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            file = JsonFile(source)  # type: ignore[arg-type]
-            labels = _decode(memoryview(file.data)[file.start :], trusted)
-            if labels and len({label.key for label in labels}) == len(labels):
-                return labels, file_hash(file.path)
+            path = Path(source)  # type: ignore[arg-type]
+            found = _short_way(path, trusted)
+            labels = [label for label in found if label is not None]
+            if labels and len({label.key for label in labels}) == len(found):
+                return labels, file_hash(path)
     records = read_records(source)
     return [label_of(record) for record in records], data_hash(source, records)
 
@@ -165,15 +167,15 @@ _TRUSTED_ROWS: Any = list[_PairsRow[Raw]]
 _ROWS: Any = list[_PairsRow[list[_Outline]]]
 
 
-def _decode(data: memoryview, trusted: bool) -> list[Label] | None:
-    found: list[Label | None]
+def _short_way(path: Path, trusted: bool) -> list[Label | None]:
+    if trusted and (rows := rows_without_context(path)):
+        return [_pairs_label(row, trusted) for row in msgspec.convert(rows, list[_PairsRow[None]])]
+    file = JsonFile(path)
+    data = memoryview(file.data)[file.start :]
     if data[:1] == b"[":
-        rows: list[_PairsRow[Any]] = msgspec.json.decode(data, type=_TRUSTED_ROWS if trusted else _ROWS)
-        found = [_pairs_label(row, trusted) for row in rows]
-    else:
-        found = [_musique_label(row) for row in msgspec.json.Decoder(_MusiqueRow).decode_lines(data)]
-    labels = [label for label in found if label is not None]
-    return labels if len(labels) == len(found) else None
+        type = list[_PairsRow[Raw]] if trusted else list[_PairsRow[list[_Outline]]]
+        return [_pairs_label(row, trusted) for row in msgspec.json.decode(data, type=type)]
+    return [_musique_label(row) for row in msgspec.json.Decoder(_MusiqueRow).decode_lines(data)]
 
 
 def _pairs_label(row: _PairsRow[Any], trusted: bool) -> Label | None:
