@@ -173,7 +173,7 @@ def _short_way(path: Path, trusted: bool) -> list[Label | None]:
     file = JsonFile(path)
     data = memoryview(file.data)[file.start :]
     if data[:1] == b"[":
-        type = list[_PairsRow[Raw]] if trusted else list[_PairsRow[list[_Outline]]]
+        type: Any = list[_PairsRow[Raw]] if trusted else list[_PairsRow[list[_Outline]]]
         return [_pairs_label(row, trusted) for row in msgspec.json.decode(data, type=type)]
     return [_musique_label(row) for row in msgspec.json.Decoder(_MusiqueRow).decode_lines(data)]
 
