@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-Dataset = Literal["2wiki", "hotpotqa", "musique"]
+DatasetName = Literal["2wiki", "hotpotqa", "musique", "generic"]
 Triple = tuple[str, str, str]
 
 COMPARISON_TYPES = frozenset({"comparison", "bridge_comparison"})
@@ -64,7 +64,7 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     question: str
     paragraphs: list[Paragraph]
     # Whose official layout and scorer apply. HotpotQA-small is "hotpotqa" with evidences.
-    dataset: Dataset = "2wiki"
+    dataset: DatasetName = "2wiki"
     # False where the source has no sentence boundaries (MuSiQue, IRCoT).
     segmented: bool = True
 

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from urqa.record import Dataset
+from urqa.record import DatasetName
 from urqa.version import VERSION
 
 FORMAT_VERSION = 1
@@ -46,7 +46,7 @@ class Group(Summary, kw_only=True):
 
 
 class SplitResult(Summary, kw_only=True):
-    dataset: Dataset
+    dataset: DatasetName
     data_hash: str
     signature: str
     # Records whose source question is scored in the original split. Drops are over these.

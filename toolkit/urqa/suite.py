@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from urqa.errors import UrqaError
 from urqa.files import StrPath, read_stored, storable
+from urqa.splits import declaration
+from urqa.splits.base import Declaration
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -30,6 +32,8 @@ class SplitEntry(Struct, kw_only=True):
     # Rewrites that are in the file although they could not be verified (`adversarial --all`).
     unverified: int
     settings: dict[str, Any]
+    # Suites of urqa 0.1.0 have none, and their built-in splits are known by name.
+    declaration: Declaration | None = None
 
 
 class Settings(Struct):
@@ -75,6 +79,12 @@ def find_splits(source: StrPath) -> dict[str, StrPath]:
             if not path.is_file():
                 raise UrqaError(f"{path} is in the suite's manifest but is missing. Build that split again.")
     return splits
+
+
+def declared(source: StrPath | None, name: str) -> Declaration | None:
+    """What the split `name` declares: in the manifest where `source` is a suite, and otherwise by its built-in name."""
+    entry = read_manifest(source).splits.get(name) if source is not None and is_suite(source) else None
+    return (entry and entry.declaration) or declaration(name)
 
 
 def split_name(source: StrPath) -> str:

@@ -195,6 +195,7 @@ class _Output:
             skip_reasons=dict(Counter(skip.reason for skip in self.skips).most_common()),
             unverified=self._unverified,
             settings=self._settings,
+            declaration=self.job.split.declaration,
         )
 
 

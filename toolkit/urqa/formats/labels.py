@@ -20,7 +20,7 @@ from urqa.formats.columns import rows_without_context
 from urqa.formats.jsonfile import JsonFile
 from urqa.formats.layouts import MUSIQUE_ID, dataset_by_labels
 from urqa.health import has_dangling_fact
-from urqa.record import Dataset, Record, Triple, record_key
+from urqa.record import DatasetName, Record, Triple, record_key
 
 Context = TypeVar("Context")
 
@@ -29,12 +29,13 @@ class Label(Struct, frozen=True, gc=False, kw_only=True):
     id: str
     key: str
     source_key: str
-    dataset: Dataset
+    dataset: DatasetName
     question: str
     answer: str | None
     aliases: list[str] | None
     type: str | None
     rule: str | None
+    verified: bool | None
     answerable: bool | None
     answer_id: str | None = None
     evidences: list[Triple] | None = None
@@ -66,6 +67,7 @@ def label_of(record: Record) -> Label:
         aliases=record.answer_aliases,
         type=record.type,
         rule=record.rule,
+        verified=record.verified,
         answerable=record.answerable,
         answer_id=record.answer_id,
         evidences=record.evidences,
@@ -118,6 +120,7 @@ class _Row(Struct, gc=False, kw_only=True):
     answer_aliases: list[str] | None = None
     type: str | None = None
     rule: str | None = None
+    verified: bool | None = None
     source_id: str | None = None
     answerable: bool | None = None
     evidences: list[Triple] | None = None
@@ -197,6 +200,7 @@ def _pairs_label(row: _PairsRow[Any], trusted: bool) -> Label | None:
         aliases=row.answer_aliases,
         type=row.type or None,
         rule=row.rule,
+        verified=row.verified,
         answerable=row.answerable,
         answer_id=row.answer_id,
         evidences=row.evidences,
@@ -223,6 +227,7 @@ def _musique_label(row: _MusiqueRow) -> Label | None:
         aliases=row.answer_aliases,
         type=row.type or named[1],
         rule=row.rule,
+        verified=row.verified,
         answerable=row.answerable,
         evidences=row.evidences,
         support=[paragraph.idx for paragraph in row.paragraphs if paragraph.is_supporting] if row.paragraphs else None,

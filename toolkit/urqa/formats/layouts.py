@@ -12,7 +12,7 @@ import msgspec
 from urqa.files import Digest
 from urqa.formats.context import take_paragraphs
 from urqa.formats.fields import LayoutError, Row, answer_text, by_rows, convert, not_too_deep, parsed, show
-from urqa.record import Dataset, Fact, Hop, Paragraph, Record, Step, Triple, locate
+from urqa.record import DatasetName, Fact, Hop, Paragraph, Record, Step, Triple, locate
 
 # Other layouts' names for the official keys.
 _SYNONYMS = {
@@ -180,7 +180,7 @@ def _hops(row: Row, paragraphs: list[Paragraph]) -> list[Hop] | None:
 
 def dataset_by_labels(
     id: str, type: str | None, level: str | None, entity_ids: str | None, *, has_evidences: bool
-) -> Dataset | None:
+) -> DatasetName | None:
     """HotpotQA or 2Wiki, by the surest sign that the labels give, or None if only the text can tell."""
     if level is not None or type == "bridge":
         return "hotpotqa"
@@ -189,7 +189,7 @@ def dataset_by_labels(
     return "hotpotqa" if _HOTPOTQA_ID.match(id) else "2wiki" if has_evidences else None
 
 
-def _dataset(id: str, plain: _Plain, row: Row, paragraphs: list[Paragraph]) -> Dataset:
+def _dataset(id: str, plain: _Plain, row: Row, paragraphs: list[Paragraph]) -> DatasetName:
     if known := dataset_by_labels(id, plain.type, plain.level, plain.entity_ids, has_evidences="evidences" in row):
         return known
     spaced = any(sentence.startswith(" ") for paragraph in paragraphs for sentence in paragraph.sentences[1:2])

@@ -8,6 +8,7 @@ from math import nan
 import numpy as np
 from numpy.typing import NDArray
 
+from urqa.datasets import DATASETS
 from urqa.formats.labels import Label
 from urqa.prediction import Prediction
 from urqa.scoring import metrics
@@ -49,7 +50,7 @@ def score_questions(
     """
     sheet = Sheet(labels, predictions)
     sheets = [sheet, original] if original else [sheet]
-    musique = labels[0].dataset == "musique"
+    by_paragraph = DATASETS[labels[0].dataset].by_paragraph
 
     def attempted(task: Task, predicts: Callable[[Prediction], object]) -> bool:
         # Empty lists throughout are what people put in to satisfy the official scorers, and are no attempt.
@@ -63,13 +64,15 @@ def score_questions(
         if attempted("support", lambda prediction: prediction.facts):
             _add_task(sheet, "support", "sp_", _facts)
     elif any(label.support for label in labels) and attempted("support", lambda p: p.paragraphs or p.facts):
-        _add_task(sheet, "support", "sp_" if musique else "para_", _paragraphs)
+        _add_task(sheet, "support", "sp_" if by_paragraph else "para_", _paragraphs)
     if any(label.evidences for label in labels) and attempted("evidence", lambda prediction: prediction.evidence):
         _add_task(sheet, "evidence", "evi_", lambda label, prediction: _evidence(label, prediction, aliases))
 
-    if musique:
+    if by_paragraph:
         _add_musique(sheet)
-    three_tasks = any(label.evidences or label.dataset == "2wiki" for each in sheets for label in each.labels)
+    three_tasks = any(
+        label.evidences or DATASETS[label.dataset].joint_needs_evidence for each in sheets for label in each.labels
+    )
     _add_joint(sheet.scores, ("", "sp_", "evi_") if three_tasks else ("", "sp_"))
     return sheet
 
@@ -87,13 +90,13 @@ def _add_task(sheet: Sheet, task: Task, prefix: str, match: Callable[[Label, Pre
 
 def _add_answers(sheet: Sheet, aliases: Aliases) -> None:
     def official(label: Label) -> tuple[str, ...]:
-        others = label.aliases if label.dataset == "musique" else aliases.get(label.answer_id or "")
+        others = label.aliases if DATASETS[label.dataset].counts_aliases else aliases.get(label.answer_id or "")
         return (label.answer or "", *others) if others else (label.answer or "",)
 
     def answer(label: Label, prediction: Prediction) -> Match | None:
         if prediction.answer is None:
             return None
-        return metrics.answer_match(prediction.answer, official(label), label.dataset == "musique")
+        return metrics.answer_match(prediction.answer, official(label), DATASETS[label.dataset].plain_f1)
 
     _add_task(sheet, "answer", "", answer)
     em, f1 = sheet.scores["em"], sheet.scores["f1"]
@@ -105,7 +108,7 @@ def _add_answers(sheet: Sheet, aliases: Aliases) -> None:
             golds = official(label)
             if label.aliases:
                 golds += tuple(label.aliases)
-                alias_em[at], alias_f1[at], _, _ = metrics.answer_match(said, golds, label.dataset == "musique")
+                alias_em[at], alias_f1[at], _, _ = metrics.answer_match(said, golds, DATASETS[label.dataset].plain_f1)
             lenient[at] = metrics.lenient_match(said, golds)
     sheet.scores.update(alias_em=alias_em, alias_f1=alias_f1, lenient_em=lenient)
     if aliases:
@@ -128,7 +131,7 @@ def _facts(label: Label, prediction: Prediction) -> Match | None:
         return _NOT_APPLICABLE
     if prediction.facts is None:
         return None
-    match = metrics.caseless_fact_match if label.dataset == "2wiki" else metrics.set_match
+    match = metrics.caseless_fact_match if DATASETS[label.dataset].caseless_titles else metrics.set_match
     return match(prediction.facts, label.facts)
 
 
@@ -140,7 +143,7 @@ def _paragraphs(label: Label, prediction: Prediction) -> Match | None:
         # A title stands for every paragraph that has it, and one that no paragraph has is still a wrong guess.
         titles, known = {title for title, _ in prediction.facts}, label.paragraphs or []
         said = [*(id for id, title in known if title in titles), *(titles - {title for _, title in known})]
-    return None if said is None else metrics.set_match(said, label.support, musique=label.dataset == "musique")
+    return None if said is None else metrics.set_match(said, label.support, musique=DATASETS[label.dataset].plain_f1)
 
 
 def _evidence(label: Label, prediction: Prediction, aliases: Aliases) -> Match | None:

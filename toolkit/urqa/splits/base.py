@@ -1,7 +1,7 @@
 """What a split is: a pure function from (record, seed) to records or a named skip, and what it declares."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from urqa.record import Record
@@ -36,15 +36,14 @@ class Skip:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Split:
-    """A split and its declaration, which the scorer and the report follow."""
+class Declaration:
+    """What a split says of itself. A suite's manifest keeps it, and the scorer and the report follow it."""
 
     name: str
     # The command that builds it.
     kind: Literal["original", "debias", "adversarial", "probe"]
     # Completes a finding such as "EM falls 4 points when ...".
     when: str
-    make: Callable[[Record, int], list[Record] | Skip]
     keeps: tuple[Promise, ...]
     tasks: tuple[Task, ...] = ALL_TASKS
     # "good" where a sound system should do worse, as when a paragraph that it needs is gone.
@@ -55,5 +54,16 @@ class Split:
     measure: Literal["still-answered", "old-answer", "hop-consistency"] | None = None
     # Whether to show accuracy per question type beside chance.
     beside_chance: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split(Declaration):
+    """A declaration, and the function that makes the records."""
+
+    make: Callable[[Record, int], list[Record] | Skip]
     # Whatever besides the seed decides the records, for the manifest.
     settings: Callable[[], dict[str, Any]] = dict
+
+    @property
+    def declaration(self) -> Declaration:
+        return Declaration(**{field.name: getattr(self, field.name) for field in fields(Declaration)})

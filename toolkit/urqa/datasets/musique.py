@@ -1,0 +1,34 @@
+"""MuSiQue (Trivedi et al. 2022)."""
+
+import re
+
+from urqa.datasets.base import Dataset, Signs
+
+_ID = re.compile(r"(\dhop\d?)__")
+
+
+def type_in_id(id: str) -> str | None:
+    """'3hop1__462960_160545_62931' gives '3hop1'."""
+    return found[1] if (found := _ID.match(id)) else None
+
+
+def _recognise(signs: Signs) -> str | None:
+    # Its layout and its scorer have no place for sentences.
+    if signs.has_sentences:
+        return None
+    if "musique" in signs.named:
+        return "its rows name that dataset"
+    if _ID.match(signs.id):
+        return "its ids have MuSiQue's form"
+    return "its rows have MuSiQue's decompositions" if signs.has_numbered_steps else None
+
+
+MUSIQUE = Dataset(
+    name="musique",
+    title="MuSiQue",
+    recognise=_recognise,
+    scorer="MuSiQue's scorer",
+    by_paragraph=True,
+    counts_aliases=True,
+    plain_f1=True,
+)

@@ -1,0 +1,32 @@
+"""2WikiMultiHopQA (Ho et al. 2020)."""
+
+import re
+
+from urqa.datasets.base import Dataset, Signs
+
+_OWN_TYPES = frozenset({"compositional", "inference", "bridge_comparison"})
+# Its ids are time-based UUIDs, all made in the same weeks of 2020.
+_ID = re.compile(r"[0-9a-f]{12}11eb[0-9a-f]{16}(?![0-9a-f])")
+
+
+def _recognise(signs: Signs) -> str | None:
+    if "2wiki" in signs.named:
+        return "its rows name that dataset"
+    if signs.type in _OWN_TYPES:
+        return "its rows have 2Wiki's question types"
+    if signs.has_entity_ids:
+        return "its rows have 2Wiki's entity ids"
+    if _ID.match(signs.id):
+        return "its ids have 2Wiki's form"
+    return "its rows have evidence triples" if signs.has_triples else None
+
+
+TWO_WIKI = Dataset(
+    name="2wiki",
+    title="2WikiMultiHopQA",
+    recognise=_recognise,
+    scorer="2Wiki's scorer",
+    chains_triples=True,
+    caseless_titles=True,
+    joint_needs_evidence=True,
+)
