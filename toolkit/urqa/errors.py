@@ -3,9 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from urqa.terminal import printable
+
 
 class UrqaError(Exception):
     """Bad input or a missing prerequisite. The message gives the value, the likely cause and the next step."""
+
+    def __str__(self) -> str:
+        """Messages quote data and servers, and reach a terminal from a command and from a traceback alike."""
+        return "\n".join(map(printable, super().__str__().split("\n")))
 
 
 @contextmanager

@@ -7,12 +7,25 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import ExitStack, contextmanager
 from typing import TypeVar
 
+from urqa.terminal import printable
+
 T = TypeVar("T")
 
 log = logging.getLogger("urqa")
 
 _QUIET_SECONDS = 1.0
 _SECONDS_BETWEEN_LINES = 5.0
+
+
+def _spell_out_controls(record: logging.LogRecord) -> bool:
+    message = record.getMessage()
+    if (shown := printable(message)) != message:
+        record.msg, record.args = shown, ()
+    return True
+
+
+# On the logger, so that a library user's own handlers get safe text too.
+log.addFilter(_spell_out_controls)
 
 
 @contextmanager
@@ -55,5 +68,5 @@ def _bar(stack: ExitStack, description: str, total: int | None) -> Callable[[int
     from rich.progress import Progress
 
     bar = stack.enter_context(Progress(console=Console(stderr=True), transient=True, redirect_stdout=False))
-    task = bar.add_task(escape(description), total=total)
+    task = bar.add_task(escape(printable(description)), total=total)
     return lambda done: bar.update(task, completed=done)

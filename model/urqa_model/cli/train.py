@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from urqa.cli.shell import JsonFlag, print_json
+from urqa.cli.shell import JsonFlag, print_json, say
 from urqa.errors import needs_extra
 
 
@@ -74,4 +74,4 @@ def command(
     if json:
         print_json(description)
     else:
-        typer.echo(f"{out}: {','.join(description.settings.tasks)} on {description.coverage.records:,} records")
+        say(f"{out}: {','.join(description.settings.tasks)} on {description.coverage.records:,} records")

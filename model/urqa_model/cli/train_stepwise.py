@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from urqa.cli.shell import say
 from urqa_model.readers.stepwise.adapter import Adapter
 
 _DEFAULT = Adapter()
@@ -27,4 +28,4 @@ def command(
     from urqa_model.readers.stepwise.training import train_stepwise
 
     adapter = Adapter(base=base, rank=rank, epochs=epochs, learning_rate=learning_rate, seed=seed)
-    typer.echo(train_stepwise(inputs, out, adapter=adapter, device=device, precision=precision))
+    say(train_stepwise(inputs, out, adapter=adapter, device=device, precision=precision))

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from urqa.cli.shell import JsonFlag, print_json, print_table
+from urqa.cli.shell import JsonFlag, print_json, print_table, say
 
 
 def command(
@@ -30,4 +30,4 @@ def command(
         for part in built.splits.values()
     ]
     print_table(f"HotpotQA-small in {out}", ["file", "in R4C", "written", "missing"], rows)
-    typer.echo(f"Relations: {built.relations_before:,} before grouping, {built.relations_after:,} after ({GROUPS}).")
+    say(f"Relations: {built.relations_before:,} before grouping, {built.relations_after:,} after ({GROUPS}).")

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from urqa.cli.shell import say
 from urqa.progress import log
 
 
@@ -22,4 +23,4 @@ def command(
     written = report(*runs, out=out, tables=tables, names=name)
     for path in written.tables:
         log.info("Wrote %s", path)
-    typer.echo(written.path)
+    say(written.path)

@@ -2,7 +2,6 @@
 
 import logging
 import pkgutil
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from importlib import import_module
@@ -11,15 +10,13 @@ from typing import Annotated, Any
 import typer
 
 from urqa.errors import UrqaError
+from urqa.terminal import printable, printable_json
 from urqa.version import VERSION
 
 Input = Annotated[
     str, typer.Argument(metavar="INPUT", help="A file, a Hugging Face dataset (hf:NAME[:CONFIG]:SPLIT) or 'sample'.")
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
-
-# A question type or a model's name may hold these, and a terminal would obey them.
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def new_app(summary: str) -> typer.Typer:
@@ -57,15 +54,21 @@ def run(summary: str, package: str) -> None:
     except UrqaError as error:
         sys.exit(f"error: {error}")
     except OSError as error:
-        sys.exit(
-            f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error.strerror or error}"
-        )
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+        sys.exit(f"error: {printable(cause)}")
+
+
+def say(text: object) -> None:
+    """Print one line of results. Commands print only through this module, which spells out control characters."""
+    typer.echo(printable(str(text)))
 
 
 def print_json(value: Any) -> None:
     import msgspec
 
-    typer.echo(msgspec.json.format(msgspec.json.encode(value, enc_hook=str)))
+    encoded = msgspec.json.format(msgspec.json.encode(value, enc_hook=str)).decode()
+    # As bytes, because JSON is UTF-8 in every locale.
+    typer.echo(printable_json(encoded).encode())
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], *, left: int = 1) -> None:
@@ -74,19 +77,19 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
     from rich.console import Console
     from rich.table import Column, Table
 
-    columns = [Column(name, justify="left" if index < left else "right") for index, name in enumerate(header)]
+    columns = [Column(printable(name), justify="left" if at < left else "right") for at, name in enumerate(header)]
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for row in rows:
-        table.add_row(*(_CONTROL.sub(lambda found: repr(found[0])[1:-1], cell) for cell in row))
+        table.add_row(*map(printable, row))
     console = Console(markup=False, highlight=False, emoji=False, width=1000)
-    console.print(title, style="bold")
+    console.print(printable(title), style="bold")
     console.print(table)
     console.print()
 
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        typer.echo(f"urqa {VERSION}")
+        say(f"urqa {VERSION}")
         raise typer.Exit
 
 

@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from urqa.cli.shell import JsonFlag, print_json, print_table
+from urqa.cli.shell import JsonFlag, print_json, print_table, say
 
 
 def command(
@@ -58,5 +57,5 @@ def command(
     for table in study_tables(study):
         print_table(table.title, table.header, table.rows, left=table.left)
     for note in study_notes(study):
-        typer.echo(note)
-    typer.echo(f"The tables and plots are in {out}, and each step's answer is in {out / 'trials'}.")
+        say(note)
+    say(f"The tables and plots are in {out}, and each step's answer is in {out / 'trials'}.")

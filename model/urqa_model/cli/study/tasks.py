@@ -3,10 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Option
 
-from urqa.cli.shell import JsonFlag, print_json, print_table
+from urqa.cli.shell import JsonFlag, print_json, print_table, say
 
 
 def command(
@@ -69,5 +68,5 @@ def command(
     for table in (*(paper_table(study, number) for number in (2, 3, 4, 5)), verdict_table(study)):
         print_table(table.title, table.header, table.rows, left=table.left)
     for note in study.notes:
-        typer.echo(note)
-    typer.echo(f"All tables are in {out / 'tables.md'}, beside the figures.")
+        say(note)
+    say(f"All tables are in {out / 'tables.md'}, beside the figures.")
