@@ -1,5 +1,7 @@
 """What a system says about one record."""
 
+from dataclasses import dataclass
+
 from msgspec import Struct
 
 from urqa.record import Triple
@@ -22,3 +24,10 @@ class Prediction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     raw: str | None = None
     # Short labels, such as "truncated" or "unparsed", that a run counts and reports per split.
     flags: list[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """The system gave no prediction, as when a request fails. It is not a wrong answer: the run is incomplete."""
+
+    reason: str

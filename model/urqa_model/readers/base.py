@@ -2,17 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 
-from urqa.prediction import Prediction
+from urqa.prediction import Failure, Prediction
 from urqa.record import Record
-
-
-@dataclass(frozen=True, slots=True)
-class Failure:
-    """The system gave no prediction, as when a request fails. It is not a wrong answer: the run is incomplete."""
-
-    reason: str
 
 
 class Reader(ABC):

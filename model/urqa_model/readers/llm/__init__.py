@@ -11,6 +11,7 @@ import msgspec
 
 from urqa.errors import UrqaError
 from urqa.files import StrPath
+from urqa.llm.replies import Reply, read_reply
 from urqa.prediction import Prediction
 from urqa.progress import log
 from urqa.record import Record
@@ -18,7 +19,6 @@ from urqa_model.readers.base import Failure, Reader
 from urqa_model.readers.llm.cache import ReplyCache
 from urqa_model.readers.llm.client import Client
 from urqa_model.readers.llm.prompt import Prompt
-from urqa_model.readers.llm.replies import Reply, read_reply
 
 MOST_REQUESTS_UNASKED = 5000
 DEFAULT_PARAMS = {"temperature": 0, "max_tokens": 1024}

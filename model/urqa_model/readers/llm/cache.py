@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from urqa.files import StrPath
-from urqa_model.readers.llm.replies import Reply
+from urqa.llm.replies import Reply
 
 FORMAT_VERSION = 1
 

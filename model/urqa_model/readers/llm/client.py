@@ -7,8 +7,8 @@ from urllib.parse import parse_qsl, urlsplit
 import msgspec
 
 from urqa.errors import UrqaError, needs_extra
+from urqa.llm.replies import Reply
 from urqa_model.readers.base import Failure
-from urqa_model.readers.llm.replies import Reply
 
 # Shorter keys are the placeholders that local servers take ("none", "ollama"). Hiding those would garble replies.
 _SHORTEST_SECRET = 10

@@ -3,9 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from urqa.llm.reasoning import split_reasoning
+from urqa.llm.replies import Reply, read_reply
 from urqa.record import Paragraph, Record
 from urqa_model.readers.llm.prompt import Prompt
-from urqa_model.readers.llm.replies import Reply, read_reply, strip_reasoning
 
 RECORD = Record(
     id="q",
@@ -60,7 +61,7 @@ def test_the_forms_that_models_write(text):
     ],
 )
 def test_reasoning_is_stripped(text, kept):
-    assert strip_reasoning(text) == kept
+    assert split_reasoning(text).text == kept
 
 
 @pytest.mark.parametrize(
@@ -69,7 +70,7 @@ def test_reasoning_is_stripped(text, kept):
         ("Port Ansel", False, "Port Ansel", ["unparsed"]),
         ("", False, "", ["empty", "unparsed"]),
         ("<think>Answer: Oslo", True, "", ["cut-off", "empty", "unparsed"]),
-        ("Answer: Port An", True, "Port An", ["cut-off", "no-support"]),
+        ("Answer: Port An", True, "Port An", ["cut-off", "unparsed", "no-support"]),
         ("Answer:\nSupport: [1.1]", False, "Answer:", ["unparsed"]),
         ("Answer: 1.2\nSupport: [0.1], [1.3], [9.1], [2]", False, "1.2", ["bad-citation"]),
         ('{"answer": true}', False, "yes", ["no-support"]),
