@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from urqa import UrqaError, read_records
 from urqa.formats.columns import column_row
-from urqa.formats.jsonfile import MAX_RECORD_BYTES
 from urqa.formats.official import official_row, write_records
+from urqa.formats.streams import CHUNK_BYTES, MAX_RECORD_BYTES
 
 ROW = {"_id": "a", "question": "Q?", "answer": "A", "context": [["T", ["S."]]], "supporting_facts": [["T", 0]]}
 LINE = json.dumps(ROW)
@@ -26,22 +26,23 @@ BAD = {
     "holds no records": b"[]",
     "line 1, column 40: the JSON is truncated": second()[:40],
     "line 2, column .*truncated": f"{LINE}\n{LINE[:30]}".encode(),
-    "line 3, column 2: JSON is malformed": f"{LINE}\n\n{{oops}}\n".encode(),
-    "trailing characters": second() * 2,
-    "not UTF-8 JSON": LINE.encode("utf-16"),
-    "record 2: the text is not UTF-8": second(question="XX").replace(b"XX", b"\xe9t"),
-    "it starts with b'<html>": b"<html></html>",
+    "line 3, column 2: this is not valid JSON": f"{LINE}\n\n{{oops}}\n".encode(),
+    "more follows the end": second() * 2,
+    "not text in UTF-8, UTF-16 or Windows-1252": second(question="XX").replace(b"XX", b"\x81\x8d"),
+    "record 2: the text is not UTF-8": second(own=" " * CHUNK_BYTES + "XX").replace(b"XX", b"\xe9t"),
+    "half of a character": second(question="\ud83d and more"),
+    "it starts with '<html>": b"<html></html>",
     "damaged gzip": gzip.compress(second())[:-12],
     "damaged Parquet": b"PAR1 and no more",
     "duplicate id 'a' in records 1 and 2": second(_id="a"),
     "record 2: expected a record": json.dumps([ROW, None]).encode(),
     "record 2: the record has no 'question'": second(question=None),
     "record 2: the record has no context": second(context=None),
-    r"record 2: 'context' is malformed: .*context\[0\]\[1\]\[1\]": second(context=[["T", ["S.", 3]]]),
-    "record 2: 'supporting_facts' is malformed": second(supporting_facts=[["T", "first"]]),
-    "record 2: 'evidences' is malformed": second(evidences=[["a", "b"]]),
+    r"record 2: 'context'\[0\]\[1\]\[1\] should be text, but is a whole number": second(context=[["T", ["S.", 3]]]),
+    "record 2: 'supporting_facts'.* should be a whole number, but is text": second(supporting_facts=[["T", "first"]]),
+    "record 2: 'evidences'.* should be a list of 3 items": second(evidences=[["a", "b"]]),
     "columns of 'context' differ": second(context={"title": ["T"], "sentences": []}),
-    "'context' is a string": second(context="Plain text."),
+    "'context' should be a JSON list": second(context='[["T", ["Cut sho'),
     "'own' is nested deeper": second(own=json.loads("[" * 40 + "]" * 40)),
     "JSON is nested deeper": b"[" * 100_000,
 }
@@ -50,8 +51,9 @@ BAD = {
 @pytest.mark.parametrize("message", BAD)
 def test_the_error_names_the_file_the_place_and_the_cause(tmp_path, message):
     (tmp_path / "input").write_bytes(BAD[message])
-    with pytest.raises(UrqaError, match=f"input.*{message}"):
+    with pytest.raises(UrqaError, match=f"input.*{message}") as caught:
         read_records(tmp_path / "input")
+    assert "`" not in str(caught.value)
 
 
 @pytest.mark.parametrize(("source", "message"), [("nowhere.json", "does not exist"), ("hf:name", "lacks a part")])
@@ -115,6 +117,7 @@ KEYS = st.sampled_from(
         "segmented",
         "extra_json",
         "answerable",
+        *("answers", "gold", "ground_truth", "extra_info", "ctxs", "text", "support_paragraph", "level", "dataset"),
     ]
 )
 VALUES = st.recursive(

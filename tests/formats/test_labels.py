@@ -16,12 +16,13 @@ OFFICIAL = ["2wiki/dev.json", "2wiki/test.json", "hotpotqa/dev_fullwiki.json", "
 
 
 def the_long_way(path):
-    return [label_of(record) for record in read_records(path)], file_hash(path)
+    records = read_records(path)
+    return [label_of(record) for record in records], file_hash(path), records[0]
 
 
 @pytest.fixture
 def no_long_way(monkeypatch):
-    monkeypatch.setattr(labels, "read_records", None)
+    monkeypatch.setattr(labels, "label_of", None)
 
 
 @pytest.mark.parametrize("name", OFFICIAL)

@@ -50,7 +50,7 @@ def test_a_dataset_with_numbers_and_empty_cells(tmp_path, sample, write):
 def test_predictions_with_numbers_and_empty_cells(tmp_path, write):
     write(pd.DataFrame({"id": range(3), "answer": [1993, 3.5, None]}), tmp_path / "said")
     expected = {"0": Prediction(answer="1993"), "1": Prediction(answer="3.5"), "2": Prediction()}
-    assert read_predictions(tmp_path / "said") == expected
+    assert read_predictions(tmp_path / "said").predictions == expected
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def read(tmp_path_factory):
 
     def read(content, gold=()):
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_predictions(path, gold)
+        return read_predictions(path, gold).predictions
 
     return read
 
@@ -52,6 +52,18 @@ def labels(dataset, *ids):
 def test_every_format_reads_alike_however_it_was_saved(read, name):
     expected = {id: Prediction(answer=answer) for id, answer in ANSWERS.items()}
     assert read(FILES[name]) == read("\ufeff" + FILES[name].replace("\n", "\r\n") + "\r\n") == expected
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["id;answer\r\na;“Zoë” – É\r\n", '{"a": "“Zoë” – É"}', '\n[{"id":"a","pred":"“Zoë” – É"}]']
+)
+def test_what_powershell_and_excel_save(read, text, encoding):
+    assert read(text.encode(encoding)) == {"a": Prediction(answer="“Zoë” – É")}
+
+
+def test_a_cell_may_be_very_long(read):
+    assert read(f"id,answer\na,{'x' * 200_000}") == {"a": Prediction(answer="x" * 200_000)}
 
 
 def test_json_may_be_gzipped_or_one_row(read):
@@ -81,10 +93,10 @@ def test_repeated_ids_follow_the_order_of_musique_full(read):
 @pytest.mark.parametrize("dataset", ["2wiki", "musique"])
 def test_what_is_written_reads_back_without_the_gold(read, dataset):
     gold = labels(dataset, ("a", False), ("a", True))
-    full = Prediction(answer="x", facts=[("T", 0)], paragraphs=[3], evidence=[("s", "r", "o")], answerable=True)
+    full = Prediction(answer="Ż😀", facts=[("T", 0)], paragraphs=[3], evidence=[("s", "r", "o")], answerable=True)
     said = {"a": full, "a#unanswerable": Prediction(answer='": y', paragraphs=[], trace=["t"], raw="r", flags=["f"])}
     _, content = encode_predictions(gold, said)
-    assert read(content) == read(content, gold) == said
+    assert read(content) == read(content, gold) == said and content.isascii()
 
 
 @pytest.mark.parametrize(
@@ -93,19 +105,21 @@ def test_what_is_written_reads_back_without_the_gold(read, dataset):
         ('{"answer": {"a": "x", "a" : "y"}}', "duplicate id 'a'"),
         ('{"a": "x", "a": "y"}', "duplicate id 'a'"),
         ("id,answer\na,x\na,y", "line 3: duplicate id 'a'"),
-        ('{"answer": {"a": "x"}, "sp": {"a": [], "b": [["T", "first"]]}}', "'sp' is malformed for id 'b'"),
+        (
+            '{"answer": {"a": "x"}, "sp": {"a": [], "b": [["T", "first"]]}}',
+            "for id 'b', 'sp'.* should be a whole number",
+        ),
         ('{"answer": ["x"]}', "should map ids"),
         ('{"answer": {"a": "x"', "truncated"),
-        ('{"id": "a", "answer": "x"}\n{"answer": "x"}', "line 2: a prediction needs an 'id'"),
-        ('{"id": "a", "answer": "x"}\n{"id": "b", "answer": ["x"]}', "line 2: the prediction is malformed"),
-        ('[{"id": null, "answer": "x"}]', "row 1: the id is None"),
+        ('{"id": "a", "answer": "x"}\n{"answer": "x"}', "line 2: the row has no id"),
+        ('{"id": "a", "answer": "x"}\n{"id": "b", "answer": ["x", "y"]}', "line 2: 'answer' holds several answers"),
+        ('[{"id": null, "answer": "x"}]', "row 1: the row has no id"),
         ('["x"]', "row 1: expected an object"),
         ("id,answer\na,Tam, the Old", "line 2: more cells"),
         ('id,answer\na,"Tam', "truncated"),
         ("id,answer,answer\na,x,y", "twice"),
         ("id,answer,sp\na,x,T 0", "line 2: 'sp' should be a JSON list"),
         ("id,sp\na,\"[('\\ud800', 0)]\"", "should be a JSON list"),
-        ("id,answer\na,Zo\xeb".encode("cp1252"), "not UTF-8"),
         ("Tam\nVel", "neither JSON nor CSV"),
         ("", "empty"),
     ],
@@ -120,12 +134,3 @@ def test_damage_gives_predictions_or_a_message(read, text, at, cut, junk):
     with suppress(UrqaError):
         said = read(text.encode()[:at] + junk + text.encode()[at + cut :])
         assert all(isinstance(key, str) and isinstance(value.answer, str | None) for key, value in said.items())
-
-
-@pytest.mark.parametrize(
-    ("other", "warned"),
-    [("llm_answer", True), ("Generation", True), ("predicted_ans", True), ("gold_answer", False), ("answer_id", False)],
-)
-def test_a_log_whose_answer_may_be_the_gold_one_gets_a_warning(read, caplog, other, warned):
-    assert read(json.dumps([{"id": "a", "answer": "Tam", other: "Vel"}])) == {"a": Prediction(answer="Tam")}
-    assert (repr(other) in caplog.text) == warned

@@ -10,6 +10,7 @@ from typing import Any, BinaryIO, TypeVar
 import msgspec
 import xxhash
 
+from urqa.decoding import as_text
 from urqa.errors import UrqaError
 
 T = TypeVar("T")
@@ -23,11 +24,10 @@ PARTIAL = ".urqa-partial"
 
 def read_text(path: StrPath) -> str:
     try:
-        return Path(path).read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise UrqaError(f"{path} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
+        data = Path(path).read_bytes()
     except OSError as error:
         raise UrqaError(f"Cannot read {path}: {error.strerror}.") from error
+    return as_text(data, path)
 
 
 def read_lines(path: StrPath) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from urqa.record import Fact, Hop, Record
+from urqa.record import Fact, Record
 from urqa.splits.base import NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
 
 
@@ -19,7 +19,7 @@ def with_paragraphs(record: Record, positions: Sequence[int]) -> Record:
         facts=record.facts
         and [Fact(f.title, f.sentence, moved[f.paragraph]) for f in record.facts if f.paragraph in moved],
         derivation=record.derivation and [step for step in record.derivation if step.title in titles],
-        hops=record.hops and [Hop(hop.question, hop.answer, moved.get(hop.paragraph), hop.id) for hop in record.hops],
+        hops=record.hops and [replace(hop, paragraph=moved.get(hop.paragraph)) for hop in record.hops],
     )
 
 

@@ -3,6 +3,8 @@
 Records are frozen and share their lists: derive a new one with `msgspec.structs.replace`, and never mutate one.
 """
 
+import re
+from hashlib import shake_128
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -12,6 +14,7 @@ Triple = tuple[str, str, str]
 
 COMPARISON_TYPES = frozenset({"comparison", "bridge_comparison"})
 _TWIN = "#unanswerable"
+_HOPS = re.compile(r"\d[_-]?hop|hop[_-]?\d", re.IGNORECASE)
 
 
 class Paragraph(Struct, frozen=True, gc=False, array_like=True, omit_defaults=True):
@@ -47,6 +50,8 @@ class Hop(Struct, frozen=True, gc=False):
     answer: str
     paragraph: int | None = None
     id: int | str | None = None
+    # The step's other keys, written back unchanged.
+    extra: dict[str, Any] | None = None
 
 
 class Step(Struct, frozen=True, gc=False, array_like=True):
@@ -70,6 +75,8 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
 
     answer: str | None = None
     answer_aliases: list[str] | None = None
+    # Whether the source lists its aliases as gold answers, so that they count whichever scorer applies.
+    aliases_count: bool = False
     type: str | None = None
     level: str | None = None
     facts: list[Fact] | None = None
@@ -136,8 +143,11 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     def blind(self) -> "Record":
         """What a system may see: the question and the context, without any label, the question's type included."""
         paragraphs = [Paragraph(paragraph.title, paragraph.sentences) for paragraph in self.paragraphs]
+        # MuSiQue's ids open with the question's type, and a split's may say which hop is asked or was dropped.
+        tells = self.source_id or any(label and label.lower() in self.id.lower() for label in (self.type, self.level))
+        id = shake_128(self.id.encode()).hexdigest(12) if tells or _HOPS.search(self.id) else self.id
         return Record(
-            id=self.id, question=self.question, paragraphs=paragraphs, dataset=self.dataset, segmented=self.segmented
+            id=id, question=self.question, paragraphs=paragraphs, dataset=self.dataset, segmented=self.segmented
         )
 
 

@@ -11,7 +11,7 @@ from urqa.arguments import listed
 from urqa.building.writing import Built, write_splits
 from urqa.errors import UrqaError
 from urqa.files import StrPath
-from urqa.formats import Source, read_records
+from urqa.formats import Source, no_paragraphs, read_records
 from urqa.health import warn_about_gaps
 from urqa.padding.chooser import Chooser
 from urqa.progress import log
@@ -97,7 +97,7 @@ def _read(source: Source) -> list[Record]:
     records = read_records(source)
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "The input"
     if not any(record.paragraphs for record in records):
-        raise UrqaError(f"{name} has questions but no paragraphs, so there is nothing to change. It can be scored.")
+        raise no_paragraphs(name, records[0])
     warn_about_gaps(records, name)
     if not all(record.segmented for record in records):
         log.info("%s has no sentence boundaries, so its splits label support by paragraph.", name)

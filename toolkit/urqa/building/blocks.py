@@ -118,5 +118,6 @@ class _Splicer:
             if any(isinstance(picker, Skip) for picker in pickers):
                 return []
             sentences = chain.from_iterable(picker(seed) for picker in pickers if not isinstance(picker, Skip))
-            self._sentences[chooser, kind, seed] = msgspec.json.encode(_HOLE.join(sentences))[1:-1].split(_ENCODED_HOLE)
+            encoded = self._encoding.escaped(msgspec.json.encode(_HOLE.join(sentences)))
+            self._sentences[chooser, kind, seed] = encoded[1:-1].split(_ENCODED_HOLE)
         return self._sentences[chooser, kind, seed]

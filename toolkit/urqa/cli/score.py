@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from urqa.cli.shell import JsonFlag, print_json, print_table
+from urqa.cli.shell import JsonFlag, print_json, print_table, say
+from urqa.errors import UrqaError
 
 if TYPE_CHECKING:
     from urqa.results import Results
@@ -30,15 +31,28 @@ def command(
             show_default=False,
         ),
     ] = None,
+    answer_key: Annotated[
+        str | None,
+        typer.Option(metavar="KEY", help="The column of the system's answers, such as output.pred, or none."),
+    ] = None,
+    dataset: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="The scorer: hotpotqa, 2wiki, musique or generic. Default: by the gold."),
+    ] = None,
+    subset: Annotated[bool, typer.Option("--subset", help="Score only the questions that have a prediction.")] = False,
 ) -> None:
     """Score predictions as the official scorers do, with each split's drop against the original."""
     from urqa.scoring import score
 
-    results = score(gold, predictions, aliases=aliases, out=out, audit=audit)
+    results = score(
+        gold, predictions, aliases=aliases, out=out, audit=audit, answer_key=answer_key, dataset=dataset, subset=subset
+    )
     if json:
         print_json(results)
     else:
         print_results(results)
+    if not results.complete:
+        raise UrqaError("The scores are incomplete: the file holds failed requests, and their questions are left out.")
 
 
 def print_results(results: "Results") -> None:
@@ -47,5 +61,5 @@ def print_results(results: "Results") -> None:
     for table in result_tables(results):
         print_table(table.title, table.header, table.rows, left=table.left)
     for note in result_notes(results):
-        typer.echo(note)
-    typer.echo(f"Signature: {results.signature}")
+        say(note)
+    say(f"Signature: {results.signature}")

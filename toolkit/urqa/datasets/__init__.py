@@ -1,12 +1,58 @@
 """The datasets, one module each. Other code asks a `Dataset` what it does, and never tests its name."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from urqa.datasets.base import Dataset, Signs
 from urqa.datasets.generic import GENERIC
 from urqa.datasets.hotpotqa import HOTPOTQA
 from urqa.datasets.musique import MUSIQUE
 from urqa.datasets.two_wiki import TWO_WIKI
+from urqa.errors import UrqaError
+from urqa.record import Record
 
-__all__ = ["DATASETS", "Dataset", "Signs"]
+__all__ = [
+    "DATASETS",
+    "Dataset",
+    "Signs",
+    "dataset_called",
+    "named_dataset",
+    "recognise",
+    "signs_of",
+]
 
-# In the order in which they are tried. The last one takes every row.
+# In the order in which they are tried.
 DATASETS: dict[str, Dataset] = {dataset.name: dataset for dataset in (MUSIQUE, HOTPOTQA, TWO_WIKI, GENERIC)}
+
+
+def recognise(signs: Signs) -> tuple[Dataset, str]:
+    """A row's dataset, and the sign that shows it."""
+    return next((dataset, reason) for dataset in DATASETS.values() if (reason := dataset.recognise(signs)))
+
+
+def signs_of(record: Record) -> Signs:
+    """The signs that a record has once it is written."""
+    return Signs(
+        id=record.id,
+        type=record.type,
+        level=record.level,
+        named=named_dataset(record.extra),
+        has_entity_ids=record.entity_ids is not None,
+        has_triples=record.evidences is not None,
+        has_sentences=record.segmented and bool(record.paragraphs),
+        has_numbered_steps=any(hop.paragraph is not None and not hop.extra for hop in record.hops or ()),
+    )
+
+
+def named_dataset(row: Mapping[str, Any]) -> str:
+    """What IRCoT's, LongBench's or verl's rows call their dataset."""
+    name = row.get("dataset") or row.get("data_source")
+    return name.lower() if isinstance(name, str) else ""
+
+
+def dataset_called(name: str) -> Dataset:
+    """The dataset of a `--dataset` option, by its name or its title."""
+    for dataset in DATASETS.values():
+        if name.lower() in (dataset.name, dataset.title.lower()):
+            return dataset
+    raise UrqaError(f"There is no dataset called {name!r}. Choose from: {', '.join(DATASETS)}.")

@@ -8,7 +8,7 @@ from urqa.record import DatasetName
 
 
 class Signs(NamedTuple):
-    """What a row shows of the dataset that it comes from. The layout is no sign: people save any dataset in any."""
+    """What a row shows of the dataset that it comes from. People save any dataset in any layout."""
 
     id: str
     type: str | None = None
@@ -20,8 +20,8 @@ class Signs(NamedTuple):
     has_sentences: bool = False
     # Whether a decomposition names its paragraphs by number.
     has_numbered_steps: bool = False
-    # Whether several accepted answers are listed, with none marked as the official one.
-    lists_answers: bool = False
+    # Whether a paragraph's sentences are called `content`, as on 2Wiki's hub page.
+    has_content: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,7 +12,7 @@ _ID = re.compile(r"[0-9a-f]{12}11eb[0-9a-f]{16}(?![0-9a-f])")
 def _recognise(signs: Signs) -> str | None:
     if "2wiki" in signs.named:
         return "its rows name that dataset"
-    if signs.type in _OWN_TYPES:
+    if signs.type in _OWN_TYPES or (signs.type == "comparison" and signs.has_content):
         return "its rows have 2Wiki's question types"
     if signs.has_entity_ids:
         return "its rows have 2Wiki's entity ids"

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from urqa.datasets import DATASETS
+from urqa.formats import steps
 from urqa.formats.fields import Row
 from urqa.formats.official import official_row
 from urqa.record import Record
@@ -52,8 +54,8 @@ def columns(musique: bool) -> dict[str, Any]:
 
 
 def column_row(record: Record) -> Row:
-    row = official_row(record)
-    if record.dataset == "musique":
+    row, by_paragraph = official_row(record), DATASETS[record.dataset].by_paragraph
+    if by_paragraph:
         if any(paragraph.extra for paragraph in record.paragraphs):
             row["paragraph_extras"] = [paragraph.extra for paragraph in record.paragraphs]
         row["paragraphs"] = [{key: paragraph.get(key) for key in _PARAGRAPH} for paragraph in row["paragraphs"]]
@@ -64,7 +66,9 @@ def column_row(record: Record) -> Row:
         row["context"] = _transposed(row["context"], "title", "sentences")
         if "supporting_facts" in row:
             row["supporting_facts"] = _transposed(row["supporting_facts"], "title", "sent_id")
-    typed = {name: row.pop(name, None) for name in columns(record.dataset == "musique")}
+    # Steps that do not fit their column are kept with the other keys.
+    unfit = any(hop.extra or isinstance(hop.id, str) for hop in record.hops or ())
+    typed = {name: None if unfit and name == steps.KEY else row.pop(name, None) for name in columns(by_paragraph)}
     return typed | {"extra_json": msgspec.json.encode(row).decode()} if row else typed
 
 

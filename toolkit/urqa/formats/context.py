@@ -2,22 +2,26 @@
 
 from typing import Any
 
-from urqa.formats.fields import LayoutError, Row, by_rows, convert, not_too_deep, show
+from urqa.formats.fields import LayoutError, Row, by_rows, convert, not_too_deep, parsed, show_keys, titled
 from urqa.record import Paragraph
 
+CONTEXT_KEYS = ("context", "contexts", "paragraphs")
 _TEXT_KEYS = ("sentences", "content", "paragraph_text", "text")
+
+
+def passage_keys(row: Row) -> list[str]:
+    """The keys under which a row has a list of titled passages, whatever it calls them."""
+    firsts = {key: value[0] for key, value in row.items() if isinstance(value, list) and value}
+    return [
+        key
+        for key, first in firsts.items()
+        if isinstance(first, dict) and "title" in first and not first.keys().isdisjoint(_TEXT_KEYS)
+    ]
 
 
 def take_paragraphs(row: Row) -> tuple[list[Paragraph], bool, list[int] | None]:
     """The paragraphs, whether they come in sentences, and the positions of those that are marked as supporting."""
-    context = by_rows("context", row.pop("context", []))
-    if context and isinstance(context[0], dict):
-        paragraphs, segmented, supporting = _paragraphs_of_dicts(convert("context", context, list[dict[str, Any]]))
-    elif context and isinstance(context[0], list) and len(context[0]) == 2 and isinstance(context[0][1], str):
-        pairs = convert("context", context, list[tuple[str, str]])
-        paragraphs, segmented, supporting = [Paragraph(title, [text]) for title, text in pairs], False, None
-    else:
-        paragraphs, segmented, supporting = convert("context", context, list[Paragraph]), True, None
+    paragraphs, segmented, supporting = _paragraphs(row.pop("context", []))
 
     # How urqa's own files hold what the official pairs cannot.
     if "paragraph_extras" in row:
@@ -38,6 +42,28 @@ def take_paragraphs(row: Row) -> tuple[list[Paragraph], bool, list[int] | None]:
     return paragraphs, segmented, supporting
 
 
+def _paragraphs(value: Any) -> tuple[list[Paragraph], bool, list[int] | None]:
+    if isinstance(value, str):
+        value = (
+            parsed("context", value) or [] if value.startswith(("[[", "[{", '["', "['", "[]", "{", "null")) else [value]
+        )
+    context = by_rows("context", value)
+    first = context[0] if context else None
+    if isinstance(first, dict):
+        return _paragraphs_of_dicts(convert("context", context, list[dict[str, Any]]))
+    if isinstance(first, str):
+        return [Paragraph("", [text]) for text in convert("context", context, list[str])], False, None
+    if not (isinstance(first, list) and len(first) == 2 and isinstance(first[1], str)):
+        try:
+            return convert("context", context, list[Paragraph]), True, None
+        except LayoutError:
+            return convert("context", list(map(titled, context)), list[Paragraph]), True, None
+    pairs = convert("context", list(map(titled, context)), list[tuple[str, str | list[str]]])
+    if all(isinstance(text, list) for _, text in pairs):
+        return [Paragraph(*pair) for pair in pairs], True, None
+    return [Paragraph(title, [text]) for title, text in convert("context", context, list[tuple[str, str]])], False, None
+
+
 def _paragraphs_of_dicts(items: list[Row]) -> tuple[list[Paragraph], bool, list[int] | None]:
     paragraphs, supporting = [], []
     segmented, marked = True, False
@@ -47,7 +73,10 @@ def _paragraphs_of_dicts(items: list[Row]) -> tuple[list[Paragraph], bool, list[
         rest = {key: value for key, value in item.items() if value is not None and key != "idx"}
         key = next((key for key in _TEXT_KEYS if key in rest), None)
         if key is None or "title" not in rest:
-            raise LayoutError(f"paragraph {position} needs a title and text, but its keys are {show(list(rest))}.")
+            raise LayoutError(
+                f"paragraph {position} has the keys {show_keys(rest)}. It needs 'title', and its text under one of "
+                f"{show_keys(_TEXT_KEYS)}."
+            )
         title, text = convert("context", (rest.pop("title"), rest.pop(key)), tuple[str, str | list[str]])
         segmented &= isinstance(text, list)
         if "is_supporting" in rest:

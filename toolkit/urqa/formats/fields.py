@@ -1,18 +1,34 @@
 """Checking and converting one field of a row, with errors that name the field."""
 
+import ast
+import re
 import reprlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
 import msgspec
 
+from urqa.decoding import explained
 from urqa.formats.jsonfile import MAX_NESTING
 
 Row = dict[str, Any]
+# Each row with its place in the source, such as "line 3".
+Rows = Iterator[tuple[str, Any]]
+
+# What rows call their id and their question, in order of preference.
+ID_NAMES = ("_id", "id", "question_id", "qid")
+QUESTION_NAMES = ("question", "question_text")
 
 
 class LayoutError(Exception):
     """A row that cannot be read. The caller adds the file and the place."""
+
+
+def plain_name(name: str) -> str:
+    """A column's name as code would spell it: 'Predicted Answer' gives 'predicted_answer'."""
+    return re.sub(r"[\s-]+", "_", name.strip().lower())
 
 
 def by_rows(key: str, value: Any) -> list[Any]:
@@ -27,13 +43,42 @@ def by_rows(key: str, value: Any) -> list[Any]:
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
 
+def spelled_out(value: Any) -> Any:
+    """The list or object that a table's cell spells, as JSON or as Python does. Any other value stays as it is."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{", "null")):
+        with suppress(msgspec.DecodeError, RecursionError):
+            return msgspec.json.decode(value)
+        # The way through JSON refuses all that JSON cannot hold.
+        with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
+            return msgspec.json.decode(msgspec.json.encode(ast.literal_eval(value)))
+    return value
+
+
 def parsed(key: str, value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    try:
-        return msgspec.json.decode(value)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise LayoutError(f"'{key}' is a string, but not one that holds JSON: {show(value)}.") from error
+    """As `spelled_out`, for a field that cannot be text."""
+    if isinstance(found := spelled_out(value), str):
+        raise LayoutError(f"'{key}' should be a JSON list, but is the text {show(value)}.")
+    return found
+
+
+def json_leaf(text: str) -> Any:
+    """A value that `datasets` stored as JSON text. It keeps the text '1984' as it keeps the number, so both stay."""
+    if text.startswith(('"', "[", "{")):
+        with suppress(msgspec.DecodeError, RecursionError):
+            return msgspec.json.decode(text)
+    return text
+
+
+def titled(pair: Any) -> Any:
+    """[title, sentences] or [title, index] with its title as text, however `datasets` has stored the two."""
+    if not isinstance(pair, list) or len(pair) != 2:
+        return pair
+    title, other = pair
+    if isinstance(other, str) and isinstance(title, str):
+        inner = json_leaf(other)
+        if isinstance(inner, list) or other.lstrip("-").isdecimal():
+            return [name if isinstance(name := json_leaf(title), str) else title, inner]
+    return pair if isinstance(title, str | list | dict) else [msgspec.json.encode(title).decode(), other]
 
 
 @cache
@@ -46,7 +91,7 @@ def convert(key: str, value: Any, type: Any) -> Any:
     try:
         return msgspec.convert((value,), _holder(type), strict=False).value
     except msgspec.ValidationError as error:
-        raise LayoutError(f"'{key}' is malformed: {str(error).replace('$[0]', key)}.") from error
+        raise LayoutError(f"{explained(ValueError(str(error).replace('$[0]', '$')), repr(key))}.") from error
 
 
 def not_too_deep(key: str, value: Any, depth: int = 1) -> Any:
@@ -59,9 +104,16 @@ def not_too_deep(key: str, value: Any, depth: int = 1) -> Any:
 
 
 def answer_text(answer: str | int | float) -> str:
-    """An answer that was saved as a number. pandas makes 1993.0 of 1993 wherever a column has an empty cell."""
+    """An answer that was not saved as text. pandas makes 1993.0 of 1993 wherever a column has an empty cell."""
+    if isinstance(answer, bool):
+        return "yes" if answer else "no"
     return str(int(answer) if isinstance(answer, float) and answer.is_integer() else answer)
 
 
 def show(value: Any) -> str:
     return reprlib.repr(value)
+
+
+def show_keys(keys: Iterable[str]) -> str:
+    names = [repr(key[:40]) for key in keys]
+    return ", ".join(names[:30]) + ", ..." * (len(names) > 30) or "none"

@@ -1,128 +1,175 @@
-"""JSON and JSON Lines, plain or gzipped, with errors that name the place."""
+"""JSON and JSON Lines, one value at a time, with errors that name the place."""
 
-import codecs
-import gzip
-import io
 import re
-import zlib
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from itertools import count
 from typing import Any
 
 import msgspec
+from msgspec import Raw
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
 from urqa.files import StrPath
+from urqa.formats.streams import MAX_RECORD_BYTES, as_utf8, read_chunks, too_large
 
-MAX_RECORD_BYTES = 16 << 20
 MAX_NESTING = 32
-# Real datasets unpack to about four times their size.
-MAX_GZIP_RATIO = 100
+
+# A value that is not decoded yet, and its place in the file.
+Pieces = Iterator[tuple[str, memoryview]]
 
 _CONTENT = re.compile(rb"\S")
-_STRING_OR_NAN = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|NaN')
+_STRING_OR_NON_NUMBER = re.compile(rb'"(?:[^"\\]++|\\.?)*+"?|NaN|-?Infinity', re.DOTALL)
+_BYTE = re.compile(r"\(byte (\d+)\)")
+# {"version": 1, "data": [{...
+_WRAPPER = re.compile(rb'\{\s*(?:"[^"\\]*"\s*:\s*(?:"[^"\\]*"|[\w.+-]+)\s*,\s*)*"data"\s*:\s*(?=\[\s*\{)')
+# No token that a chunk's end can cut in two is longer.
+_LONGEST_TOKEN = 16
+_SKIP = msgspec.json.Decoder(Raw).decode
 
 
 class JsonFile:
-    """A file's bytes, decoded piece by piece so that no more than one record is ever held as plain objects."""
+    """Holds one chunk of the file at a time, or one value if that is larger."""
 
-    def __init__(self, path: StrPath) -> None:
+    def __init__(self, path: StrPath, chunks: Iterable[bytes] | None = None) -> None:
         self.path = path
-        try:
-            self.data = Path(path).read_bytes()
-        except OSError as error:
-            raise UrqaError(f"Cannot read {path}: {error.strerror}.") from error
-        if self.data.startswith(b"\x1f\x8b"):
-            self.data = self._gunzip()
-        content = _CONTENT.search(self.data, len(codecs.BOM_UTF8) if self.data.startswith(codecs.BOM_UTF8) else 0)
-        if content is None:
+        self._chunks = as_utf8(path, read_chunks(path) if chunks is None else chunks)
+        self._buffer, self._at = b"", 0
+        # The line of `_buffer[_counted]`, and how much of the buffer's first line went before the buffer.
+        self._line, self._counted, self._columns = 1, 0, 0
+        if not self._next():
             raise UrqaError(f"{path} is empty.")
-        self.start = content.start()
 
-    @property
-    def is_json(self) -> bool:
-        """Whether the file opens as an array or an object does."""
-        return self.data[self.start] in b"[{"
+    def whole(self) -> Any:
+        """The file as one value."""
+        piece = self._value()
+        self._end()
+        return decode(self.path, piece)
 
-    def whole(self, type: Any = Any) -> Any:
-        """The file as one JSON value, or None if it is JSON Lines with several lines."""
-        if not self.is_json:
-            raise UrqaError(
-                f"{self.path} is not UTF-8 JSON or JSON Lines: it starts with {self.data[self.start :][:24]!r}."
-            )
+    def content(self, noun: str) -> Pieces | memoryview:
+        """The items of an array or the lines of JSON Lines, each called `noun`, or else the file's one object."""
+        if self._next() == b"[":
+            return self._items(noun, wrapped=False)
+        place = f"line {self._line_here()}"
         try:
-            return msgspec.json.decode(memoryview(self.data)[self.start :], type=type)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            if "trailing characters" in str(error) and self.data[self.start] == ord("{"):
-                return None
-            if mended := _nan_as_null(self.data):
-                self.data = mended
-                return self.whole(type)
-            raise self._fault(error, self.start, len(self.data)) from error
+            first = self._value(place)
+        except _TooLarge:
+            if wrapper := _WRAPPER.match(self._buffer, self._at):
+                self._at = wrapper.end()
+                return self._items(noun, wrapped=True)
+            first = self._value()
+        return self._lines(place, first) if self._next() else first
 
-    def lines(self) -> Iterator[tuple[str, Any]]:
-        """(place, value) for each line that is not blank."""
-        view, start = memoryview(self.data), self.start
-        number = self.data.count(b"\n", 0, start)
-        while start < len(self.data):
-            number += 1
-            end = self.data.find(b"\n", start) + 1 or len(self.data)
-            if _CONTENT.search(self.data, start, end):
-                yield self.record(f"line {number}", view[start:end], start)
-            start = end
+    def _items(self, noun: str, *, wrapped: bool) -> Pieces:
+        self._at += 1
+        for number in () if self._next() == b"]" else count(1):
+            yield (place := f"{noun} {number}"), self._record(place)
+            if (following := self._next()) == b"]":
+                break
+            if following != b",":
+                raise self._fault("JSON is malformed" if following else "truncated", self._at)
+            self._at += 1
+        self._at += 1
+        if wrapped:
+            # What is left of the wrapper has to be whole too.
+            self._buffer, self._at, self._counted = b'{"":0' + self._buffer[self._at :], 0, 0
+            self._value()
+        self._end()
 
-    def record(self, place: str, piece: msgspec.Raw | memoryview, start: int | None = None) -> tuple[str, Any]:
-        """Decode one record's piece of the file, which begins at byte `start` if that is known."""
-        if len(piece) > MAX_RECORD_BYTES:
+    def _lines(self, place: str, first: memoryview) -> Pieces:
+        if len(first) > MAX_RECORD_BYTES:
             raise too_large(self.path, place)
+        yield place, first
+        while self._next():
+            yield (place := f"line {self._line_here()}"), self._record(place)
+
+    def _record(self, place: str) -> memoryview:
         try:
-            return place, msgspec.json.decode(piece)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-            if mended := _nan_as_null(bytes(piece)):
-                return self.record(place, memoryview(mended))
-            if start is None:
-                raise UrqaError(f"{self.path}, {place}: {_cause(error)}.") from error
-            raise self._fault(error, start, start + len(piece)) from error
+            return self._value(place)
+        except _TooLarge:
+            raise too_large(self.path, place) from None
 
-    def _fault(self, error: Exception, start: int, end: int) -> UrqaError:
-        byte = re.search(r"\(byte (\d+)\)", str(error))
-        at = start + int(byte[1]) if byte else end - 1 if "truncated" in str(error) else start
-        line, column = self.data.count(b"\n", 0, at) + 1, at - self.data.rfind(b"\n", 0, at)
-        near = self.data[max(start, at - 30) : min(end, at + 20)].decode(errors="replace").strip()
-        return UrqaError(f"{self.path}, line {line}, column {column}: {_cause(error)} (near {near!r}).")
+    def _value(self, limited: object = None) -> memoryview:
+        """Step over one value. The decoder checks it, and tells where it ends by objecting to what follows."""
+        self._next()
+        while True:
+            rest = memoryview(self._buffer)[self._at :]
+            try:
+                _SKIP(rest)
+                fault, at = "", len(rest)
+            except msgspec.DecodeError as error:
+                fault = str(error)
+                at = int(byte[1]) if (byte := _BYTE.search(fault)) else len(rest)
+                if "trailing characters" in fault:
+                    fault, at = "", at - 1
+            except RecursionError:
+                raise self._fault("", self._at) from None
+            if limited and at > MAX_RECORD_BYTES:
+                raise _TooLarge
+            if at > len(rest) - _LONGEST_TOKEN and self._read_more():
+                continue
+            if not fault:
+                self._at += at
+                return rest[:at]
+            if not self._nulls_for_non_numbers():
+                raise self._fault(fault, self._at + at)
 
-    def _gunzip(self) -> bytes:
-        packed, unpacked = io.BytesIO(self.data), io.BytesIO()
-        try:
-            with gzip.open(packed) as file:
-                while block := file.read(1 << 20):
-                    unpacked.write(block)
-                    if unpacked.tell() > MAX_RECORD_BYTES + MAX_GZIP_RATIO * packed.tell():
-                        raise UrqaError(
-                            f"{self.path} unpacks to over {MAX_GZIP_RATIO} times its size, which is past the limit."
-                        )
-        except (EOFError, OSError, zlib.error) as error:
-            raise UrqaError(f"{self.path} is a truncated or damaged gzip file ({error}). Fetch it again.") from error
-        return unpacked.getvalue()
+    def _next(self) -> bytes:
+        """Skip white space, and give the byte that follows, which is empty at the end of the file."""
+        while not (found := _CONTENT.search(self._buffer, self._at)):
+            self._at = len(self._buffer)
+            if not self._read_more():
+                return b""
+        self._at = found.start()
+        return found[0]
+
+    def _end(self) -> None:
+        if self._next():
+            raise self._fault("trailing characters", self._at)
+
+    def _read_more(self) -> bool:
+        """At least double what is unread, so that a large value is scanned only a few times."""
+        unread = len(self._buffer) - self._at
+        new, size = [], 0
+        while size <= unread and (chunk := next(self._chunks, None)) is not None:
+            new.append(chunk)
+            size += len(chunk)
+        if size:
+            self._line_here()
+            self._columns = self._column(self._at) - 1
+            self._buffer, self._at, self._counted = b"".join([self._buffer[self._at :], *new]), 0, 0
+        return bool(size)
+
+    def _nulls_for_non_numbers(self) -> bool:
+        """Python's `json` writes pandas' empty cells as NaN, which is not JSON. False if there is no such cell."""
+        unread = self._buffer[self._at :]
+        mended = _STRING_OR_NON_NUMBER.sub(lambda found: found[0] if found[0][:1] == b'"' else b"null", unread)
+        self._buffer = self._buffer[: self._at] + mended
+        return mended != unread
+
+    def _line_here(self) -> int:
+        self._line += self._buffer.count(b"\n", self._counted, self._at)
+        self._counted = self._at
+        return self._line
+
+    def _column(self, at: int) -> int:
+        start = self._buffer.rfind(b"\n", 0, at)
+        return at - start + (self._columns if start < 0 else 0)
+
+    def _fault(self, fault: str, at: int) -> UrqaError:
+        self._at = at = min(at, len(self._buffer.rstrip()) - 1)
+        near = self._buffer[max(0, at - 30) : at + 20].decode(errors="replace").strip()
+        too_deep = f"the JSON is nested deeper than the limit of {MAX_NESTING} levels"
+        cause = explained(ValueError(fault)) if fault else too_deep
+        return UrqaError(f"{self.path}, line {self._line_here()}, column {self._column(at)}: {cause} (near {near!r}).")
 
 
-def too_large(path: StrPath, place: str) -> UrqaError:
-    return UrqaError(f"{path}, {place}: the record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB.")
+class _TooLarge(Exception):
+    pass
 
 
-def _nan_as_null(data: bytes) -> bytes | None:
-    """Python's `json` writes pandas' empty cells as NaN, which is not JSON. None if there is no such cell."""
-    if b"NaN" not in data:
-        return None
-    mended = _STRING_OR_NAN.sub(lambda found: b"null" if found[0] == b"NaN" else found[0], data)
-    return None if mended == data else mended
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, RecursionError):
-        return f"the JSON is nested deeper than the limit of {MAX_NESTING} levels"
-    if isinstance(error, UnicodeDecodeError) or "UTF-8" in str(error):
-        return "the text is not UTF-8; save the file as UTF-8"
-    if "truncated" in str(error):
-        return "the JSON is truncated, as after an interrupted download or write"
-    return re.sub(r" \(byte \d+\)", "", str(error))
+def decode(where: object, piece: memoryview | Raw, type: Any = Any) -> Any:
+    try:
+        return msgspec.json.decode(piece, type=type)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise UrqaError(f"{where}: {explained(error)}.") from error

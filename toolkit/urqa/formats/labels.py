@@ -5,21 +5,26 @@ fast. Anything else, faults included, goes through `read_records`, so both ways 
 """
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, NamedTuple, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
+from urqa.datasets import DATASETS, Signs, recognise
+from urqa.datasets.musique import type_in_id
 from urqa.errors import UrqaError
 from urqa.files import Digest, file_hash
-from urqa.formats import Source, read_records
+from urqa.formats import Source, stream_records
+from urqa.formats.answers import GOLD_KEYS
 from urqa.formats.columns import rows_without_context
 from urqa.formats.jsonfile import JsonFile
-from urqa.formats.layouts import MUSIQUE_ID, dataset_by_labels
 from urqa.health import has_dangling_fact
+from urqa.progress import track
 from urqa.record import DatasetName, Record, Triple, record_key
 
 Context = TypeVar("Context")
@@ -33,6 +38,8 @@ class Label(Struct, frozen=True, gc=False, kw_only=True):
     question: str
     answer: str | None
     aliases: list[str] | None
+    # Whether `em` and `f1` accept the aliases.
+    aliases_count: bool
     type: str | None
     rule: str | None
     verified: bool | None
@@ -65,6 +72,7 @@ def label_of(record: Record) -> Label:
         question=record.question,
         answer=record.answer,
         aliases=record.answer_aliases,
+        aliases_count=record.aliases_count or DATASETS[record.dataset].counts_aliases,
         type=record.type,
         rule=record.rule,
         verified=record.verified,
@@ -82,21 +90,30 @@ def label_of(record: Record) -> Label:
     )
 
 
-def read_labels(source: Source, *, trusted: bool = False) -> tuple[list[Label], str]:
-    """The labels of whatever `read_records` takes, and the hash of the data.
+class Gold(NamedTuple):
+    labels: list[Label]
+    hash: str
+    # The first record, which shows how the dataset was recognised and which keys the file has.
+    first: Record
+
+
+def read_labels(source: Source, *, trusted: bool = False) -> Gold:
+    """The labels of whatever `read_records` takes, and of files that hold answers without questions.
 
     `trusted` is for a split that urqa built: its context is not looked at, so `lacks_gold` and `dangling` stay false.
     """
-    if _is_file(source):
-        # Whatever stops the short way is met again, and explained, on the long one.
-        with suppress(UrqaError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            path = Path(source)  # type: ignore[arg-type]
-            found = _short_way(path, trusted)
-            labels = [label for label in found if label is not None]
-            if labels and len({label.key for label in labels}) == len(found):
-                return labels, file_hash(path)
-    records = read_records(source)
-    return [label_of(record) for record in records], data_hash(source, records)
+    records = stream_records(source, answers_alone=True)
+    first = next(records)
+    if not _is_file(source):
+        held = [first, *records]
+        return Gold(list(map(label_of, held)), data_hash(source, held), first)
+    path = Path(source)  # type: ignore[arg-type]
+    # Whatever stops the short way is met again, and explained, on the long one.
+    with suppress(UrqaError, ValueError, msgspec.DecodeError, RecursionError):
+        labels = list(_short_way(path, first, trusted))
+        if len({label.key for label in labels}) == len(labels):
+            return Gold(labels, file_hash(path), first)
+    return Gold(list(map(label_of, track(chain([first], records), "Reading records"))), file_hash(path), first)
 
 
 def data_hash(source: Source | None, records: Sequence[Record]) -> str:
@@ -114,11 +131,21 @@ def _old_answers(answer: Any, aliases: Any) -> list[str] | None:
     return [answer, *map(str, aliases if isinstance(aliases, list) else ())] if isinstance(answer, str) else None
 
 
-class _Row(Struct, gc=False, kw_only=True):
-    question: str
-    answer: str | None = None
+# Keys that change what the others mean. A row that has one fails to decode.
+_OTHER_LAYOUTS = (*GOLD_KEYS, "extra_info", "extra_json", "evidence", "segmented", "supporting_paragraphs")
+if TYPE_CHECKING:
+    _Official = Struct
+else:
+    _Official = msgspec.defstruct("Official", [(key, None, None) for key in _OTHER_LAYOUTS], gc=False, kw_only=True)
+
+
+class _Row(_Official, gc=False, kw_only=True):
+    question: Annotated[str, Meta(pattern=r"\S")]
+    answer: Annotated[str, Meta(pattern=r"^(?![\[{])")] | None = None
     answer_aliases: list[str] | None = None
+    aliases_count: bool = False
     type: str | None = None
+    level: str | None = None
     rule: str | None = None
     verified: bool | None = None
     source_id: str | None = None
@@ -127,23 +154,19 @@ class _Row(Struct, gc=False, kw_only=True):
     hops: int | None = None
     old_answer: str | None = None
     old_aliases: list[str] | None = None
-    # Other layouts' keys, which change what the ones above mean. A row that has one fails to decode.
-    golden_answers: None = None
-    answers_objects: None = None
-    extra_json: None = None
-    evidence: None = None
-    segmented: None = None
-    supporting_paragraphs: None = None
-
-
-class _PairsRow(_Row, Generic[Context], gc=False, kw_only=True):
-    _id: str
-    context: Context
-    level: str | None = None
-    supporting_facts: list[tuple[str, int]] | None = None
     answer_id: str | None = None
     evidences_id: list[Triple] | None = None
     entity_ids: str | None = None
+    dataset: str | None = None
+    data_source: str | None = None
+    urqa_dataset: DatasetName | None = None
+
+
+class _PairsRow(_Row, Generic[Context], gc=False, kw_only=True):
+    _id: Annotated[str, Meta(min_length=1)]
+    context: Context
+    supporting_facts: list[tuple[str, int]] | None = None
+    question_decomposition: None = None
 
 
 class _Outline(Struct, gc=False, array_like=True):
@@ -166,72 +189,54 @@ class _MusiqueRow(_Row, gc=False, kw_only=True):
     supporting_facts: None = None
 
 
-_TRUSTED_ROWS: Any = list[_PairsRow[Raw]]
-_ROWS: Any = list[_PairsRow[list[_Outline]]]
-
-
-def _short_way(path: Path, trusted: bool) -> list[Label | None]:
+def _short_way(path: Path, first: Record, trusted: bool) -> Iterator[Label]:
     if trusted and (rows := rows_without_context(path)):
-        return [_pairs_label(row, trusted) for row in msgspec.convert(rows, list[_PairsRow[None]])]
-    file = JsonFile(path)
-    data = memoryview(file.data)[file.start :]
-    if data[:1] == b"[":
-        type: Any = list[_PairsRow[Raw]] if trusted else list[_PairsRow[list[_Outline]]]
-        return [_pairs_label(row, trusted) for row in msgspec.json.decode(data, type=type)]
-    return [_musique_label(row) for row in msgspec.json.Decoder(_MusiqueRow).decode_lines(data)]
+        return (_pairs_label(row, trusted) for row in msgspec.convert(rows, list[_PairsRow[None]]))
+    pieces = JsonFile(path).content("record")
+    pieces = iter([("", pieces)]) if isinstance(pieces, memoryview) else pieces
+    if DATASETS[first.dataset].by_paragraph:
+        return map(_musique_label, map(msgspec.json.Decoder(_MusiqueRow).decode, map(itemgetter(1), pieces)))
+    decode: Any = msgspec.json.Decoder(_PairsRow[Raw] if trusted else _PairsRow[list[_Outline]]).decode
+    return (_pairs_label(decode(piece), trusted) for _, piece in pieces)
 
 
-def _pairs_label(row: _PairsRow[Any], trusted: bool) -> Label | None:
-    dataset = dataset_by_labels(row._id, row.type, row.level, row.entity_ids, has_evidences=row.evidences is not None)
-    if dataset is None or not row._id or not row.question.strip():
-        return None
+def _pairs_label(row: _PairsRow[Any], trusted: bool) -> Label:
     lacks_gold = dangling = False
     for title, sentence in () if trusted else row.supporting_facts or ():
         lengths = [len(paragraph.sentences) for paragraph in row.context if paragraph.title == title]
         lacks_gold |= bool(row.context) and not lengths
         dangling |= bool(lengths) and not 0 <= sentence < max(lengths)
+    return _label(row, row._id, False, facts=row.supporting_facts, lacks_gold=lacks_gold, dangling=dangling)
+
+
+def _musique_label(row: _MusiqueRow) -> Label:
+    support = [paragraph.idx for paragraph in row.paragraphs if paragraph.is_supporting] if row.paragraphs else None
+    return _label(row, row.id, True, support=support, paragraphs=[(each.idx, each.title) for each in row.paragraphs])
+
+
+def _label(row: _Row, id: str, by_paragraph: bool, **support: Any) -> Label:
+    named = (row.dataset or row.data_source or "").lower()
+    signs = Signs(id, row.type, row.level, named, row.entity_ids is not None, row.evidences is not None)
+    dataset = DATASETS[row.urqa_dataset] if row.urqa_dataset else recognise(signs)[0]
+    if dataset.by_paragraph != by_paragraph:
+        raise ValueError("only the context can tell this row's dataset")
     return Label(
-        id=row._id,
-        key=record_key(row._id, row.answerable),
-        source_key=record_key(row.source_id or row._id, row.answerable),
-        dataset=dataset,
+        id=id,
+        key=record_key(id, row.answerable),
+        source_key=record_key(row.source_id or id, row.answerable),
+        dataset=dataset.name,
         question=row.question,
         answer=row.answer,
         aliases=row.answer_aliases,
-        type=row.type or None,
+        aliases_count=row.aliases_count or dataset.counts_aliases,
+        type=row.type or type_in_id(id),
         rule=row.rule,
         verified=row.verified,
         answerable=row.answerable,
         answer_id=row.answer_id,
         evidences=row.evidences,
         evidences_id=row.evidences_id,
-        facts=row.supporting_facts,
         hops=row.hops,
         old_answers=_old_answers(row.old_answer, row.old_aliases),
-        lacks_gold=lacks_gold,
-        dangling=dangling,
-    )
-
-
-def _musique_label(row: _MusiqueRow) -> Label | None:
-    named = MUSIQUE_ID.match(row.id)
-    if not named or not row.question.strip():
-        return None
-    return Label(
-        id=row.id,
-        key=record_key(row.id, row.answerable),
-        source_key=record_key(row.source_id or row.id, row.answerable),
-        dataset="musique",
-        question=row.question,
-        answer=row.answer,
-        aliases=row.answer_aliases,
-        type=row.type or named[1],
-        rule=row.rule,
-        verified=row.verified,
-        answerable=row.answerable,
-        evidences=row.evidences,
-        support=[paragraph.idx for paragraph in row.paragraphs if paragraph.is_supporting] if row.paragraphs else None,
-        paragraphs=[(paragraph.idx, paragraph.title) for paragraph in row.paragraphs],
-        hops=row.hops,
-        old_answers=_old_answers(row.old_answer, row.old_aliases),
+        **support,
     )

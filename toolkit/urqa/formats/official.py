@@ -5,15 +5,20 @@ from pathlib import Path
 
 import msgspec
 
+from urqa.datasets import DATASETS, recognise, signs_of
 from urqa.files import StrPath, atomic_write
+from urqa.formats.escaping import ascii_json
 from urqa.formats.fields import Row
+from urqa.formats.steps import step_rows
 from urqa.record import Record
 
 
 def official_row(record: Record) -> Row:
     """The record as the official files have it. Keys come in one fixed order, whatever the source's was."""
-    row = _musique_row(record) if record.dataset == "musique" else _pairs_row(record)
+    row = _musique_row(record) if DATASETS[record.dataset].by_paragraph else _pairs_row(record)
     row |= {"source_id": record.source_id, "rule": record.rule, "verified": record.verified}
+    if recognise(signs_of(record))[0].name != record.dataset:
+        row["urqa_dataset"] = record.dataset
     present = {key: value for key, value in row.items() if value is not None}
     # 2Wiki's scorer reads `answer_id` of every record that has the other ids, even where it is null.
     if record.evidences_id is not None or record.answer_id is not None:
@@ -38,9 +43,10 @@ def _pairs_row(record: Record) -> Row:
         "supporting_paragraphs": None if by_sentence or facts is None else record.gold,
         "evidences": record.evidences,
         "derivation": record.derivation,
-        "question_decomposition": _decomposition(record),
+        "question_decomposition": step_rows(record),
         "answer": record.answer,
         "answer_aliases": record.answer_aliases,
+        "aliases_count": record.aliases_count or None,
         "answerable": record.answerable,
         "evidences_id": record.evidences_id,
     }
@@ -58,7 +64,7 @@ def _musique_row(record: Record) -> Row:
             for position, (idx, paragraph) in enumerate(zip(record.paragraph_ids, record.paragraphs, strict=True))
         ],
         "question": record.question,
-        "question_decomposition": _decomposition(record),
+        "question_decomposition": step_rows(record),
         "evidences": record.evidences,
         "answer": record.answer,
         "answer_aliases": record.answer_aliases,
@@ -66,24 +72,11 @@ def _musique_row(record: Record) -> Row:
     }
 
 
-def _decomposition(record: Record) -> list[Row] | None:
-    if record.hops is None:
-        return None
-    ids = record.paragraph_ids
-    return [
-        {
-            "id": hop.id,
-            "question": hop.question,
-            "answer": hop.answer,
-            "paragraph_support_idx": None if hop.paragraph is None else ids[hop.paragraph],
-        }
-        for hop in record.hops
-    ]
-
-
 def write_records(records: Iterable[Record], path: StrPath) -> None:
     """Write records in their official layout: one per line if `path` ends in .jsonl, and as an array otherwise."""
     rows = [official_row(record) for record in records]
     encoder = msgspec.json.Encoder()
     with atomic_write(path) as file:
-        file.write(encoder.encode_lines(rows) if Path(path).suffix == ".jsonl" else encoder.encode(rows) + b"\n")
+        file.write(
+            ascii_json(encoder.encode_lines(rows) if Path(path).suffix == ".jsonl" else encoder.encode(rows) + b"\n")
+        )

@@ -8,6 +8,7 @@ import msgspec
 
 from urqa.errors import UrqaError
 from urqa.formats.columns import arrow_schema, column_row
+from urqa.formats.escaping import ascii_json
 from urqa.formats.official import official_row
 from urqa.record import Record
 from urqa.suite import FileFormat
@@ -32,7 +33,12 @@ class Encoding:
 
     def block(self, records: Sequence[Record]) -> bytes:
         rows = map(official_row if self.format == "official" else column_row, records)
-        return b",\n".join(map(_ENCODER.encode, rows)) if self.suffix == ".json" else _ENCODER.encode_lines(rows)
+        return self.escaped(
+            b",\n".join(map(_ENCODER.encode, rows)) if self.suffix == ".json" else _ENCODER.encode_lines(rows)
+        )
+
+    def escaped(self, encoded: bytes) -> bytes:
+        return ascii_json(encoded) if self.format == "official" else encoded
 
     def writer(self, sink: Sink) -> "BlockWriter":
         if self.format == "parquet":
@@ -85,7 +91,9 @@ class _ParquetWriter(BlockWriter):
                 parse_options=pyarrow.json.ParseOptions(self._schema, unexpected_field_behavior="error"),
             )
         except pyarrow.ArrowInvalid as error:
-            raise UrqaError(f"A record does not fit Parquet's columns ({error}). Use the official format.") from error
+            raise UrqaError(
+                "A record does not fit Parquet's columns, as when a paragraph's idx is no number. Use the official format."
+            ) from error
         self._parquet.write_table(table)
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
+from urqa.decoding import explained
 from urqa.draws import choose, draws
 from urqa.errors import UrqaError
 from urqa.files import StrPath
@@ -48,7 +49,7 @@ def read_r4c(paths: Sequence[StrPath]) -> dict[str, list[list[Step]]]:
                 annotations[id] = msgspec.convert(value, _Annotations)
             except msgspec.ValidationError as error:
                 raise UrqaError(
-                    f"{path}, id {id!r}: {error}. R4C gives each id a list of annotations, each a list of "
+                    f"{path}, id {id!r}: {explained(error, 'its value')}. R4C gives each id a list of annotations, each a list of "
                     "[title, sentence, [head, relation, tail]]."
                 ) from error
     return annotations

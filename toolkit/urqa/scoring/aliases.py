@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import msgspec
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
-from urqa.files import Digest, StrPath
+from urqa.files import StrPath, file_hash
 from urqa.formats.jsonfile import JsonFile
 
 Aliases = Mapping[str, tuple[str, ...]]
@@ -17,20 +18,20 @@ class _Entity(msgspec.Struct, gc=False):
     demonyms: tuple[str, ...] | None = None
 
 
+_ENTITY = msgspec.json.Decoder(_Entity)
+
+
 def read_aliases(path: StrPath) -> tuple[Aliases, str]:
     """The spellings by Wikidata id, and the hash of the file."""
-    file = JsonFile(path)
-    try:
-        entities = msgspec.json.Decoder(_Entity).decode_lines(memoryview(file.data)[file.start :])
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        entities = [_entity(path, place, row) for place, row in file.lines()]
-    return {e.Q_id: (e.aliases or ()) + (e.demonyms or ()) for e in entities}, str(Digest(file.data))
-
-
-def _entity(path: StrPath, place: str, row: object) -> _Entity:
-    try:
-        return msgspec.convert(row, _Entity)
-    except msgspec.ValidationError as error:
-        raise UrqaError(
-            f"{path}, {place}: {error}. An alias file has one object per line, with 'Q_id', 'aliases' and 'demonyms'."
-        ) from error
+    pieces = JsonFile(path).content("entity")
+    aliases = {}
+    for place, piece in [("line 1", pieces)] if isinstance(pieces, memoryview) else pieces:
+        try:
+            entity = _ENTITY.decode(piece)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise UrqaError(
+                f"{path}, {place}: {explained(error, 'the entity')}. "
+                "An alias file has one object per line, with 'Q_id', 'aliases' and 'demonyms'."
+            ) from error
+        aliases[entity.Q_id] = (entity.aliases or ()) + (entity.demonyms or ())
+    return aliases, file_hash(path)

@@ -1,90 +1,160 @@
 """`score`: pairing gold splits with prediction files, and saying what does not fit."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
 
+from msgspec.structs import replace
+
+from urqa.datasets import DATASETS, Dataset, dataset_called, recognise, signs_of
 from urqa.errors import UrqaError
 from urqa.files import StrPath
-from urqa.formats import Source, read_records
-from urqa.formats.labels import Label, data_hash, label_of, read_labels
-from urqa.formats.predictions import SUFFIXES, find_predictions, read_predictions
+from urqa.formats import Source, source_name, stream_records
+from urqa.formats.answers import GOLD_KEYS
+from urqa.formats.fields import show_keys
+from urqa.formats.labels import Gold, Label, data_hash, label_of, read_labels
+from urqa.formats.predictions import SUFFIXES, Submitted, find_predictions, read_predictions
 from urqa.health import warn_about
 from urqa.memory import collector_paused
 from urqa.prediction import Prediction
 from urqa.progress import log, track
-from urqa.results import Results, SplitResult
+from urqa.results import Results
 from urqa.runs import PREDICTIONS
-from urqa.scoring.scorer import Scorer
+from urqa.scoring.raw_replies import read_raw_replies
+from urqa.scoring.scorer import Scorer, as_in_files
 from urqa.suite import find_splits, is_suite, split_name
 
+Answers = Mapping[str, Prediction | str | None]
 
+
+@collector_paused()
 def score(
     gold: Source,
-    predictions: StrPath | Mapping[str, Prediction | str | None],
+    predictions: StrPath | Answers,
     *,
     aliases: StrPath | None = None,
     out: StrPath | None = None,
     audit: bool | None = None,
+    answer_key: str | None = None,
+    dataset: str | None = None,
+    subset: bool = False,
 ) -> Results:
     """Score a file of predictions on a dataset, or a folder of them, named after the splits, on a suite.
 
     For one split, `gold` may also be records, and `predictions` a dict of answers or `Prediction`s by `Record.key`.
     `aliases` is 2Wiki's id_aliases.json, and `out` a folder to write the run to. `audit` breaks the scores down by
     flagged and unflagged questions; it takes longer than scoring does, so by default only suites get it.
+    `answer_key` names the column that holds the system's answers, and `dataset` the scorer, where the files leave
+    that open. With `subset`, questions without a prediction are left out instead of counting as wrong.
     """
     location = gold if isinstance(gold, str | os.PathLike) else None
     suite = location is not None and is_suite(location)
-    splits: Mapping[str, Source] = {"original": read_records(gold)} if location is None else find_splits(location)
-    audit = suite if audit is None else audit
-    if isinstance(predictions, Mapping):
-        if suite:
-            raise UrqaError(f"{gold} is a suite, so its predictions are a folder. For dicts, use urqa.Scorer.")
-        with Scorer(location, aliases=aliases, out=out, audit=audit) as scorer:
-            _add_dict(scorer, *next(iter(splits.items())), predictions)
-            return scorer.finish()
-
-    files = _prediction_files(list(splits), Path(predictions), suite)
-    with collector_paused(), Scorer(location, aliases=aliases, out=out, audit=audit) as scorer:
+    splits: Mapping[str, Source] = (
+        {"original": list(stream_records(gold, answers_alone=True))} if location is None else find_splits(location)
+    )
+    chosen = None if dataset is None else dataset_called(dataset)
+    if not isinstance(predictions, Mapping):
+        given: Mapping[str, Path | Answers] = _prediction_files(list(splits), Path(predictions), suite)
+    elif suite:
+        raise UrqaError(f"{gold} is a suite, so its predictions are a folder. For dicts, use urqa.Scorer.")
+    else:
+        given = dict.fromkeys(splits, predictions)
+    settings = ({"questions": "predicted"} if subset else {}) | ({"answer-key": answer_key} if answer_key else {})
+    with Scorer(
+        location, settings=settings, aliases=aliases, out=out, audit=suite if audit is None else audit
+    ) as scorer:
+        job = _Job(scorer, answer_key, chosen, subset)
         for name, source in track(splits.items(), "Scoring splits"):
-            if name in files:
-                _add_file(scorer, name, source, files[name], built=suite and name != "original")
+            if name in given:
+                job.add(name, source, given[name], built=suite and name != "original")
             else:
                 scorer.skip(name, "it has no prediction file")
-        return scorer.finish()
+        return scorer.finish(notes=job.notes)
 
 
-def _add_file(scorer: Scorer, name: str, source: Source, file: Path, *, built: bool) -> None:
-    """`built` is for a split that urqa made from the original, which needs no checks or audit of its own."""
-    labels, hash = (
-        _audited_labels(scorer, name, source) if scorer.audits and not built else read_labels(source, trusted=built)
-    )
-    if not built:
-        _check_gold(name, source, labels)
-    said = read_predictions(file, labels)
-    _check_ids(file, name, labels, said)
-    scorer.save_predictions(name, labels, said, read_from=file)
-    _warn(scorer.add_labels(name, labels, said, hash))
+@dataclass
+class _Job:
+    scorer: Scorer
+    answer_key: str | None
+    dataset: Dataset | None
+    subset: bool
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, name: str, source: Source, given: Path | Answers, *, built: bool) -> None:
+        """`built` is for a split that urqa made from the original, which needs no checks or audit of its own."""
+        gold = self._gold(name, source, built)
+        labels = gold.labels
+        if named := self.dataset:
+            labels = [replace(label, dataset=named.name, aliases_count=named.counts_aliases) for label in labels]
+        file = given if isinstance(given, Path) else None
+        if isinstance(given, Path):
+            said = read_predictions(given, labels, answer_key=self.answer_key)
+        else:
+            said = _from_dict(source, given)
+        _check_ids(file or "The dict", name, labels, said)
+        read_raw_replies(said, labels, lambda: stream_records(source, answers_alone=True))
+        if self.subset:
+            labels = [label for label in labels if label.key in said.predictions or label.key in said.failed]
+            said.notes.append(f"Only the {len(labels):,} predicted questions of {len(gold.labels):,} are scored")
+        self.scorer.save_predictions(name, labels, said.predictions, read_from=file)
+        result = self.scorer.add_labels(name, labels, said.predictions, gold.hash, failed=said.failed)
+        self.notes += [
+            f"{count:,} failed in {name}: {why}" for why, count in Counter(said.failed.values()).most_common(3)
+        ]
+        if result is None:
+            return
+        result.notes += said.notes
+        if result.missing:
+            counts = ", ".join(f"{task} {count:,}" for task, count in result.missing.items())
+            hint = " --subset scores only the predicted questions." * (len(said.predictions) < len(labels))
+            log.warning("%s: missing predictions count as wrong (%s, of %s).%s", name, counts, f"{result.n:,}", hint)
+        if result.unknown_ids:
+            log.warning(
+                "%s: %s predictions are for questions that are not in the gold.", name, f"{result.unknown_ids:,}"
+            )
+
+    def _gold(self, name: str, source: Source, built: bool) -> Gold:
+        if self.scorer.audits and not built:
+            records = list(stream_records(source, answers_alone=True))
+            self.scorer.audit(name, records)
+            gold = Gold(list(map(label_of, records)), data_hash(source, records), records[0])
+        else:
+            gold = read_labels(source, trusted=built)
+        if not built:
+            _check_gold(name, source, gold)
+        if not self.notes:
+            self.notes.append(self._why_this_scorer(gold))
+        return gold
+
+    def _why_this_scorer(self, gold: Gold) -> str:
+        if self.dataset:
+            return f"Scored with {self.dataset.scorer}, because --dataset names it."
+        counts = Counter(label.dataset for label in gold.labels)
+        if len(counts) > 1:
+            shares = "; ".join(f"{count:,} with {DATASETS[name].scorer}" for name, count in counts.most_common())
+            return f"The gold mixes datasets, so questions are scored by their own: {shares}. --dataset chooses one."
+        dataset, (shown, reason) = DATASETS[gold.first.dataset], recognise(signs_of(gold.first))
+        listing = sum(label.aliases_count for label in gold.labels if not dataset.counts_aliases)
+        return (
+            f"Scored with {dataset.scorer}, because {reason if shown is dataset else 'its rows show that dataset'}. "
+            + f"{listing:,} questions list several gold answers, and each counts. " * bool(listing)
+            + "--dataset chooses another scorer."
+        )
 
 
-def _audited_labels(scorer: Scorer, name: str, source: Source) -> tuple[list[Label], str]:
-    records = read_records(source)
-    scorer.audit(name, records)
-    return [label_of(record) for record in records], data_hash(source, records)
-
-
-def _add_dict(scorer: Scorer, name: str, source: Source, predictions: Mapping[str, Prediction | str | None]) -> None:
-    records = read_records(source)
-    labels = [label_of(record) for record in records]
+def _from_dict(source: Source, answers: Answers) -> Submitted:
     said = {}
-    for key, value in predictions.items():
+    for key, value in answers.items():
         if not isinstance(value, Prediction | str | None):
             raise UrqaError(f"The prediction for {key!r} is a {type(value).__name__}. Give a str or urqa.Prediction.")
         said[str(key)] = value if isinstance(value, Prediction) else Prediction(answer=value)
-    _check_gold(name, source, labels)
-    _check_ids("The dict", name, labels, said)
-    _warn(scorer.add(name, records, said, source=source if isinstance(source, str | os.PathLike) else None))
+    if any(own.facts or own.paragraphs or own.evidence for own in said.values()):
+        records = stream_records(source, answers_alone=True)
+        said |= {record.key: as_in_files(record, said[record.key]) for record in records if record.key in said}
+    return Submitted(said)
 
 
 def _prediction_files(splits: list[str], path: Path, suite: bool) -> dict[str, Path]:
@@ -112,12 +182,14 @@ def _prediction_files(splits: list[str], path: Path, suite: bool) -> dict[str, P
     return files
 
 
-def _check_gold(name: str, source: Source, labels: Sequence[Label]) -> None:
+def _check_gold(name: str, source: Source, gold: Gold) -> None:
+    labels = gold.labels
     unlabelled = [label.id for label in labels if not label.answer]
     if len(unlabelled) == len(labels):
         raise UrqaError(
-            f"{source if isinstance(source, str | os.PathLike) else 'The gold'} is unlabelled, as a test file is: "
-            "it has no answers, so it cannot be scored. Score on a dev or train file."
+            f"{source_name(source)} is unlabelled, as a test file is, so it cannot be scored. Gold answers stand under "
+            f"one of {show_keys(['answer', *GOLD_KEYS[:3], 'answers', 'ground_truth'])}, and its other keys are "
+            f"{show_keys(gold.first.extra)}."
         )
     warn_about(
         name,
@@ -128,22 +200,16 @@ def _check_gold(name: str, source: Source, labels: Sequence[Label]) -> None:
     )
 
 
-def _check_ids(origin: StrPath, name: str, labels: Sequence[Label], said: Mapping[str, Prediction]) -> None:
-    if not said:
+def _check_ids(origin: StrPath, name: str, labels: Sequence[Label], said: Submitted) -> None:
+    keys = said.predictions.keys() | said.failed.keys()
+    if not keys:
         raise UrqaError(f"{origin} holds no predictions.")
-    if not any(label.key in said for label in labels):
+    if not any(label.key in keys for label in labels):
         raise UrqaError(
-            f"{origin}: no id matches the gold. It has {_some(map(repr, said))}, but {name} has "
-            f"{_some(repr(label.key) for label in labels)}. The predictions may be for another dataset or split."
+            f"{origin}: no id matches the gold. It has {_some(map(repr, [*said.predictions, *said.failed]))}, but "
+            f"{name} has {_some(repr(label.key) for label in labels)}. The predictions may be for another dataset or "
+            "split."
         )
-
-
-def _warn(result: SplitResult | None) -> None:
-    if result and result.missing:
-        counts = ", ".join(f"{task} {count:,}" for task, count in result.missing.items())
-        log.warning("%s: missing predictions count as wrong (%s, of %s).", result.name, counts, f"{result.n:,}")
-    if result and result.unknown_ids:
-        log.warning("%s: %s predictions have an id that is not in the gold.", result.name, f"{result.unknown_ids:,}")
 
 
 def _some(names: Iterable[str]) -> str:

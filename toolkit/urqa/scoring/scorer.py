@@ -99,7 +99,7 @@ class Scorer:
         in_files = dict(predictions)
         for record in records:
             if record.key in predictions:
-                in_files[record.key] = _as_in_files(record, predictions[record.key])
+                in_files[record.key] = as_in_files(record, predictions[record.key])
         self.save_predictions(name, labels, in_files)
         result = self.add_labels(name, labels, in_files, data_hash(source, records), failed=failed)
         if result:
@@ -231,7 +231,7 @@ class Scorer:
         return "|".join(f"{key}:{value}" for key, value in parts.items())
 
 
-def _as_in_files(record: Record, prediction: Prediction) -> Prediction:
+def as_in_files(record: Record, prediction: Prediction) -> Prediction:
     """With paragraphs by id, and tuples where a user's function may have given lists."""
     ids = dict(enumerate(record.paragraph_ids)) if prediction.paragraphs else {}
     return replace(

@@ -90,7 +90,7 @@ def _add_task(sheet: Sheet, task: Task, prefix: str, match: Callable[[Label, Pre
 
 def _add_answers(sheet: Sheet, aliases: Aliases) -> None:
     def official(label: Label) -> tuple[str, ...]:
-        others = label.aliases if DATASETS[label.dataset].counts_aliases else aliases.get(label.answer_id or "")
+        others = label.aliases if label.aliases_count else aliases.get(label.answer_id or "")
         return (label.answer or "", *others) if others else (label.answer or "",)
 
     def answer(label: Label, prediction: Prediction) -> Match | None:

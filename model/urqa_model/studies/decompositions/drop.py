@@ -11,7 +11,9 @@ from msgspec import Struct
 
 from urqa.errors import UrqaError
 from urqa.files import StrPath
-from urqa.formats.jsonfile import JsonFile
+from urqa.formats.jsonfile import decode
+from urqa.formats.objects import JsonObject
+from urqa.formats.sources import open_file
 
 T = TypeVar("T")
 
@@ -66,17 +68,16 @@ class _Row(Struct):
 
 def read_drop(path: StrPath) -> Iterator[DropQuestion]:
     """Read DROP's own layout, or rows whose `ref_text` lists the accepted answers with `|` between them."""
-    file = JsonFile(path)
-    whole = file.whole()
-    if isinstance(whole, dict) and "question" not in whole:
-        for name, value in whole.items():
+    content = open_file(path, "record")
+    if isinstance(content, JsonObject) and "question" not in content.members:
+        for name, piece in content.members.items():
+            value = decode(path, piece)
             section = _convert(value, _Section, path, f"passage {name!r}")
             for pair in section.qa_pairs:
                 answers = [answer.as_spans() for answer in (pair.answer, *(pair.validated_answers or ())) if answer]
                 yield DropQuestion(f"{name}_{pair.query_id}", pair.question, section.passage, _accepted(answers))
         return
-    listed = ((f"record {n}", row) for n, row in enumerate(whole if isinstance(whole, list) else [whole], 1))
-    for place, value in file.lines() if whole is None else listed:
+    for place, value in content.rows("record") if isinstance(content, JsonObject) else content:
         row = _convert(value, _Row, path, place)
         answers = [(text.strip(),) for text in (row.ref_text or "").split("|")]
         yield DropQuestion(f"{row.section_id}_{row.query_id}", row.question, row.passage, _accepted(answers))

@@ -1,0 +1,67 @@
+"""The streaming JSON reader gives what `json` gives, wherever a chunk happens to end."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from urqa import UrqaError, read_records
+from urqa.decoding import as_text
+from urqa.formats import jsonfile, streams
+from urqa.formats.escaping import ascii_json
+from urqa.formats.jsonfile import JsonFile, decode
+from urqa.formats.official import official_row
+
+leaves = st.none() | st.booleans() | st.integers(-(10**9), 10**9) | st.floats(allow_infinity=False) | st.text()
+values = st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3))
+rows = st.lists(st.dictionaries(st.text(), values, max_size=3), min_size=2, max_size=4)
+
+
+def streamed(data, size):
+    chunks = [data[:1], *(data[at : at + size] for at in range(1, len(data), size))]
+    return [decode("", piece) for _, piece in JsonFile("file", chunks).content("row")]
+
+
+@given(rows, st.integers(1, 40), st.sampled_from([None, 1]), st.booleans())
+def test_any_chunks_give_the_same_rows(rows, size, indent, escaped):
+    expected = json.loads(json.dumps(rows), parse_constant=lambda _: None)
+    array = json.dumps(rows, indent=indent, ensure_ascii=escaped)
+    lines = "\r\n".join(json.dumps(row, indent=indent, ensure_ascii=escaped) for row in rows)
+    assert streamed(array.encode(), size) == streamed(lines.encode(), size) == expected
+
+
+@pytest.mark.parametrize("size", [1, 7, 1000])
+def test_a_fault_has_its_place_whatever_the_chunks(size):
+    with pytest.raises(UrqaError, match="line 3, column 49: this is not valid"):
+        streamed(b'[\n{"a": 1},\n{"a": "some text that is long enough"}, {"b": 1 2}\n]', size)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_character_may_straddle_the_first_chunk(sample, tmp_path, encoding):
+    for padding in range(3):
+        row = official_row(sample[0]) | {"own": "x" * padding + "Ż東" * (streams.CHUNK_BYTES // 4)}
+        (tmp_path / "in").write_text(json.dumps([row], ensure_ascii=False), encoding=encoding)
+        assert read_records(tmp_path / "in")[0].extra["own"] == row["own"]
+
+
+def test_a_large_wrapper_is_streamed_and_checked_to_its_end(sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(jsonfile, "MAX_RECORD_BYTES", 20_000)
+    text = json.dumps({"version": "1.0", "data": [official_row(record) for record in sample], "more": [1]})
+    (tmp_path / "in").write_text(text, encoding="utf-8")
+    assert not isinstance(JsonFile(tmp_path / "in").content("row"), memoryview)
+    assert read_records(tmp_path / "in") == sample
+    (tmp_path / "in").write_text(text[:-1], encoding="utf-8")
+    with pytest.raises(UrqaError, match="truncated"):
+        read_records(tmp_path / "in")
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\r\ufeff")))
+def test_utf8_is_never_taken_for_another_encoding(text):
+    assert as_text(text.encode(), "file") == text
+
+
+@given(st.text())
+def test_escaping_keeps_the_value(text):
+    escaped = ascii_json(json.dumps([text, "\\x"], ensure_ascii=False).encode())
+    assert escaped.isascii() and json.loads(escaped) == [text, "\\x"]

@@ -1,0 +1,63 @@
+"""Tables as spreadsheets and pandas save them."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice, zip_longest
+
+from urqa.decoding import as_text
+from urqa.errors import UrqaError
+from urqa.files import StrPath
+from urqa.formats.fields import plain_name
+from urqa.formats.streams import MAX_RECORD_BYTES
+
+_LINES_ABOVE_HEADER = 20
+
+# Whether a cell, spelt as `plain_name` does, shows its row to be the header.
+HeaderTest = Callable[[str], bool]
+
+
+def csv_rows(path: StrPath, chunks: Iterable[bytes], heads: HeaderTest) -> Iterator[tuple[str, dict[str, str | None]]]:
+    """(place, row) for each row that is not blank. An empty cell is None."""
+    text = as_text(b"".join(chunks), path)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
+    reader = csv.reader(io.StringIO(text), delimiter=_delimiter(path, text, heads), skipinitialspace=True, strict=True)
+    header = None
+    try:
+        for cells in reader:
+            place = f"line {reader.line_num}"
+            if header is None:
+                header = _header(f"{path}, {place}", cells) if _is_header(cells, heads) else None
+            elif any(cell.strip() for cell in cells):
+                if any(cell.strip() for cell in cells[len(header) :]):
+                    raise UrqaError(f"{path}, {place}: more cells than columns. Put answers with commas in quotes.")
+                yield place, dict(zip_longest(header, (cell.strip() or None for cell in cells[: len(header)])))
+    except csv.Error as error:
+        raise UrqaError(
+            f"{path}, line {reader.line_num}: a quotation mark is not closed where its cell ends, or the cell is over "
+            f"{MAX_RECORD_BYTES >> 20} MB. The file may be truncated."
+        ) from error
+
+
+def _delimiter(path: StrPath, text: str, heads: HeaderTest) -> str:
+    """The delimiter that makes a header of one of the first lines; spreadsheets put titles above it."""
+    for line in islice(io.StringIO(text), _LINES_ABOVE_HEADER):
+        for delimiter in ",;\t|":
+            if _is_header([cell.strip(' "\n') for cell in line.split(delimiter)], heads):
+                return delimiter
+    raise UrqaError(
+        f"{path} is neither JSON nor CSV with a header such as 'id,question,answer': it starts with {text[:40]!r}."
+    )
+
+
+def _is_header(cells: list[str], heads: HeaderTest) -> bool:
+    return len(cells) > 1 and any(heads(plain_name(cell)) for cell in cells)
+
+
+def _header(where: str, cells: list[str]) -> list[str]:
+    names = list(map(plain_name, cells))
+    name, count = Counter(filter(None, names)).most_common(1)[0]
+    if count > 1:
+        raise UrqaError(f"{where}: the column {name!r} stands twice in the header. Rename one.")
+    return names

@@ -1,0 +1,61 @@
+"""A text file, plain or gzipped, as a stream of bytes."""
+
+import codecs
+import gzip
+import zlib
+from collections.abc import Iterable, Iterator
+from functools import partial
+from io import BufferedReader
+from itertools import chain
+from pathlib import Path
+
+from urqa.decoding import text_encoding
+from urqa.errors import UrqaError
+from urqa.files import StrPath
+
+CHUNK_BYTES = 1 << 20
+MAX_RECORD_BYTES = 16 << 20
+# Real datasets unpack to about four times their size.
+MAX_GZIP_RATIO = 100
+
+_NOT_ASCII = bytes(range(128, 256))
+
+
+def too_large(path: StrPath, place: str) -> UrqaError:
+    return UrqaError(f"{path}, {place}: the record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB.")
+
+
+def read_chunks(path: StrPath) -> Iterator[bytes]:
+    """The file's bytes, unpacked. It is read once from start to end, so it may be a pipe."""
+    try:
+        with Path(path).open("rb") as file:
+            packed = file.peek(2).startswith(b"\x1f\x8b")
+            yield from _unpacked(path, file) if packed else iter(partial(file.read, CHUNK_BYTES), b"")
+    except OSError as error:
+        raise UrqaError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def as_utf8(path: StrPath, chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """The same text in UTF-8, without a byte-order mark. The first chunk decides how the whole is encoded."""
+    rest = iter(chunks)
+    head = next(rest, b"")
+    # A character that the chunk's end cuts in two would not decode.
+    whole = head if len(head) != CHUNK_BYTES else head[: len(head.rstrip(_NOT_ASCII)) & ~1]
+    if (encoding := text_encoding(whole, path)) == "utf_8_sig":
+        yield from chain([head.removeprefix(codecs.BOM_UTF8)], rest)
+        return
+    try:
+        yield from (text.encode() for text in codecs.iterdecode(chain([head], rest), encoding))
+    except UnicodeError as error:
+        raise UrqaError(f"{path} is cut short or mixes text encodings. Save it again as UTF-8.") from error
+
+
+def _unpacked(path: StrPath, packed: BufferedReader) -> Iterator[bytes]:
+    try:
+        with gzip.open(packed) as file:
+            while chunk := file.read(CHUNK_BYTES):
+                if packed.seekable() and file.tell() > MAX_RECORD_BYTES + MAX_GZIP_RATIO * packed.tell():
+                    raise UrqaError(f"{path} unpacks to over {MAX_GZIP_RATIO} times its size, which is past the limit.")
+                yield chunk
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise UrqaError(f"{path} is a truncated or damaged gzip file. Fetch it again.") from error
