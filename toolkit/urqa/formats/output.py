@@ -91,9 +91,7 @@ class _ParquetWriter(BlockWriter):
                 parse_options=pyarrow.json.ParseOptions(self._schema, unexpected_field_behavior="error"),
             )
         except pyarrow.ArrowInvalid as error:
-            raise UrqaError(
-                "A record does not fit Parquet's columns, as when a paragraph's idx is no number. Use the official format."
-            ) from error
+            raise UrqaError("A record does not fit Parquet's columns. Use the official format.") from error
         self._parquet.write_table(table)
 
     def close(self) -> None:

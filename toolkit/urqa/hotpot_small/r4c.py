@@ -49,8 +49,8 @@ def read_r4c(paths: Sequence[StrPath]) -> dict[str, list[list[Step]]]:
                 annotations[id] = msgspec.convert(value, _Annotations)
             except msgspec.ValidationError as error:
                 raise UrqaError(
-                    f"{path}, id {id!r}: {explained(error, 'its value')}. R4C gives each id a list of annotations, each a list of "
-                    "[title, sentence, [head, relation, tail]]."
+                    f"{path}, id {id!r}: {explained(error, 'its value')}. R4C gives each id a list of annotations, "
+                    "each a list of [title, sentence, [head, relation, tail]]."
                 ) from error
     return annotations
 
