@@ -102,10 +102,12 @@ def test_a_dict_of_answers_can_be_scored(sample):
     assert score("sample", {record.id: record.answer for record in sample[:15]}).split("sample").scores["em"] == 25
 
 
-def test_a_run_finds_its_suite_after_a_move_and_shows_flips_without_it(root, sample):
+def test_a_run_finds_its_suite_after_a_move_and_shows_flips_without_it(root, sample, monkeypatch):
+    monkeypatch.chdir(root)
     results = score(root / "suite", root / "said", out=root / "run")
     alone = read_run(shutil.copytree(root / "run", root.parent / "elsewhere" / "run"))
     assert (alone.results, alone.gold()) == (results, str(root / "suite"))
+    monkeypatch.chdir(root.parent)
     moved = root.rename(root.with_name("moved"))
     assert (read_run(moved / "run").gold(), alone.gold()) == (str(moved / "suite"), None)
     questions = alone.questions("add2.seed1")

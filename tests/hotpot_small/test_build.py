@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from urqa import build_hotpot_small, read_records
+from urqa import build_hotpot_small, read_records, score
 from urqa.errors import UrqaError
 from urqa.hotpot_small.r4c import make_plan, read_r4c
 
@@ -153,3 +153,20 @@ def test_the_real_files_give_the_paper_s_sizes(data, tmp_path):
     assert built.relations_after < 0.8 * built.relations_before
     for record in records:
         assert {step.title for step in record.derivation} <= {paragraph.title for paragraph in record.paragraphs}
+
+
+def test_without_its_manifest_a_folder_is_not_split_anew(hotpot, r4c, tmp_path):
+    build_hotpot_small(hotpot, r4c, tmp_path / "small")
+    whole = contents(tmp_path / "small")
+    (tmp_path / "small/manifest.json").unlink()
+    with pytest.raises(UrqaError, match=r"train\.json"):
+        build_hotpot_small(hotpot, r4c, tmp_path / "small", seed=2)
+    build_hotpot_small(hotpot, r4c, tmp_path / "small")
+    assert contents(tmp_path / "small") == whole
+
+
+def test_a_replaced_part_is_refused(hotpot, r4c, tmp_path):
+    build_hotpot_small(hotpot, r4c, tmp_path / "small")
+    (tmp_path / "small/dev.json").write_bytes((tmp_path / "small/train.json").read_bytes())
+    with pytest.raises(UrqaError, match=r"dev\.json has changed"):
+        score(tmp_path / "small/dev.json", dict.fromkeys(IDS, "a duo"))

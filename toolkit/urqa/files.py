@@ -1,8 +1,10 @@
 """Reading bundled data, and writing files so that an interruption leaves nothing half-written."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
@@ -20,6 +22,12 @@ TEMPLATES = Path(import_module("urqa.templates").__path__[0])
 RESOURCES = Path(import_module("urqa.resources").__path__[0])
 
 PARTIAL = ".urqa-partial"
+
+_BLOCK = 1 << 20
+# As for git, a file is text unless it has a zero byte this near its start.
+_SNIFFED = 8000
+# Some file systems keep times in steps of two seconds, so a file that is newer could change again without a trace.
+_SETTLED_NS = 2_000_000_000
 
 
 def read_text(path: StrPath) -> str:
@@ -104,8 +112,40 @@ class Digest:
 
 
 def file_hash(path: StrPath) -> str:
-    digest = Digest()
+    """The hash of a file. In text, CRLF counts as LF, so a checkout that converts line ends keeps the hash.
+
+    A file is read only once for as long as it stays unchanged.
+    """
+    stat = Path(path).stat()
+    if time.time_ns() - max(stat.st_mtime_ns, stat.st_ctime_ns) < _SETTLED_NS:
+        return _read_hash(path)
+    return _known_hash(Path(path).resolve(), (stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns))
+
+
+def has_hash(path: StrPath, hashes: Collection[str]) -> bool:
+    """Whether the file has one of these hashes, which may also be of its exact bytes where it was written with CRLF."""
+    if not hashes or not Path(path).is_file():
+        return False
+    return file_hash(path) in hashes or _read_hash(path, exact=True) in hashes
+
+
+@lru_cache(maxsize=4096)
+def _known_hash(path: Path, version: tuple[int, ...]) -> str:
+    return _read_hash(path)
+
+
+def _read_hash(path: StrPath, *, exact: bool = False) -> str:
+    digest, held = Digest(), b""
     with Path(path).open("rb") as file:
-        while block := file.read(1 << 20):
+        block = file.read(_SNIFFED)
+        exact = exact or b"\0" in block
+        while block:
+            if not exact and (held or b"\r" in block):
+                block = (held + block).replace(b"\r\n", b"\n")
+                # Its LF may open the next block.
+                held = b"\r" if block.endswith(b"\r") else b""
+                block = block.removesuffix(held)
             digest.update(block)
+            block = file.read(_BLOCK)
+    digest.update(held)
     return str(digest)

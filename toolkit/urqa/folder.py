@@ -13,7 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from urqa.errors import UrqaError
-from urqa.files import PARTIAL, Digest, StrPath, file_hash, json_bytes, partial_path, write_json
+from urqa.files import PARTIAL, Digest, StrPath, has_hash, json_bytes, partial_path, write_json
 
 _LEDGER = ".urqa-files.json"
 _LOCK = ".urqa-lock"
@@ -56,13 +56,22 @@ class Folder:
         """Count a file with this hash as urqa's, on the word of a manifest: a copied folder may lack the ledger."""
         self._ours.setdefault(name, []).append(hash)
 
+    def disown(self) -> None:
+        """Count no file as urqa's any more. Without its manifest, nobody can say what a file was built from."""
+        self._ours.clear()
+
+    def hashes(self) -> dict[str, list[str]]:
+        """The hashes of urqa's files as they will be after this update, by name."""
+        new = {name: [str(file.digest)] for name, file in self._pending.items()}
+        return {name: sorted(set(hashes)) for name, hashes in sorted((self._ours | new).items())}
+
     def check(self, name: str) -> None:
         """Refuse if `name` exists and is not what urqa wrote. Call it before long work; `open` calls it too."""
         target = self.path / name
-        if target.exists() and (target.is_dir() or file_hash(target) not in self._ours.get(name, ())):
+        if target.exists() and not has_hash(target, self._ours.get(name, ())):
             raise UrqaError(
-                f"{target} was not written by urqa, or has been edited since, so it will not be overwritten. "
-                "Move it away or choose another folder."
+                f"{target} was not written by urqa, has been edited since, or has lost its manifest, so it will not be "
+                "overwritten. Move it away or choose another folder."
             )
 
     def open(self, name: str) -> PendingFile:
@@ -104,8 +113,8 @@ class Folder:
 
 
 @contextmanager
-def updating(path: StrPath) -> Iterator[Folder]:
-    """Lock a folder, creating it if need be. What the block writes appears when it ends well, and otherwise never."""
+def locked(path: StrPath) -> Iterator[None]:
+    """Keep other urqa commands from writing to a folder, which is created if need be. A kill releases the lock."""
     directory = Path(path)
     if directory.exists() and not directory.is_dir():
         raise UrqaError(f"{directory} is a file. Name a folder to write into.")
@@ -115,16 +124,25 @@ def updating(path: StrPath) -> Iterator[Folder]:
         lock.acquire()
     except Timeout as error:
         raise UrqaError(f"Another urqa command is writing to {directory}. Run this one when it has ended.") from error
-    folder = Folder(directory)
     try:
-        for left_by_a_kill in directory.glob(f".*{PARTIAL}"):
-            left_by_a_kill.unlink()
-        yield folder
-        folder._commit()
-    except OSError as error:
-        raise UrqaError(f"Cannot write {error.filename or directory}: {error.strerror or error}.") from error
+        yield
     finally:
-        folder._discard()
         with suppress(OSError):
             (directory / _LOCK).unlink()
         lock.release()
+
+
+@contextmanager
+def updating(path: StrPath) -> Iterator[Folder]:
+    """Lock a folder, creating it if need be. What the block writes appears when it ends well, and otherwise never."""
+    with locked(path):
+        folder = Folder(Path(path))
+        try:
+            for left_by_a_kill in folder.path.glob(f".*{PARTIAL}"):
+                left_by_a_kill.unlink()
+            yield folder
+            folder._commit()
+        except OSError as error:
+            raise UrqaError(f"Cannot write {error.filename or folder.path}: {error.strerror or error}.") from error
+        finally:
+            folder._discard()

@@ -3,20 +3,23 @@
 RUN/results.json               the `Results`
 RUN/predictions/<split>.json   in the official format (.jsonl for MuSiQue)
 RUN/questions/<split>.json     the scores of each question, and the questions that flipped
+RUN/files.json                 the hashes of those files
 """
 
-import os
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+import msgspec
+
 from urqa.errors import UrqaError
-from urqa.files import StrPath, read_stored, storable
-from urqa.folder import Folder
+from urqa.files import StrPath, file_hash, read_stored
+from urqa.folder import Folder, updating
 from urqa.formats.labels import Label
 from urqa.formats.predictions import encode_predictions, find_predictions, read_keyed_predictions
+from urqa.locations import find_gold, portable_message, way_to
 from urqa.prediction import Prediction
 from urqa.progress import log
 from urqa.results import FORMAT_VERSION, Questions, Results
@@ -24,8 +27,14 @@ from urqa.results import FORMAT_VERSION, Questions, Results
 RESULTS = "results.json"
 PREDICTIONS = "predictions"
 QUESTIONS = "questions"
+FILES = "files.json"
 
 T = TypeVar("T")
+
+
+class _Files(msgspec.Struct):
+    format_version: int
+    files: dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -36,12 +45,9 @@ class Run:
     results: Results
 
     def gold(self) -> str | None:
-        """Where the suite or file that was scored is now, whether or not it has moved with the run. None if gone."""
-        gold, from_run = self.results.gold, self.results.gold_from_run
-        if gold is None or not _is_path(gold):
-            return gold
-        places = [Path(gold)] if from_run is None else [self.path / from_run, Path(gold)]
-        return next((str(place.resolve()) for place in places if place.exists()), None)
+        """Where the suite or file that was scored is now. None if it cannot be found."""
+        gold = self.results.gold
+        return None if gold is None else find_gold(gold, self.results.gold_from_run, self.path)
 
     def questions(self, split: str) -> Questions:
         return _read(self.path / QUESTIONS / f"{split}.json", Questions)
@@ -68,9 +74,19 @@ def read_run(path: StrPath) -> Run:
     return Run(folder, results)
 
 
-def gold_location(gold: StrPath) -> str:
-    """What `Results.gold` holds: a name as it is, and a path in full."""
-    return storable(str(Path(gold).resolve())) if _is_path(gold) else os.fspath(gold)
+@contextmanager
+def updating_run(path: StrPath) -> Iterator[Folder]:
+    """As `updating`, and the run's files are known as urqa's even in a copy that lacks the hidden ledger."""
+    with updating(path) as folder:
+        if (folder.path / FILES).is_file():
+            listed = _read(folder.path / FILES, _Files, advice="Move it away, or choose another folder.").files
+            listed[FILES] = [file_hash(folder.path / FILES)]
+        else:
+            listed = {} if folder.hashes() else _recognised(folder.path)
+        for name, hashes in listed.items():
+            for hash in hashes:
+                folder.vouch(name, hash)
+        yield folder
 
 
 def write_predictions(folder: Folder, split: str, gold: Sequence[Label], predictions: Mapping[str, Prediction]) -> None:
@@ -82,12 +98,12 @@ def write_questions(folder: Folder, split: str, questions: Questions) -> None:
     folder.write_json(f"{QUESTIONS}/{split}.json", questions, indent=0)
 
 
-def write_results(folder: Folder, results: Results) -> None:
-    if results.gold is not None and _is_path(results.gold):
-        # On Windows no relative path leads to another drive.
-        with suppress(ValueError):
-            results.gold_from_run = Path(os.path.relpath(results.gold, gold_location(folder.path))).as_posix()
+def write_results(folder: Folder, results: Results, gold: StrPath | None) -> None:
+    results.gold_from_run = None if gold is None else way_to(gold, folder.path)
+    results.notes = list(map(portable_message, results.notes))
     folder.write_json(RESULTS, results)
+    hashes = {name: hashes for name, hashes in folder.hashes().items() if name != FILES}
+    folder.write_json(FILES, _Files(FORMAT_VERSION, hashes))
     scored = {split.name for split in results.splits}
     if earlier := sorted({path.stem for path in (folder.path / QUESTIONS).glob("[!.]*.json")} - scored):
         log.warning(
@@ -97,9 +113,27 @@ def write_results(folder: Folder, results: Results) -> None:
         )
 
 
-def _is_path(gold: StrPath) -> bool:
-    return not (isinstance(gold, str) and (gold == "sample" or gold.startswith("hf:")))
+def _recognised(folder: Path) -> dict[str, list[str]]:
+    """The hashes of the files of a run by urqa 0.1.0, which has no `FILES`. Its files are known by their form."""
+    try:
+        results = read_run(folder).results
+    except UrqaError:
+        return {}
+    names = [RESULTS]
+    for split in (*(split.name for split in results.splits), *results.unscored):
+        candidates = (f"{QUESTIONS}/{split}.json", f"{PREDICTIONS}/{split}.json", f"{PREDICTIONS}/{split}.jsonl")
+        names += [name for name in candidates if _is_compact(folder / name)]
+    return {name: [file_hash(folder / name)] for name in names}
 
 
-def _read(path: Path, type: type[T]) -> T:
-    return read_stored(path, type, version=FORMAT_VERSION, expected="a run's file", advice="Score the run again.")
+def _is_compact(path: Path) -> bool:
+    """Whether a file is JSON exactly as urqa encodes it. A user's own predictions may lie in the run too."""
+    try:
+        data = path.read_bytes().replace(b"\r\n", b"\n")
+        return data == msgspec.json.Encoder().encode_lines(msgspec.json.Decoder().decode_lines(data))
+    except (OSError, msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return False
+
+
+def _read(path: Path, type: type[T], advice: str = "Score the run again.") -> T:
+    return read_stored(path, type, version=FORMAT_VERSION, expected="a run's file", advice=advice)

@@ -1,19 +1,23 @@
-"""A suite on disk: its manifest, and finding its splits."""
+"""A suite on disk: its manifest, and finding and checking its splits."""
 
 import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
+import msgspec
 from msgspec import Struct
 
 from urqa.errors import UrqaError
-from urqa.files import StrPath, read_stored, storable
+from urqa.files import StrPath, file_hash, read_stored, read_text, storable
 from urqa.splits import declaration
 from urqa.splits.base import Declaration
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 SKIPPED = "skipped.jsonl"
+
+T = TypeVar("T")
 
 # "official" is a JSON array in the dataset's own layout (JSON Lines for MuSiQue). The others are for `datasets`.
 FileFormat = Literal["official", "jsonl", "parquet"]
@@ -65,20 +69,74 @@ def is_suite(source: StrPath) -> bool:
     return source != "sample" and (Path(source) / MANIFEST).is_file()
 
 
-def find_splits(source: StrPath) -> dict[str, StrPath]:
+def find_splits(source: StrPath) -> Mapping[str, StrPath]:
     """Each split's name and what `read_records` takes to read it, with "original" first.
 
-    A suite gives those of its splits that hold a record. Anything else is one split, named after its stem.
+    A suite gives those of its splits that hold a record, and checks a file against the manifest when it is looked up,
+    so look up only those that you read. Anything else is one split, named after its stem.
     """
-    if not is_suite(source):
-        return {split_name(source): source}
-    splits: dict[str, StrPath] = {}
-    for name, entry in read_manifest(source).splits.items():
-        if entry.records:
-            splits[name] = path = Path(source) / entry.file
-            if not path.is_file():
+    if is_suite(source):
+        return _Splits(Path(source))
+    return {split_name(source): checked(source)}
+
+
+class _Splits(Mapping[str, StrPath]):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._entries = {name: entry for name, entry in read_manifest(folder).splits.items() if entry.records}
+        for entry in self._entries.values():
+            if not (path := folder / entry.file).is_file():
                 raise UrqaError(f"{path} is in the suite's manifest but is missing. Build that split again.")
-    return splits
+
+    def __getitem__(self, name: str) -> Path:
+        entry = self._entries[name]
+        check_split(self._folder / entry.file, entry.hash)
+        return self._folder / entry.file
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+class _Listed(Struct):
+    file: str
+    hash: str | None = None
+
+
+class _Listing(Struct):
+    """What the manifests of a suite and of HotpotQA-small share. The second keeps its splits' hashes in `files`."""
+
+    urqa_version: str
+    splits: dict[str, _Listed]
+    files: dict[str, str]
+
+
+def checked(source: T) -> T:
+    """`source` itself. A file that urqa's manifest beside it lists as a split is first checked against that."""
+    if not isinstance(source, str | os.PathLike) or source == "sample" or not (path := Path(source)).is_file():
+        return source
+    try:
+        listing = msgspec.json.decode(read_text(path.with_name(MANIFEST)), type=_Listing)
+    except (UrqaError, msgspec.DecodeError, RecursionError):
+        return source
+    for split in listing.splits.values():
+        if split.file == path.name and (hash := split.hash or listing.files.get(split.file)):
+            check_split(path, hash)
+    return source
+
+
+def check_split(path: Path, hash: str) -> None:
+    """Refuse a split's file unless it has the hash that its manifest gives."""
+    if file_hash(path) != hash:
+        raise UrqaError(
+            f"{path} has changed since it was built: it does not match {MANIFEST}, so it was cut short, replaced or "
+            "edited. Restore it, or delete it and build it again. To use it as it is, copy it to another folder."
+        )
 
 
 def declared(source: StrPath | None, name: str) -> Declaration | None:

@@ -35,8 +35,12 @@ class Selection:
 
     def __init__(self, source: StrPath, wanted: Sequence[str]) -> None:
         self._source = source
-        self._files = _pick(find_splits(source), [wanted] if isinstance(wanted, str) else wanted)
-        self._base = next(iter(self._files))
+        self._files = find_splits(source)
+        self._names = _pick(list(self._files), [wanted] if isinstance(wanted, str) else wanted)
+        self._base = self._names[0]
+        # Looking a split up checks it, and a damaged one should stop the run before anything is predicted.
+        for name in self._names:
+            self._files[name]
         self._original = read_records(self._files[self._base])
         warn_about_gaps(self._original, self._base)
         self._original_ids = {record.id for record in self._original} if self._base == "original" else set()
@@ -69,7 +73,8 @@ class Selection:
             self.settings |= {"limit": str(limit), "limit-seed": str(seed)}
 
     def __iter__(self) -> Iterator[ChosenSplit]:
-        for name, file in self._files.items():
+        for name in self._names:
+            file = self._files[name]
             records = self._original if name == self._base else read_records(file)
             records = [record for record in records if self._source_id(record) in self._chosen]
             yield ChosenSplit(name, file, records, {record.key: input_hash(record) for record in records})
@@ -92,12 +97,12 @@ class Selection:
         return record.id if record.id in self._original_ids else record.source_id or record.id
 
 
-def _pick(files: dict[str, StrPath], wanted: Sequence[str]) -> dict[str, StrPath]:
-    families = dict.fromkeys(split_family(name)[0] for name in files)
+def _pick(names: list[str], wanted: Sequence[str]) -> list[str]:
+    families = dict.fromkeys(split_family(name)[0] for name in names)
     for name in wanted:
-        if name not in files and name not in families:
+        if name not in names and name not in families:
             raise UrqaError(f"There is no split called {name!r}. Choose from: {', '.join(families)}.")
     if not wanted:
-        return files
-    kept = {next(iter(files)), *wanted}
-    return {name: file for name, file in files.items() if name in kept or split_family(name)[0] in kept}
+        return names
+    kept = {names[0], *wanted}
+    return [name for name in names if name in kept or split_family(name)[0] in kept]

@@ -20,7 +20,7 @@ from urqa.splits import all_splits
 from urqa.splits.balanced import balanced_split
 from urqa.splits.base import Split
 from urqa.splits.prefixed import prefixed_splits
-from urqa.suite import FileFormat
+from urqa.suite import FileFormat, checked
 
 __all__ = ["Built", "adversarial", "build", "debias", "probe", "write_splits"]
 
@@ -94,7 +94,7 @@ def probe(
 
 
 def _read(source: Source) -> list[Record]:
-    records = read_records(source)
+    records = read_records(checked(source))
     name = os.fspath(source) if isinstance(source, str | os.PathLike) else "The input"
     if not any(record.paragraphs for record in records):
         raise no_paragraphs(name, records[0])

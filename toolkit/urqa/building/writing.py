@@ -19,7 +19,7 @@ from urqa.errors import UrqaError
 from urqa.files import Digest, StrPath, file_hash
 from urqa.folder import Folder, updating
 from urqa.formats import Source, read_records
-from urqa.formats.card import CARD, dataset_card
+from urqa.formats.card import write_card
 from urqa.formats.output import Encoding
 from urqa.memory import collector_paused
 from urqa.progress import log, progress
@@ -34,6 +34,8 @@ from urqa.suite import (
     Manifest,
     Settings,
     SplitEntry,
+    check_split,
+    checked,
     is_suite,
     read_manifest,
 )
@@ -77,16 +79,17 @@ def write_splits(
 
     `format` defaults to the suite's own, and to "official" for a new one. `out` changes only if all goes well.
     """
-    records = read_records(source)
+    records = read_records(checked(source))
     jobs = _jobs(splits, list(dict.fromkeys(DEFAULT_SEEDS if seeds is None else listed(seeds))))
     with workers_for(jobs, len(records)) as workers, updating(out) as folder:
         old = _open_suite(folder, records)
+        kept = _kept_original(folder, old)
         encoding = Encoding(_format(old, format, folder.path), _is_musique(records))
         with ExitStack() as stack:
-            outputs = [stack.enter_context(_Output(job, folder, encoding)) for job in jobs]
-            _announce_size(records, jobs, encoding, folder.path)
+            outputs = [stack.enter_context(_Output(job, folder, encoding)) for job in jobs if job.name not in kept]
+            _announce_size(records, [output.job for output in outputs], encoding, folder.path)
             _stream(records, outputs, encoding, workers)
-        built = {output.job.name: output.entry() for output in outputs}
+        built = kept | {output.job.name: output.entry() for output in outputs}
         # The original in the official layout is the input, byte for byte.
         known = built["original"].hash if encoding.format == "official" else None
         manifest = Manifest(
@@ -99,7 +102,7 @@ def write_splits(
         )
         manifest.files[SKIPPED] = folder.write(SKIPPED, _skip_lines(folder, manifest, outputs))
         if encoding.format != "official":
-            manifest.files[CARD] = folder.write(CARD, dataset_card(manifest, musique=encoding.musique))
+            write_card(folder, manifest, old, musique=encoding.musique)
         folder.write_json(MANIFEST, manifest)
     _warn_about_mixed_settings(manifest)
     return Built(Path(out), built)
@@ -135,10 +138,16 @@ def _is_musique(records: Sequence[Record]) -> bool:
 
 def _open_suite(folder: Folder, records: Sequence[Record]) -> Manifest | None:
     if not is_suite(folder.path):
+        _check_leftovers(folder, records)
         folder.check(SKIPPED)
         return None
     old = read_manifest(folder.path)
-    if old.input_hash != input_hash(records):
+    originals = [folder.path / entry.file for entry in _kept_original(folder, old).values()]
+    for path in originals:
+        check_split(path, old.splits[ORIGINAL.name].hash)
+    # Another release may have encoded the same records in other bytes.
+    wanted = input_hash(records)
+    if wanted != old.input_hash and not any(wanted == input_hash(read_records(path)) for path in originals):
         raise UrqaError(
             f"{folder.path} was built from another input, and a suite's splits must share one original. "
             "Choose another folder."
@@ -148,6 +157,24 @@ def _open_suite(folder: Folder, records: Sequence[Record]) -> Manifest | None:
         folder.vouch(name, hash)
     folder.check(SKIPPED)
     return old
+
+
+def _kept_original(folder: Folder, old: Manifest | None) -> dict[str, SplitEntry]:
+    """The original's entry if its file is there. It is never written again, so that signatures stay as they are."""
+    entry = old.splits.get(ORIGINAL.name) if old else None
+    return {ORIGINAL.name: entry} if entry and (folder.path / entry.file).exists() else {}
+
+
+def _check_leftovers(folder: Folder, records: Sequence[Record]) -> None:
+    """Without a manifest, only an original with these records shows that the files are from the same input."""
+    paths = (folder.path / f"{ORIGINAL.name}.{suffix}" for suffix in ("json", "jsonl", "parquet"))
+    originals = [path for path in paths if path.name in folder.hashes() and path.exists()]
+    for path in originals:
+        folder.check(path.name)
+        if input_hash(read_records(path)) != input_hash(records):
+            raise UrqaError(f"{path} holds another input, and its {MANIFEST} is missing. Choose another folder.")
+    if not originals:
+        folder.disown()
 
 
 def _format(old: Manifest | None, wanted: FileFormat | None, path: Path) -> FileFormat:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from urqa.arguments import listed
 from urqa.errors import UrqaError
-from urqa.files import Digest, StrPath, json_bytes, read_stored
+from urqa.files import Digest, StrPath, file_hash, json_bytes, read_stored
 from urqa.folder import Folder, updating
 from urqa.formats import read_records
 from urqa.formats.official import official_row
@@ -183,10 +183,14 @@ def _check_folder(folder: Folder, built: HotpotSmall) -> None:
     """Allow a folder to be built again or from more of HotpotQA, but not with another split of the questions."""
     path = folder.path / MANIFEST
     if not path.exists():
+        # What a kill left is finished, but nothing is replaced by other content.
+        folder.disown()
+        for name, hash in built.files.items():
+            folder.vouch(name, hash)
         return
     expected = "a manifest of HotpotQA-small"
     old = read_stored(path, HotpotSmall, version=FORMAT_VERSION, expected=expected, advice="Choose another folder.")
     if (old.r4c_hash, old.settings) != (built.r4c_hash, built.settings):
         raise UrqaError(f"{folder.path} was built from other R4C files or with other settings. Choose another folder.")
-    for name, hash in (old.files | {MANIFEST: str(Digest(json_bytes(old)))}).items():
+    for name, hash in (old.files | {MANIFEST: file_hash(path)}).items():
         folder.vouch(name, hash)

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from urqa.audits import SplitAudit, audit_position, audit_records
 from urqa.audits.position import Position
 from urqa.errors import UrqaError
+from urqa.files import has_hash
 from urqa.formats import read_records
 from urqa.formats.labels import data_hash
+from urqa.locations import portable_message
 from urqa.progress import track
 from urqa.record import Record
 from urqa.reporting.systems import System
@@ -43,7 +45,7 @@ def read_excerpts(systems: Sequence[System], wanted: Mapping[str, set[str]]) -> 
         try:
             records = _read(system, split)
         except UrqaError as error:
-            gaps.append((system, split.data_hash, str(error)))
+            gaps.append((system, split.data_hash, portable_message(str(error))))
             continue
         audit = audit_records(records, split.name) if split.data_hash in audited else None
         keys = wanted.get(split.data_hash, set())
@@ -71,6 +73,7 @@ def _read(system: System, split: SplitResult) -> list[Record]:
     if source is None:
         raise UrqaError(f"The data that was scored no longer has the split {split.name}.")
     records = read_records(source)
-    if data_hash(source, records) != split.data_hash:
+    # Runs of urqa 0.1.0 hold the hash of a CRLF file's exact bytes.
+    if data_hash(source, records) != split.data_hash and not has_hash(source, [split.data_hash]):
         raise UrqaError(f"The split {split.name} has changed since it was scored.")
     return records

@@ -67,9 +67,9 @@ def score(
         location, settings=settings, aliases=aliases, out=out, audit=suite if audit is None else audit
     ) as scorer:
         job = _Job(scorer, answer_key, chosen, subset)
-        for name, source in track(splits.items(), "Scoring splits"):
+        for name in track(list(splits), "Scoring splits"):
             if name in given:
-                job.add(name, source, given[name], built=suite and name != "original")
+                job.add(name, splits[name], given[name], built=suite and name != "original")
             else:
                 scorer.skip(name, "it has no prediction file")
         return scorer.finish(notes=job.notes)

@@ -14,8 +14,9 @@ from msgspec.structs import replace
 from urqa import runs
 from urqa.errors import UrqaError
 from urqa.files import Digest, StrPath
-from urqa.folder import Folder, updating
+from urqa.folder import Folder
 from urqa.formats.labels import Label, data_hash, label_of
+from urqa.locations import gold_name, portable_settings
 from urqa.prediction import Prediction
 from urqa.record import Record
 from urqa.results import Questions, Results, SplitResult
@@ -51,7 +52,11 @@ class Scorer:
         self.audits = audit
         self._gold, self._out = gold, out
         self._aliases, aliases_hash = ({}, "none") if aliases is None else read_aliases(aliases)
-        self._settings = {"aliases": aliases_hash[:12], "resamples": str(RESAMPLES), **(settings or {})}
+        self._settings = {
+            "aliases": aliases_hash[:12],
+            "resamples": str(RESAMPLES),
+            **portable_settings(settings or {}),
+        }
         self._stack = ExitStack()
         self._original: Original | None = None
         self._flagged: Flagged = {}
@@ -73,7 +78,7 @@ class Scorer:
 
     @cached_property
     def _folder(self) -> Folder | None:
-        return None if self._out is None else self._stack.enter_context(updating(self._out))
+        return None if self._out is None else self._stack.enter_context(runs.updating_run(self._out))
 
     def add(
         self,
@@ -213,7 +218,7 @@ class Scorer:
                 hashes[0] if len(hashes) == 1 else str(Digest("".join(hashes).encode())), datasets
             ),
             settings=self._settings,
-            gold=None if self._gold is None else runs.gold_location(self._gold),
+            gold=None if self._gold is None else gold_name(self._gold),
             complete=self._complete,
             left_out=left_out,
             splits=self._splits,
@@ -222,7 +227,7 @@ class Scorer:
             notes=list(notes),
         )
         if self._folder:
-            runs.write_results(self._folder, results)
+            runs.write_results(self._folder, results, self._gold)
         self._stack.close()
         return results
 
