@@ -1,4 +1,5 @@
 from .evaluation import evaluate
+from .evaluation.systems import FunctionReader
 from .readers.base import Failure, Reader
 from .readers.llm import EndpointReader
 from .readers.multitask import MultiTaskReader
@@ -11,6 +12,7 @@ from .training.multitask import train
 __all__ = [
     "EndpointReader",
     "Failure",
+    "FunctionReader",
     "MultiTaskReader",
     "Reader",
     "StepwiseReader",

@@ -43,7 +43,7 @@ def evaluate(
     selection.narrow(limit=limit, seed=seed, trained_on=reader.trained_on, keep_trained=keep_trained)
     folder = out if processes.is_main else None
     with Scorer(source, settings=reader.settings() | selection.settings, aliases=aliases, out=folder) as scorer:
-        journal = Journal(folder, reader.settings(), selection.data_hash)
+        journal = Journal(folder, reader, selection.data_hash)
         journal.predictions = processes.from_main(journal.predictions)
         if journal.predictions:
             log.info("Resuming %s, which holds %s predictions.", out, f"{len(journal.predictions):,}")

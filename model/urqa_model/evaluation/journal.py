@@ -15,6 +15,8 @@ from urqa.files import Digest, StrPath, write_json
 from urqa.prediction import Prediction
 from urqa.progress import log
 from urqa.record import Record
+from urqa_model.evaluation.identity import Identity
+from urqa_model.readers.base import Reader
 
 FORMAT_VERSION = 1
 
@@ -25,6 +27,8 @@ class _Header(msgspec.Struct):
     format_version: int
     settings: dict[str, str]
     data_hash: str
+    # See `Identity`. Runs of urqa 0.1.0 have none.
+    code: str | None = None
 
 
 def input_hash(record: Record) -> str:
@@ -37,12 +41,13 @@ def input_hash(record: Record) -> str:
 class Journal:
     """`predictions` by input hash, kept in RUN/journal. Without a run folder they are only in memory."""
 
-    def __init__(self, run: StrPath | None, settings: dict[str, str], data_hash: str) -> None:
+    def __init__(self, run: StrPath | None, reader: Reader, data_hash: str) -> None:
         """Load what an earlier call left, and refuse it if it came from another system or other questions."""
         self.predictions: dict[str, Prediction] = {}
-        self._header = _Header(FORMAT_VERSION, settings, data_hash)
         self._folder = None if run is None else Path(run) / "journal"
-        if self._folder is not None and self._folder.exists():
+        if self._folder is not None:
+            self._identity = Identity(reader)
+            self._header = _Header(FORMAT_VERSION, self._identity.settings, data_hash, self._identity.code)
             self._load(self._folder)
 
     @contextmanager
@@ -51,8 +56,7 @@ class Journal:
         if self._folder is None:
             yield self.predictions.__setitem__
             return
-        if not self.predictions:
-            write_json(self._folder / "settings.json", self._header)
+        write_json(self._folder / "settings.json", self._header)
         with (self._folder / "predictions.jsonl").open("ab") as file:
 
             def append(input: str, prediction: Prediction) -> None:
@@ -61,11 +65,14 @@ class Journal:
                 file.flush()
                 self.predictions[input] = prediction
 
-            yield append
+            try:
+                yield append
+            finally:
+                self._identity.has_predicted()
 
     def _load(self, folder: Path) -> None:
         entries = folder / "predictions.jsonl"
-        lines = entries.read_bytes().split(b"\n") if entries.exists() else []
+        lines = entries.read_bytes().splitlines() if entries.exists() else []
         if not any(lines) and not (folder / "settings.json").exists():
             return
         try:
@@ -74,7 +81,7 @@ class Journal:
             raise UrqaError(f"{folder} is damaged or was not written by urqa. Choose another --out.") from error
         # A run that ended before its first prediction, as with a misspelt model, has nothing to protect.
         if any(lines) and (difference := self._difference(header)):
-            raise UrqaError(f"{folder.parent} holds a run {difference}. Choose another --out, or delete that folder.")
+            raise UrqaError(f"{folder.parent} holds a run {difference}")
         for line in filter(None, lines):
             try:
                 input, prediction = _ENTRY.decode(line)
@@ -84,10 +91,8 @@ class Journal:
                 self.predictions[input] = prediction
 
     def _difference(self, old: _Header) -> str | None:
-        new = self._header
-        if old.format_version != new.format_version:
-            return f"in format {old.format_version}, and this urqa reads format {new.format_version}"
-        for name in new.settings | old.settings:
-            if old.settings.get(name) != new.settings.get(name):
-                return f"with other settings ({name} was {old.settings.get(name)}, and is {new.settings.get(name)})"
-        return "on other data" if old.data_hash != new.data_hash else None
+        if old.format_version != FORMAT_VERSION:
+            return f"in format {old.format_version}, and this urqa reads format {FORMAT_VERSION}. Upgrade urqa."
+        if old.data_hash != self._header.data_hash:
+            return "on other data. Choose another --out, or delete that folder."
+        return self._identity.difference(old.settings, old.code)

@@ -1,17 +1,16 @@
 """From whatever names a system to its Reader."""
 
-import inspect
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from urqa.errors import UrqaError, needs_extra
-from urqa.files import Digest, StrPath
+from urqa.files import StrPath
 from urqa.prediction import Prediction
 from urqa.record import Record
 from urqa_model.checkpoint import checkpoint_kind
+from urqa_model.evaluation.fingerprint import fingerprint, first_hash
 from urqa_model.readers.base import Failure, Reader
 
 Function = Callable[[Record], Prediction | str | Failure]
@@ -45,29 +44,26 @@ def load_reader(
 
 
 class FunctionReader(Reader):
-    """Any function from a record to a `Prediction`, an answer or a `Failure`."""
+    """Any function from a record to a `Prediction`, an answer or a `Failure`.
 
-    def __init__(self, function: Function) -> None:
-        self._function = function
+    With a `version`, the system is known by `name` and `version` alone, so its runs resume whatever it uses. Change
+    the version whenever its predictions would change. Without one, it is known by its code and all that this uses.
+    """
+
+    def __init__(self, function: Function, *, name: str | None = None, version: str | None = None) -> None:
+        self.function, self.version = function, version
+        inner = getattr(function, "func", function)  # See through functools.partial.
+        self.name = name or getattr(inner, "__name__", type(inner).__name__)
 
     def settings(self) -> dict[str, str]:
-        """The function's name, and a hash of its code so that an edited function cannot resume the old one's run."""
-        function: Any = getattr(self._function, "func", self._function)  # See through functools.partial.
-        name = getattr(function, "__name__", type(function).__name__)
-        code = getattr(function if inspect.isroutine(function) else function.__call__, "__code__", None)
-        return {"model": name, "code": str(Digest(_spelt(code).encode()))[:12]}
+        if self.version is not None:
+            return {"model": self.name, "version": str(self.version)}
+        return {"model": self.name, "code": first_hash(self.function, fingerprint(self.function))}
 
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction | Failure]]:
         for position, record in enumerate(records):
-            outcome = self._function(record)
+            outcome = self.function(record)
             yield position, outcome if isinstance(outcome, Failure) else _checked(outcome, record)
-
-
-def _spelt(constant: object) -> str:
-    """Compiled code as text that holds no address, line number or set order. Unlike source, a prompt has it too."""
-    if inspect.iscode(constant):
-        return repr((constant.co_code, constant.co_names, list(map(_spelt, constant.co_consts))))
-    return repr(sorted(map(_spelt, constant)) if isinstance(constant, frozenset) else constant)
 
 
 def _checked(outcome: object, record: Record) -> Prediction:

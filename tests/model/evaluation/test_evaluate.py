@@ -11,7 +11,7 @@ from msgspec.structs import replace
 import urqa
 from urqa import Prediction, UrqaError
 from urqa.formats.official import write_records
-from urqa_model import Failure, Reader, evaluate
+from urqa_model import Failure, FunctionReader, Reader, evaluate
 
 
 @pytest.fixture(scope="module")
@@ -171,18 +171,19 @@ def test_a_failure_is_not_a_wrong_answer_and_is_retried(sample, tmp_path):
         asked.append(record.id)
         return Failure("offline") if record.id in down else gold[record.id]
 
-    first = evaluate("sample", flaky, out=tmp_path)
+    system = FunctionReader(flaky, version="1")
+    first = evaluate("sample", system, out=tmp_path)
     (split,) = first.splits
     assert (first.complete, split.failed, split.n, split.scores["em"]) == (False, 2, len(sample) - 2, 100)
     assert first.notes == ["2 failed: offline"]
     down.clear()
-    assert evaluate("sample", flaky, out=tmp_path).complete
+    assert evaluate("sample", system, out=tmp_path).complete
     assert asked[len(sample) :] == [sample[0].id, sample[5].id]
 
 
 KILLED = """
 import os, signal, sys
-from urqa_model import evaluate
+from urqa_model import FunctionReader, evaluate
 
 def answer(record):
     print(record.id, flush=True)
@@ -192,7 +193,7 @@ def answer(record):
     return record.paragraphs[0].sentences[0] if record.id not in {"a", "b", "c"} else ""
 
 calls = []
-evaluate(sys.argv[1], answer, out=sys.argv[2])
+evaluate(sys.argv[1], FunctionReader(answer, version="1"), out=sys.argv[2])
 assert "torch" not in sys.modules
 """
 
