@@ -30,7 +30,7 @@ def finding(written, system, split):
 
 def test_findings_name_the_score_the_size_and_the_change(both):
     found = finding(both, "shallow", "add-unrelated")
-    assert found.text == "Supporting-fact EM falls 100 points when one unrelated sentence is added."
+    assert found.text.startswith("Supporting-fact EM falls 100 points when one unrelated sentence is added.")
     assert (found.tone, found.marks) == ("bad", ["seen in training"])
 
 

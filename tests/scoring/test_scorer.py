@@ -203,3 +203,41 @@ def test_the_original_comes_first():
     scorer.add("add2.seed1", [record(0)], {"0": PERFECT})
     with pytest.raises(UrqaError, match="original first"):
         scorer.add("original", [record(0)], {"0": PERFECT})
+
+
+def test_each_record_of_a_mixed_split_is_scored_by_its_own_dataset():
+    records = [
+        musique(id=0),
+        record(1, dataset="generic", evidences=None, answer_aliases=["Tam Orn"]),
+        record(2, answer_aliases=["Tam Orn"]),
+    ]
+    said = replace(PERFECT, answer="Tam Orn", paragraphs=[1])
+    for ordered in (records, records[::-1]):
+        scorer = Scorer(audit=False)
+        split = scorer.add("dev", ordered, dict.fromkeys("012", said) | {"0": replace(said, paragraphs=[0])})
+        figures = [split.scores[name] for name in ("em", "sp_em", "joint_em", "answer_em", "support_f1")]
+        assert figures == pytest.approx([200 / 3, 200 / 3, 100 / 3, 100, 0])
+        results = scorer.finish()
+        assert (split.dataset, split.datasets) == ("mixed", {"2wiki": 1, "generic": 1, "musique": 1})
+        assert all("scorer:2wiki+generic+musique|" in each.signature for each in (split, results))
+        assert any("no one official scorer" in note for note in result_notes(results))
+
+
+def test_chance_needs_no_question():
+    kinds = [("comparison", "Tam"), (None, "no"), ("compositional", "Tam"), (None, "The")]
+    records = [record(id, question="", type=type, answer=answer) for id, (type, answer) in enumerate(kinds)]
+    assert one(records, answers(records, []), "closed-book").shares["em"].chance == 25
+
+
+def test_every_share_has_its_own_denominator_and_chance():
+    choice = {"type": "comparison", "question": "Who is older, Tam or Vel?"}
+    said = {"0": ["Tam", "Tam"], "1": ["Vel (sailor)", "Tam"], "2": ["Tam", "unknown"], "3": ["Orn", "Orn"]}
+    records = [record(id + part, source_id=id, **(choice if id != "3" else {})) for id in said for part in ("a", "b")]
+    predictions = {r.key: Prediction(answer=said[r.id[0]][r.id[1] == "b"]) for r in records}
+    shares = against_original("drop-hop", records, predictions, right_before=[0, 3]).shares
+    assert {name: (share.n, share.value, share.chance) for name, share in shares.items()} == {
+        "em": (8, 50, 37.5),
+        "still_answered": (4, 75, 50),
+        "still_answered_of_right": (2, 50, 50),
+    }
+    assert all(share.interval[0] < share.value < share.interval[1] for share in shares.values())

@@ -16,16 +16,37 @@ Scores = dict[str, float | None]
 
 
 class Drop(Struct, kw_only=True):
-    """A score against that of the same source questions in the original split. Positive values are falls."""
+    """A score against that of the same source questions in the original split. Positive values are falls.
+
+    Where only one side of a pair has Wikidata ids, both count without aliases, so the sides may not be official.
+    """
 
     original: float
     score: float
     points: float
     # 100 * points / original; None where the original scores zero.
     relative: float | None
-    # 95% paired bootstrap intervals, of `relative` and of `points`. Breakdowns have none.
+    # 95% intervals, of `relative` and of `points`. Breakdowns by type and by audit have none.
     interval: tuple[float, float] | None = None
     points_interval: tuple[float, float] | None = None
+
+
+class Share(Struct, kw_only=True):
+    """A probe's share of `n` questions or records, beside the share that guessing would give on the same ones."""
+
+    value: float
+    chance: float
+    n: int
+    # The 95% interval of `value`.
+    interval: tuple[float, float] = (0, 100)
+
+    @property
+    def excess(self) -> float:
+        return self.value - self.chance
+
+    @property
+    def above_chance(self) -> bool:
+        return self.interval[0] > self.chance
 
 
 class Summary(Struct, kw_only=True):
@@ -37,20 +58,33 @@ class Summary(Struct, kw_only=True):
     drops: dict[str, Drop] = {}
     # "both_right", "chance", and whatever the split's declaration adds, such as "still_answered".
     measures: Scores = {}
+    # The probes' measures again, and "em" where a sound system should fail, with what it takes to judge them.
+    shares: dict[str, Share] = {}
+    # How many of the `n` records are rewrites whose label could not be verified.
+    unverified: int = 0
 
 
 class Group(Summary, kw_only=True):
-    """The questions of one type, of one rule, or on one side of an audit ("word_overlap: flagged")."""
+    """The questions of one type, of one rule, or on one side of an audit ("word_overlap: flagged").
+
+    A rule's unverified rewrites are a group of their own ("prune (unverified)").
+    """
 
     by: Literal["type", "rule", "audit"]
 
 
 class SplitResult(Summary, kw_only=True):
-    dataset: DatasetName
+    # Whose scorer was used. In a split that mixes datasets, each record is scored by its own.
+    dataset: DatasetName | Literal["mixed"]
+    datasets: dict[DatasetName, int] = {}
     data_hash: str
     signature: str
     # Records whose source question is scored in the original split. Drops are over these.
     paired: int = 0
+    # Pairs that count without aliases in the drops, because only one side has Wikidata ids.
+    paired_without_aliases: int = 0
+    # Whether every prediction is the same as in the original.
+    identical: bool = False
     groups: list[Group] = []
     # Questions without a prediction, by task. They count as wrong.
     missing: dict[str, int] = {}
@@ -72,12 +106,19 @@ class FamilyResult(Summary, kw_only=True):
 
     splits: list[str]
     # From the split's declaration.
+    kind: str | None = None
     when: str | None = None
     drop_is: Literal["bad", "good"] = "bad"
     groups: list[Group] = []
     # Sample standard deviations over seeds, of the scores and of the relative drops. Empty for a single split.
     deviations: Scores = {}
     drop_deviations: Scores = {}
+
+    @property
+    def rules(self) -> list[Group]:
+        """The groups by rule, unless one rule made every record. Rules can pull a pooled figure both ways."""
+        groups = [group for group in self.groups if group.by == "rule"]
+        return groups if any(group.n < self.n for group in groups) else []
 
 
 class Results(Struct, kw_only=True):
@@ -115,6 +156,7 @@ class Flip(Struct, kw_only=True, gc=False):
     gained: list[str]
     type: str | None
     rule: str | None
+    verified: bool | None = None
     question: str
     answer: str
     original_question: str
@@ -129,4 +171,7 @@ class Questions(Struct, kw_only=True):
     source_keys: list[str]
     # A value is None where the score does not apply to the question.
     scores: dict[str, list[float | None]]
+    # The source question's score and the record's own as the drops count them, where `paired_without_aliases` is not 0.
+    before: dict[str, list[float | None]] = {}
+    after: dict[str, list[float | None]] = {}
     flips: list[Flip] = []

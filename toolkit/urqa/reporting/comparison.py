@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from urqa.reporting.systems import HEADLINE_SCORES, System
 from urqa.results import FamilyResult, Questions
-from urqa.scoring.bootstrap import RESAMPLES, PairedTest, paired_test
 from urqa.scoring.names import SCORE_NAMES
+from urqa.scoring.significance import PairedTest, paired_test
 from urqa.scoring.tables import Table
 
 SIGNIFICANT = 0.05
@@ -77,7 +77,7 @@ def _same_splits(system: System, other: System, family: FamilyResult) -> list[st
 
 
 def _pooled(system: System, splits: list[str], metric: str) -> Questions:
-    """All seeds as one split. The test resamples source questions, so the seeds do not count as new evidence."""
+    """All seeds as one split. The test counts source questions, so the seeds do not count as new evidence."""
     parts = {name: questions for name in splits if metric in (questions := system.questions(name)).scores}
     return Questions(
         keys=[f"{name}/{key}" for name, part in parts.items() for key in part.keys],
@@ -87,8 +87,8 @@ def _pooled(system: System, splits: list[str], metric: str) -> Questions:
 
 
 def p_value(p: float) -> str:
-    """With its sign of equality, since the bootstrap cannot tell values below 2 in RESAMPLES apart."""
-    return f"≤ {2 / RESAMPLES:.3f}" if p <= 2 / RESAMPLES else f"= {p:.3f}"
+    """With its sign of equality, since the normal approximation cannot tell the smallest values apart."""
+    return "≤ 0.001" if p <= 0.001 else f"= {p:.3f}"
 
 
 def comparison_tables(comparisons: Sequence[Comparison]) -> list[Table]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urqa.reporting.findings import is_clear
 from urqa.reporting.systems import HEADLINE_SCORES, System
 from urqa.results import Drop
+from urqa.scoring.tables import rule_name
 
 
 class Bar(NamedTuple):
@@ -41,9 +42,11 @@ def _rows(systems: Sequence[System], metric: str) -> list[Row]:
     rows: dict[str, Row] = {}
     for number, system in enumerate(systems):
         for family in system.results.families:
-            if drop := family.drops.get(metric):
-                row = rows.setdefault(family.name, Row(family.name, family.when, family.drop_is == "good", []))
-                row.bars.append(Bar(number, drop, is_clear(drop), system.marks(family)))
+            for rule in (None, *family.rules):
+                if drop := (rule or family).drops.get(metric):
+                    name, when = (rule_name(family, rule), None) if rule else (family.name, family.when)
+                    row = rows.setdefault(name, Row(name, when, family.drop_is == "good", []))
+                    row.bars.append(Bar(number, drop, is_clear(drop), system.marks(family, rule)))
     return list(rows.values())
 
 

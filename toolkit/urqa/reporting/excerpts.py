@@ -13,7 +13,7 @@ from urqa.locations import portable_message
 from urqa.progress import track
 from urqa.record import Record
 from urqa.reporting.systems import System
-from urqa.results import SplitResult
+from urqa.results import FamilyResult, SplitResult
 from urqa.splits import declaration
 from urqa.suite import find_splits
 
@@ -33,7 +33,7 @@ def read_excerpts(systems: Sequence[System], wanted: Mapping[str, set[str]]) -> 
     """
     needed = []
     for system in systems:
-        first_seeds = {family.splits[0] for family in system.results.families if not is_probe(family.name)}
+        first_seeds = {family.splits[0] for family in system.results.families if not is_probe(family)}
         first_seeds |= {split.name for split in system.results.splits[:1]}
         needed += [(system, s) for s in system.results.splits if s.name in first_seeds or s.data_hash in wanted]
     audited = {system.results.splits[0].data_hash for system in systems if system.results.splits}
@@ -59,9 +59,10 @@ def read_excerpts(systems: Sequence[System], wanted: Mapping[str, set[str]]) -> 
     return excerpts, list(dict.fromkeys(notes))
 
 
-def is_probe(name: str) -> bool:
+def is_probe(family: FamilyResult) -> bool:
     """Probes do not set out to change position bias, so its plots leave them out."""
-    declared = declaration(name)
+    # Runs of urqa 0.1.0 do not store the kind.
+    declared = family if family.kind else declaration(family.name)
     return declared is not None and declared.kind == "probe"
 
 

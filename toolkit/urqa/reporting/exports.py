@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from urqa.reporting.comparison import Comparison, comparison_tables
 from urqa.reporting.systems import System
-from urqa.results import Drop, FamilyResult, Summary
-from urqa.scoring.tables import Table, result_notes, result_tables
+from urqa.results import Drop, FamilyResult, Group, Share, Summary
+from urqa.scoring.tables import Table, result_notes, result_tables, rule_name
 
 # Too large for the page to offer.
 BREAKDOWNS = "breakdowns.csv"
 
 _Cell = str | float | None
-_Parts = list[tuple[str, str, Summary]]
+# The cells "split", "breakdown" and "group", and the figures.
+_Parts = list[tuple[str, str, str, Summary]]
 
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&#~$]")
 _LATEX = str.maketrans(
@@ -31,7 +32,7 @@ _LATEX = str.maketrans(
 )
 _SCORE_COLUMNS = (
     "system,split,seeds,breakdown,group,n,metric,value,deviation,original,drop_points,drop_points_low,"
-    "drop_points_high,drop_relative,drop_relative_low,drop_relative_high,drop_is,marks"
+    "drop_points_high,drop_relative,drop_relative_low,drop_relative_high,drop_is,marks,share_n,share_low,share_high,share_chance"
 )
 _COMPARISON_COLUMNS = "split,metric,system,score,against,difference,low,high,p,pairs,not_paired,marks"
 
@@ -40,12 +41,12 @@ def exports(systems: Sequence[System], comparisons: Sequence[Comparison]) -> dic
     """Each file's name and text."""
     sections = [(system.name, result_tables(system.results), _notes(system)) for system in systems]
     if tables := comparison_tables(comparisons):
-        sections.append(("Systems", tables, ["Differences are in points, by a paired bootstrap; p is not corrected."]))
+        sections.append(("Systems", tables, ["Differences are in points, by a paired test; p is not corrected."]))
     files = {
         "results.md": "\n".join(markdown_tables(*section) for section in sections),
         "results.tex": "% Needs \\usepackage{booktabs,graphicx}.\n"
         + "\n".join(latex_tables(*section) for section in sections),
-        "results.csv": _csv(_SCORE_COLUMNS, _score_rows(systems, lambda system, family: [("", "", family)])),
+        "results.csv": _csv(_SCORE_COLUMNS, _score_rows(systems, _headlines)),
         BREAKDOWNS: _csv(_SCORE_COLUMNS, _score_rows(systems, _breakdowns)),
     }
     if comparisons:
@@ -108,21 +109,31 @@ def _csv(columns: str, rows: Iterable[Sequence[_Cell]]) -> str:
     return file.getvalue()
 
 
+def _headlines(system: System, family: FamilyResult) -> _Parts:
+    """A rule's row has a name of its own, so that system, split and metric still name one row."""
+    return [(family.name, "", "", family), *((rule_name(family, r), r.by, r.name, r) for r in family.rules)]
+
+
 def _breakdowns(system: System, family: FamilyResult) -> _Parts:
     seeds = family.splits if len(family.splits) > 1 else []
-    groups: _Parts = [(group.by, group.name, group) for group in family.groups]
-    return [*groups, *(("seed", name, system.results.split(name)) for name in seeds)]
+    groups: _Parts = [(family.name, group.by, group.name, group) for group in family.groups]
+    return [*groups, *((family.name, "seed", name, system.results.split(name)) for name in seeds)]
 
 
 def _score_rows(systems: Sequence[System], parts: Callable[[System, FamilyResult], _Parts]) -> Iterator[list[_Cell]]:
     for system, family in ((each, family) for each in systems for family in each.results.families):
-        about = [family.drop_is, "; ".join(system.marks(family))]
-        for breakdown, group, part in parts(system, family):
-            where: list[_Cell] = [system.name, family.name, len(family.splits), breakdown, group, part.n]
+        for split, breakdown, group, part in parts(system, family):
+            where: list[_Cell] = [system.name, split, len(family.splits), breakdown, group, part.n]
+            about = [family.drop_is, "; ".join(system.marks(family, part if isinstance(part, Group) else None))]
             deviations = family.deviations if part is family else {}
             for metric, value in (part.scores | part.measures).items():
                 if value is not None:
-                    yield [*where, metric, value, deviations.get(metric), *_drop_cells(part.drops.get(metric)), *about]
+                    figures = [value, deviations.get(metric), *_drop_cells(part.drops.get(metric))]
+                    yield [*where, metric, *figures, *about, *_share_cells(part.shares.get(metric))]
+
+
+def _share_cells(share: Share | None) -> list[_Cell]:
+    return [share.n, *share.interval, share.chance] if share else [None] * 4
 
 
 def _drop_cells(drop: Drop | None) -> list[_Cell]:

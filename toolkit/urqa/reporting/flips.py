@@ -13,7 +13,7 @@ from urqa.prediction import Prediction
 from urqa.record import Record
 from urqa.reporting.changes import Marked, align, mark_sentences, mark_words
 from urqa.reporting.excerpts import Excerpt
-from urqa.reporting.systems import System
+from urqa.reporting.systems import UNVERIFIED, System
 from urqa.reporting.traces import clipped, clipped_lines
 from urqa.results import FamilyResult, Flip, SplitResult
 
@@ -137,7 +137,7 @@ def _item(candidate: Candidate, excerpts: Mapping[str, Excerpt], predictions: _P
         "lost": flip.lost,
         "gained": flip.gained,
         "dropIs": family.drop_is,
-        "marks": system.marks(family),
+        "marks": [mark for mark in system.marks(family) if mark != UNVERIFIED or flip.verified is False],
         "sides": [
             _side(texts(question), texts(answer), record, prediction)
             for question, answer, record, prediction in zip(questions, answers, (old, new), said, strict=True)

@@ -102,8 +102,8 @@ def _audit_sections(systems: Sequence[System], excerpts: Mapping[str, Excerpt]) 
     for hash, group in by_data.items():
         if hash not in excerpts or not (audit := excerpts[hash].audit):
             continue
-        splits = (system.results.split(family.splits[0]) for system in group for family in system.results.families)
-        shown = (split for split in splits if split.data_hash == hash or not is_probe(split.name))
+        firsts = ((f, system.results.split(f.splits[0])) for system in group for f in system.results.families)
+        shown = (split for family, split in firsts if split.data_hash == hash or not is_probe(family))
         positions = {split.name: excerpts[split.data_hash].position for split in shown if split.data_hash in excerpts}
         images = position_plots(positions, "svg", by_type=[group[0].results.splits[0].name])
         plots = {name: _data_url("image/svg+xml", image) for name, image in images.items()}

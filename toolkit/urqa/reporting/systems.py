@@ -5,11 +5,12 @@ from dataclasses import dataclass, field
 
 from urqa.errors import UrqaError
 from urqa.files import StrPath, storable
-from urqa.results import FamilyResult, Questions, Results
+from urqa.results import FamilyResult, Group, Questions, Results
 from urqa.runs import Run, read_run
 
 # The scores that the page plots and tests. The tables hold the others.
 HEADLINE_SCORES = ("em", "f1", "sp_em", "para_em", "evi_em", "joint_f1")
+UNVERIFIED = "unverified rewrites"
 
 
 @dataclass(eq=False)
@@ -26,15 +27,17 @@ class System:
         if split not in self._questions:
             questions = self.run.questions(split)
             questions.scores = {name: values for name, values in questions.scores.items() if name in HEADLINE_SCORES}
+            questions.before, questions.after = {}, {}
             self._questions[split] = questions
         return self._questions[split]
 
-    def marks(self, family: FamilyResult) -> list[str]:
-        """What must stand beside any figure of this split."""
+    def marks(self, family: FamilyResult, group: Group | None = None) -> list[str]:
+        """What must stand beside any figure of this split, or of one group in it."""
         splits = [self.results.split(name) for name in family.splits]
         marks = {
             "incomplete": any(split.failed for split in splits),
             "seen in training": any(split.seen_in_training for split in splits),
+            UNVERIFIED: (group or family).unverified > 0,
         }
         return [mark for mark, applies in marks.items() if applies]
 

@@ -1,77 +1,123 @@
 """What a split reports beside its scores. A figure about a source question stands on the first of its records."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
-from math import isnan, nan
+from math import nan, prod
+from typing import NamedTuple
 
 import numpy as np
 
 from urqa.formats.labels import Label
-from urqa.record import COMPARISON_TYPES
-from urqa.scoring.metrics import answer_match, normalize
+from urqa.scoring.chance import chance, chance_of_any
+from urqa.scoring.metrics import answer_match
+from urqa.scoring.pairing import Pairing
 from urqa.scoring.sheet import Column, Columns, Sheet
-from urqa.splits.base import Split
+from urqa.splits.base import Declaration
 
 
-def measure(sheet: Sheet, source_em: Column, declared: Split | None) -> Columns:
-    """`source_em` is, for each record, the EM of its source question in the original split, or NaN."""
+class ShareColumns(NamedTuple):
+    """Whether each record counts toward a share (NaN outside the denominator), and the chance that it does."""
+
+    hits: Column
+    chance: Column
+
+
+Shares = dict[str, ShareColumns]
+
+
+class _Answers(NamedTuple):
+    """For each record: its EM, and its source question's EM and label, which are NaN and None without an original."""
+
+    sheet: Sheet
+    em: Column
+    source_em: Column
+    sources: list[Label | None]
+
+    def blank(self) -> Column:
+        return np.full(len(self.em), nan)
+
+    def by_source(self) -> Iterable[list[int]]:
+        """The positions of each source question's scored records."""
+        places = defaultdict(list)
+        for at in np.flatnonzero(~np.isnan(self.em)).tolist():
+            places[self.sheet.labels[at].source_key].append(at)
+        return places.values()
+
+
+def measure(sheet: Sheet, pairing: Pairing | None, declared: Declaration | None) -> tuple[Columns, Shares]:
+    """The columns of `Summary.measures` and of `Summary.shares`."""
     if "em" not in sheet.scores:
-        return {}
-    columns = {"both_right": sheet.scores["em"] * source_em}
-    if declared and declared.beside_chance:
-        columns["chance"] = np.where(np.isnan(sheet.scores["em"]), nan, [chance(label) for label in sheet.labels])
+        return {}, {}
+    em = sheet.scores["em"]
+    if pairing and "em" in pairing.before:
+        answers = _Answers(sheet, pairing.after["em"], pairing.before["em"], pairing.sources)
+    else:
+        answers = _Answers(sheet, em, np.full(len(em), nan), [None] * len(em))
+    measures, shares = {"both_right": answers.em * answers.source_em}, {}
+    if declared and (declared.beside_chance or declared.drop == "good"):
+        shares["em"] = ShareColumns(em, _chances(sheet.labels))
+        if declared.beside_chance:
+            measures["chance"] = np.where(np.isnan(em), nan, shares["em"].chance)
     if declared and declared.measure:
-        columns |= _MEASURES[declared.measure](sheet, source_em)
-    return {name: column for name, column in columns.items() if not np.isnan(column).all()}
+        own = _MEASURES[declared.measure](answers)
+        shares |= own
+        measures |= {name: share.hits for name, share in own.items()}
+    return (
+        {name: column for name, column in measures.items() if not np.isnan(column).all()},
+        {name: share for name, share in shares.items() if not np.isnan(share.hits).all()},
+    )
 
 
-def chance(label: Label) -> float:
-    """A guess is right half the time on yes/no and two-option questions, and never on open ones."""
-    answer, question = normalize(label.answer or ""), f" {normalize(label.question)} "
-    signs = (label.type in COMPARISON_TYPES, " or " in question, f" {answer} " in question)
-    # One sign is too few: "What do A and B have in common?" is a comparison, and bridge questions may say "or".
-    return 0.5 if answer in ("yes", "no") or sum(signs) >= 2 else 0.0
+def _chances(labels: Iterable[Label | None]) -> Column:
+    return np.array([chance(label) if label else nan for label in labels])
 
 
-def _still_answered(sheet: Sheet, source_em: Column) -> Columns:
+def _still_answered(answers: _Answers) -> Shares:
     """Whether a question is answered without at least one of the paragraphs that it needs."""
-    still = np.full(len(sheet.labels), nan)
-    for first, ems in _by_source(sheet):
-        still[first] = max(ems)
-    return {"still_answered": still, "still_answered_of_right": np.where(source_em == 1, still, nan)}
-
-
-def _old_answer(sheet: Sheet, source_em: Column) -> Columns:
-    """Whether the system gives the answer that the text no longer supports, where the answer changed."""
-    old = np.full(len(sheet.labels), nan)
-    for at, (label, prediction) in enumerate(zip(sheet.labels, sheet.predictions, strict=True)):
-        if label.old_answers and label.answerable is not False:
-            old[at] = prediction.answer is not None and answer_match(prediction.answer, tuple(label.old_answers))[0]
-    return {"old_answer": old * (1 - sheet.scores["em"])}
-
-
-def _hop_consistency(sheet: Sheet, source_em: Column) -> Columns:
-    """The two ways in which a question and its sub-questions can disagree, where every hop was scored."""
-    hops_right = np.full(len(sheet.labels), nan)
-    for first, ems in _by_source(sheet):
-        if sheet.labels[first].hops in (None, len(ems)):
-            hops_right[first] = min(ems)
+    still, guessed = answers.blank(), answers.blank()
+    em, sheet = answers.em.tolist(), answers.sheet
+    for places in answers.by_source():
+        first, right = places[0], any(em[at] for at in places)
+        wrong = (sheet.predictions[at].answer or "" for at in places if not em[at])
+        still[first], guessed[first] = right, chance_of_any(sheet.labels[first], right, wrong)
     return {
-        "all_hops_right": hops_right,
-        "final_right_hop_wrong": source_em * (1 - hops_right),
-        "final_wrong_hops_right": (1 - source_em) * hops_right,
+        "still_answered": ShareColumns(still, guessed),
+        # A guesser that was right in the original need only keep to its guess.
+        "still_answered_of_right": ShareColumns(np.where(answers.source_em == 1, still, nan), np.ceil(guessed)),
     }
 
 
-def _by_source(sheet: Sheet) -> Iterable[tuple[int, list[float]]]:
-    """For each source question, the position of its first record and the EM of all of them."""
-    sources: dict[str, tuple[int, list[float]]] = {}
-    for at, (label, em) in enumerate(zip(sheet.labels, sheet.scores["em"].tolist(), strict=True)):
-        if not isnan(em):
-            sources.setdefault(label.source_key, (at, []))[1].append(em)
-    return sources.values()
+def _old_answer(answers: _Answers) -> Shares:
+    """Whether the system gives the answer that the text no longer supports, where the answer changed."""
+    old, sheet = answers.blank(), answers.sheet
+    for at, (label, prediction) in enumerate(zip(sheet.labels, sheet.predictions, strict=True)):
+        if label.old_answers and label.answerable is not False:
+            old[at] = prediction.answer is not None and answer_match(prediction.answer, tuple(label.old_answers))[0]
+    # Where there are two options, the old answer is the wrong one.
+    return {"old_answer": ShareColumns(old * (1 - sheet.scores["em"]), _chances(sheet.labels))}
 
 
-_MEASURES: dict[str, Callable[[Sheet, Column], Columns]] = {
+def _hop_consistency(answers: _Answers) -> Shares:
+    """The two ways in which a question and its sub-questions can disagree, where every hop was scored.
+
+    Their chance levels are those of a system that gets the same hops right, and guesses the final answer.
+    """
+    hops, final, guessed_hops = answers.blank(), answers.blank(), answers.blank()
+    labels, em, source_em = answers.sheet.labels, answers.em.tolist(), answers.source_em.tolist()
+    for places in answers.by_source():
+        if labels[first := places[0]].hops in (None, len(places)):
+            # If any hop is scored without aliases, so is the final answer.
+            hops[first], final[first] = min(em[at] for at in places), min(source_em[at] for at in places)
+            guessed_hops[first] = prod(chance(labels[at]) for at in places)
+    guessed = _chances(answers.sources)
+    return {
+        "all_hops_right": ShareColumns(hops, guessed_hops),
+        "final_right_hop_wrong": ShareColumns(final * (1 - hops), guessed * (1 - hops)),
+        "final_wrong_hops_right": ShareColumns((1 - final) * hops, (1 - guessed) * hops),
+    }
+
+
+_MEASURES: dict[str, Callable[[_Answers], Shares]] = {
     "still-answered": _still_answered,
     "old-answer": _old_answer,
     "hop-consistency": _hop_consistency,

@@ -28,6 +28,18 @@ SCORE_NAMES = {prefix + part: f"{task} {name}" for prefix, task in _TASKS.items(
     "group_support_sufficiency_f1": "group support sufficiency F1",
 }
 
+# The share by which a probe is judged, and what a finding says of those questions.
+PROBE_SHARES = {
+    "still_answered": "are still answered",
+    "old_answer": "get the old answer",
+    "final_right_hop_wrong": "have the final answer right but a hop wrong",
+}
+
+# Completes "the predictions are identical to the original's: ...".
+IDENTICAL_CAUSES = (
+    "either its prediction file was copied, or the system ignores the change, as one does that reads only position"
+)
+
 MEASURE_NAMES = {
     "both_right": "right in both the original and the split",
     "chance": "right by guessing",

@@ -1,10 +1,9 @@
-"""Scoring a run split by split. Only the original's scores are kept, so memory does not grow with the suite."""
+"""Scoring a run split by split. Only the original's scores and each family's sums by source are kept."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
-from math import nan
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,15 +17,18 @@ from urqa.folder import Folder
 from urqa.formats.labels import Label, data_hash, label_of
 from urqa.locations import gold_name, portable_settings
 from urqa.prediction import Prediction
+from urqa.progress import log
 from urqa.record import Record
 from urqa.results import Questions, Results, SplitResult
 from urqa.scoring.aliases import read_aliases
-from urqa.scoring.bootstrap import RESAMPLES
-from urqa.scoring.measures import measure
-from urqa.scoring.sheet import Sheet, score_questions
-from urqa.scoring.summary import Flagged, Original, Pairing, Resampled, Tally, add_intervals, fold_seeds
-from urqa.splits import declaration, split_family
-from urqa.splits.base import ALL_TASKS
+from urqa.scoring.cautions import cautions
+from urqa.scoring.intervals import METHOD
+from urqa.scoring.pairing import Original, Pairing
+from urqa.scoring.sheet import Columns, Sheet, score_questions
+from urqa.scoring.summary import Flagged, Seeds, Tally
+from urqa.splits import split_family
+from urqa.splits.base import ALL_TASKS, Declaration
+from urqa.suite import declared
 from urqa.version import VERSION
 
 _NO_PREDICTION = Prediction()
@@ -35,8 +37,9 @@ _NO_PREDICTION = Prediction()
 class Scorer:
     """Scores splits as they are handed over, the original first, and with `out` writes them as a run.
 
-    `gold` says where the splits come from, for the report. `settings` go into the signature. With `audit`, the
-    original's records are audited and every split is broken down by flagged and unflagged questions.
+    `gold` says where the splits come from, for the report and for the declarations in a suite's manifest. `settings`
+    go into the signature. With `audit`, the original's records are audited and every split is broken down by flagged
+    and unflagged questions.
     As a context manager it checks and locks `out` at once. Nothing appears there before `finish`.
     """
 
@@ -52,16 +55,14 @@ class Scorer:
         self.audits = audit
         self._gold, self._out = gold, out
         self._aliases, aliases_hash = ({}, "none") if aliases is None else read_aliases(aliases)
-        self._settings = {
-            "aliases": aliases_hash[:12],
-            "resamples": str(RESAMPLES),
-            **portable_settings(settings or {}),
-        }
+        self._settings = {"aliases": aliases_hash[:12], "intervals": METHOD, **portable_settings(settings or {})}
         self._stack = ExitStack()
         self._original: Original | None = None
         self._flagged: Flagged = {}
         self._splits: list[SplitResult] = []
-        self._resampled: dict[str, Resampled] = {}
+        self._families: dict[str, Seeds] = {}
+        self._source_numbers: dict[str, int] = {}
+        self._warned: set[str] = set()
         self._unscored: dict[str, str] = {}
         self._complete = True
 
@@ -147,7 +148,7 @@ class Scorer:
         failed: Collection[str] = (),
     ) -> SplitResult | None:
         """As `add`, for labels and predictions that were read from files."""
-        if name in self._resampled or (name == "original" and self._splits):
+        if any(split.name == name for split in self._splits) or (name == "original" and self._splits):
             raise UrqaError(f"{name} came out of turn. Add each split once, and the original first.")
         failed = set(failed)
         self._complete &= not failed
@@ -156,7 +157,8 @@ class Scorer:
         if not scored:
             self.skip(name, f"the system failed on all {len(labelled):,} questions" if labelled else "it has no labels")
             return None
-        result = self._score(name, self._sheet(name, scored, predictions), hash)
+        declaration = declared(self._gold, name)
+        result = self._score(name, self._sheet(scored, predictions, declaration), hash, declaration)
         result.failed = len(labelled) - len(scored)
         result.unknown_ids = len(predictions.keys() - {label.key for label in labels})
         if len(labelled) < len(labels):
@@ -170,49 +172,61 @@ class Scorer:
             return replace(label, source_key=label.key)
         return label
 
-    def _sheet(self, name: str, labels: list[Label], predictions: Mapping[str, Prediction]) -> Sheet:
-        declared = declaration(name)
+    def _sheet(
+        self, labels: list[Label], predictions: Mapping[str, Prediction], declaration: Declaration | None
+    ) -> Sheet:
         return score_questions(
             labels,
             [predictions.get(label.key, _NO_PREDICTION) for label in labels],
-            tasks=declared.tasks if declared else ALL_TASKS,
+            tasks=declaration.tasks if declaration else ALL_TASKS,
             aliases=self._aliases,
             original=self._original.sheet if self._original else None,
         )
 
-    def _score(self, name: str, sheet: Sheet, hash: str) -> SplitResult:
-        pairing = Pairing(sheet, self._original, self._original.sources(sheet)) if self._original else None
+    def _score(self, name: str, sheet: Sheet, hash: str, declaration: Declaration | None) -> SplitResult:
+        pairing = Pairing(sheet, self._original) if self._original else None
         if name == "original":
             self._original = Original(sheet)
-        unpaired = np.full(len(sheet.labels), nan)
-        source_em = pairing.before.get("em", unpaired) if pairing else unpaired
-        tally = Tally(sheet, measure(sheet, source_em, declaration(name)), pairing)
-        dataset = sheet.labels[0].dataset
+        numbers = self._source_numbers
+        sources = np.array([numbers.setdefault(label.source_key, len(numbers)) for label in sheet.labels], np.intp)
+        tally, everything = Tally(sheet, pairing, declaration, sources), np.ones(len(sheet.labels))
+        datasets = dict(sorted(Counter(label.dataset for label in sheet.labels).items()))
         result = SplitResult(
             name=name,
-            dataset=dataset,
+            dataset=sheet.labels[0].dataset if len(datasets) == 1 else "mixed",
+            datasets=datasets,
             data_hash=hash,
-            signature=self._signature(hash, dataset),
-            paired=int((pairing.sources >= 0).sum()) if pairing else 0,
+            signature=self._signature(hash, "+".join(datasets)),
+            paired=pairing.paired if pairing else 0,
+            paired_without_aliases=pairing.without_aliases if pairing else 0,
+            identical=pairing is not None and pairing.identical(),
             groups=tally.groups(self._flagged),
             missing=sheet.missing,
             not_predicted=sheet.not_predicted,
             flags=dict(sorted(Counter(flag for p in sheet.predictions if p.flags for flag in set(p.flags)).items())),
-            **tally.figures(np.ones(len(sheet.labels))),
+            notes=self._cautions(name, sheet),
+            **tally.figures(everything),
         )
-        self._resampled[name] = pairing.resample() if pairing else {}
-        add_intervals(result.drops, [self._resampled[name]])
+        tally.give_intervals(result, everything)
+        family = split_family(name)[0]
+        self._families.setdefault(family, Seeds(family, declaration)).add(result, tally.sums)
         if self._folder:
             runs.write_questions(self._folder, name, _questions(sheet, pairing))
         return result
 
+    def _cautions(self, name: str, sheet: Sheet) -> list[str]:
+        """Most splits repeat the original's, so each is logged once."""
+        notes = list(cautions(sheet, self._aliases))
+        for note in notes:
+            if note not in self._warned:
+                self._warned.add(note)
+                log.warning("%s: %s.", name, note)
+        return notes
+
     def finish(self, *, left_out: int = 0, notes: Sequence[str] = ()) -> Results:
         """The results, which with `out` are now written. `left_out` counts questions that the system was trained on."""
-        seeds = defaultdict(list)
-        for split in self._splits:
-            seeds[split_family(split.name)[0]].append(split)
         hashes = sorted(split.data_hash for split in self._splits)
-        datasets = "+".join(sorted({split.dataset for split in self._splits})) or "none"
+        datasets = "+".join(sorted({name for split in self._splits for name in split.datasets})) or "none"
         results = Results(
             signature=self._signature(
                 hashes[0] if len(hashes) == 1 else str(Digest("".join(hashes).encode())), datasets
@@ -222,7 +236,7 @@ class Scorer:
             complete=self._complete,
             left_out=left_out,
             splits=self._splits,
-            families=[fold_seeds(name, of, [self._resampled[s.name] for s in of]) for name, of in seeds.items()],
+            families=[seeds.folded() for seeds in self._families.values()],
             unscored=self._unscored,
             notes=list(notes),
         )
@@ -248,10 +262,17 @@ def as_in_files(record: Record, prediction: Prediction) -> Prediction:
 
 
 def _questions(sheet: Sheet, pairing: Pairing | None) -> Questions:
-    return Questions(
+    questions = Questions(
         keys=[label.key for label in sheet.labels],
         source_keys=[label.source_key for label in sheet.labels],
-        # JSON has no NaN, so it is written, and read back, as null.
-        scores={name: column.round(6).tolist() for name, column in sheet.scores.items() if name.endswith(("em", "f1"))},
+        scores=_stored(sheet.scores),
         flips=list(pairing.flips()) if pairing else [],
     )
+    if pairing and pairing.without_aliases:
+        questions.before, questions.after = _stored(pairing.before), _stored(pairing.after)
+    return questions
+
+
+def _stored(columns: Columns) -> dict[str, list[float | None]]:
+    # JSON has no NaN, so it is written, and read back, as null.
+    return {name: column.round(6).tolist() for name, column in columns.items() if name.endswith(("em", "f1"))}

@@ -1,7 +1,8 @@
-"""Every score of every question of a split, worked out once. Totals, breakdowns and resamples all start from here."""
+"""Every score of every question of a split, worked out once. Totals, breakdowns and intervals all start from here."""
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 from math import nan
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from urqa.datasets import DATASETS
 from urqa.formats.labels import Label
 from urqa.prediction import Prediction
+from urqa.record import Triple
 from urqa.scoring import metrics
 from urqa.scoring.aliases import Aliases
 from urqa.scoring.metrics import WRONG, Match
@@ -19,6 +21,7 @@ from urqa.splits.base import Task
 # One value from 0 to 1 for each question, and NaN where the score does not apply to it.
 Column = NDArray[np.float64]
 Columns = dict[str, Column]
+Mask = NDArray[np.bool_]
 
 PARTS = ("em", "f1", "prec", "recall")
 _NOT_APPLICABLE: Match = (nan, nan, nan, nan)
@@ -28,7 +31,11 @@ _NOT_APPLICABLE: Match = (nan, nan, nan, nan)
 class Sheet:
     labels: Sequence[Label]
     predictions: Sequence[Prediction]
+    # Whether each question's joint score multiplies the evidence task as well as the answer and the support.
+    joins_evidence: Mask
     scores: Columns = field(default_factory=dict)
+    # With Wikidata aliases: the scores that they bear on, as they are without them.
+    unaliased: Columns = field(default_factory=dict)
     # By task, the questions that have a gold label but no prediction.
     missing: dict[str, int] = field(default_factory=dict)
     # Tasks that the gold has and the system never predicts.
@@ -46,11 +53,15 @@ def score_questions(
     """Score `tasks`, where the gold has them. MuSiQue-Full's unanswerable questions count only in the group scores.
 
     A split is scored like its `original`: a task that is predicted there is missing here, not null, and the joint
-    score multiplies the same tasks.
+    score multiplies the same tasks. Each label is scored by the rules of its own dataset.
     """
-    sheet = Sheet(labels, predictions)
+    with_evidence = {
+        label.dataset
+        for label in chain(labels, original.labels if original else ())
+        if label.evidences or DATASETS[label.dataset].joint_needs_evidence
+    }
+    sheet = Sheet(labels, predictions, np.array([label.dataset in with_evidence for label in labels]))
     sheets = [sheet, original] if original else [sheet]
-    by_paragraph = DATASETS[labels[0].dataset].by_paragraph
 
     def attempted(task: Task, predicts: Callable[[Prediction], object]) -> bool:
         # Empty lists throughout are what people put in to satisfy the official scorers, and are no attempt.
@@ -60,21 +71,47 @@ def score_questions(
 
     if attempted("answer", lambda prediction: prediction.answer is not None):
         _add_answers(sheet, aliases)
-    if any(label.facts for label in labels):
-        if attempted("support", lambda prediction: prediction.facts):
-            _add_task(sheet, "support", "sp_", _facts)
-    elif any(label.support for label in labels) and attempted("support", lambda p: p.paragraphs or p.facts):
-        _add_task(sheet, "support", "sp_" if by_paragraph else "para_", _paragraphs)
+    # MuSiQue's official support is paragraphs. Elsewhere they must not pass for sentences.
+    by_paragraph = np.array([DATASETS[label.dataset].by_paragraph for label in labels])
+    paragraphs = np.array([bool(label.support) for label in labels])
+    sentences = any(label.facts for label in labels)
+    whole = bool(paragraphs.any())
+    if (sentences or whole) and attempted("support", lambda p: p.facts or (whole and p.paragraphs)):
+        if sentences or (paragraphs & by_paragraph).any():
+            _add_task(sheet, "support", "sp_", _official_support)
+        if (paragraphs & ~by_paragraph).any():
+            _add_task(sheet, "support", "para_", _other_support)
     if any(label.evidences for label in labels) and attempted("evidence", lambda prediction: prediction.evidence):
-        _add_task(sheet, "evidence", "evi_", lambda label, prediction: _evidence(label, prediction, aliases))
+        _add_task(sheet, "evidence", "evi_", partial(_evidence, aliases=aliases))
 
-    if by_paragraph:
-        _add_musique(sheet)
-    three_tasks = any(
-        label.evidences or DATASETS[label.dataset].joint_needs_evidence for each in sheets for label in each.labels
-    )
-    _add_joint(sheet.scores, ("", "sp_", "evi_") if three_tasks else ("", "sp_"))
+    if aliases:
+        _add_unaliased(sheet)
+    if by_paragraph.any():
+        _add_musique(sheet, by_paragraph)
+    sheet.scores.update(joint_scores(sheet.scores, sheet.joins_evidence))
     return sheet
+
+
+def official_answers(label: Label, aliases: Aliases) -> tuple[str, ...]:
+    others = label.aliases if label.aliases_count else aliases.get(label.answer_id or "")
+    return (label.answer or "", *others) if others else (label.answer or "",)
+
+
+def evidence_ids(label: Label) -> list[Triple] | None:
+    """The Wikidata ids of the triples, if each triple has them."""
+    return label.evidences_id if len(label.evidences_id or ()) == len(label.evidences or ()) else None
+
+
+def joint_scores(scores: Columns, joins_evidence: Mask) -> Columns:
+    if "em" not in scores or "sp_em" not in scores or ("evi_em" not in scores and joins_evidence.all()):
+        return {}
+    em, precision, recall = (
+        scores[part] * scores[f"sp_{part}"] * np.where(joins_evidence, scores.get(f"evi_{part}", nan), 1)
+        for part in ("em", "prec", "recall")
+    )
+    total = precision + recall
+    f1 = 2 * precision * recall / np.where(total == 0, 1, total)
+    return {"joint_em": em, "joint_f1": f1, "joint_prec": precision, "joint_recall": recall}
 
 
 def _add_task(sheet: Sheet, task: Task, prefix: str, match: Callable[[Label, Prediction], Match | None]) -> None:
@@ -83,20 +120,18 @@ def _add_task(sheet: Sheet, task: Task, prefix: str, match: Callable[[Label, Pre
         for label, prediction in zip(sheet.labels, sheet.predictions, strict=True)
     ]
     if missing := matches.count(None):
-        sheet.missing[task] = missing
+        sheet.missing[task] = sheet.missing.get(task, 0) + missing
     table = np.fromiter(chain.from_iterable([found or WRONG for found in matches]), float).reshape(-1, len(PARTS))
     sheet.scores.update({prefix + part: column for part, column in zip(PARTS, table.T.copy(), strict=True)})
 
 
 def _add_answers(sheet: Sheet, aliases: Aliases) -> None:
-    def official(label: Label) -> tuple[str, ...]:
-        others = label.aliases if label.aliases_count else aliases.get(label.answer_id or "")
-        return (label.answer or "", *others) if others else (label.answer or "",)
-
     def answer(label: Label, prediction: Prediction) -> Match | None:
         if prediction.answer is None:
             return None
-        return metrics.answer_match(prediction.answer, official(label), DATASETS[label.dataset].plain_f1)
+        return metrics.answer_match(
+            prediction.answer, official_answers(label, aliases), DATASETS[label.dataset].plain_f1
+        )
 
     _add_task(sheet, "answer", "", answer)
     em, f1 = sheet.scores["em"], sheet.scores["f1"]
@@ -105,25 +140,30 @@ def _add_answers(sheet: Sheet, aliases: Aliases) -> None:
     for at in np.flatnonzero(em == 0).tolist():
         label, said = sheet.labels[at], sheet.predictions[at].answer
         if said is not None:
-            golds = official(label)
+            golds = official_answers(label, aliases)
             if label.aliases:
                 golds += tuple(label.aliases)
                 alias_em[at], alias_f1[at], _, _ = metrics.answer_match(said, golds, DATASETS[label.dataset].plain_f1)
             lenient[at] = metrics.lenient_match(said, golds)
     sheet.scores.update(alias_em=alias_em, alias_f1=alias_f1, lenient_em=lenient)
-    if aliases:
-        _add_plain_answers(sheet)
 
 
-def _add_plain_answers(sheet: Sheet) -> None:
-    """Scores without any alias. A rewritten record may have no id to find aliases by, where its source has one."""
-    plain = [
-        metrics.answer_match(prediction.answer, (label.answer or "",)) if prediction.answer is not None else WRONG
-        for label, prediction in zip(sheet.labels, sheet.predictions, strict=True)
-    ]
-    applies = ~np.isnan(sheet.scores["em"])
-    for at, name in enumerate(("plain_em", "plain_f1")):
-        sheet.scores[name] = np.where(applies, [match[at] for match in plain], nan)
+def _add_unaliased(sheet: Sheet) -> None:
+    plain = Sheet(sheet.labels, sheet.predictions, sheet.joins_evidence)
+    if "em" in sheet.scores:
+        _add_answers(plain, {})
+        sheet.scores.update(plain_em=plain.scores["em"], plain_f1=plain.scores["f1"])
+    if "evi_em" in sheet.scores:
+        _add_task(plain, "evidence", "evi_", partial(_evidence, aliases={}))
+    sheet.unaliased.update(plain.scores)
+
+
+def _official_support(label: Label, prediction: Prediction) -> Match | None:
+    return (_paragraphs if DATASETS[label.dataset].by_paragraph else _facts)(label, prediction)
+
+
+def _other_support(label: Label, prediction: Prediction) -> Match | None:
+    return _NOT_APPLICABLE if DATASETS[label.dataset].by_paragraph else _paragraphs(label, prediction)
 
 
 def _facts(label: Label, prediction: Prediction) -> Match | None:
@@ -152,8 +192,8 @@ def _evidence(label: Label, prediction: Prediction, aliases: Aliases) -> Match |
         return _NOT_APPLICABLE
     if prediction.evidence is None:
         return None
-    ids = label.evidences_id if aliases and label.evidences_id and len(label.evidences_id) == len(gold) else None
-    if ids is None:
+    ids = evidence_ids(label) if aliases else None
+    if not ids:
         return metrics.triple_match(prediction.evidence, gold)
     return metrics.aliased_triple_match(
         prediction.evidence,
@@ -164,21 +204,11 @@ def _evidence(label: Label, prediction: Prediction, aliases: Aliases) -> Match |
     )
 
 
-def _add_joint(scores: Columns, prefixes: Sequence[str]) -> None:
-    if all(f"{prefix}em" in scores for prefix in prefixes):
-        em, precision, recall = (
-            np.prod([scores[prefix + part] for prefix in prefixes], axis=0) for part in ("em", "prec", "recall")
-        )
-        total = precision + recall
-        f1 = 2 * precision * recall / np.where(total == 0, 1, total)
-        scores.update(joint_em=em, joint_f1=f1, joint_prec=precision, joint_recall=recall)
-
-
-def _add_musique(sheet: Sheet) -> None:
+def _add_musique(sheet: Sheet, own: Mask) -> None:
     """The official names, and on MuSiQue-Full the scores that count only if both twins are told apart rightly."""
     scores = sheet.scores
     names = {"answer_em": "em", "answer_f1": "f1", "support_f1": "sp_f1"}
-    scores.update({name: scores[ours] for name, ours in names.items() if ours in scores})
+    scores.update({name: np.where(own, scores[ours], nan) for name, ours in names.items() if ours in scores})
     pairs = list(zip(sheet.labels, sheet.predictions, strict=True))
     twins = {label.id: prediction.answerable for label, prediction in pairs if label.answerable is False}
     if not twins or all(prediction.answerable is None for prediction in sheet.predictions):

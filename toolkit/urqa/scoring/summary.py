@@ -1,194 +1,159 @@
 """From scores by question to totals, drops against the original, breakdowns, and means over seeds."""
 
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from math import nan
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from urqa.results import Drop, FamilyResult, Flip, Group, Scores, SplitResult, Summary
-from urqa.scoring.bootstrap import Array, Resampler, interval, percent_of, rounded
-from urqa.scoring.names import EXACT_SCORES, OFFICIAL_SCORES
-from urqa.scoring.sheet import Columns, Sheet
-from urqa.splits import declaration
+from urqa.results import Drop, FamilyResult, Group, Scores, Share, SplitResult, Summary
+from urqa.scoring.by_source import SourceSums
+from urqa.scoring.intervals import Array, rounded
+from urqa.scoring.measures import measure
+from urqa.scoring.names import OFFICIAL_SCORES
+from urqa.scoring.pairing import Pairing
+from urqa.scoring.sheet import Mask, Sheet
+from urqa.splits.base import Declaration
 
 # The ids that each audit flags in the original split.
 Flagged = Mapping[str, Collection[str]]
-# By score, its relative drop and its drop in points in each resample.
-Resampled = dict[str, Array]
-
-_SECOND_NAMES = ("answer_em", "answer_f1", "support_f1")
-
-
-class Original:
-    """The original split, which every other is compared with."""
-
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet = sheet
-        self._positions = {label.key: at for at, label in enumerate(sheet.labels)}
-
-    def __contains__(self, key: str) -> bool:
-        return key in self._positions
-
-    @cached_property
-    def resampler(self) -> Resampler:
-        return Resampler(list(self._positions))
-
-    def sources(self, sheet: Sheet) -> NDArray[np.intp]:
-        """The position here of each record's source question, or -1."""
-        return np.array([self._positions.get(label.source_key, -1) for label in sheet.labels], np.intp)
-
-
-@dataclass(frozen=True)
-class Pairing:
-    """A split's records, each beside its source question."""
-
-    sheet: Sheet
-    original: Original
-    sources: NDArray[np.intp]
-
-    @cached_property
-    def before(self) -> Columns:
-        """The source question's EM and F1 scores, for records where both sides have them."""
-        return {
-            name: np.where((self.sources < 0) | np.isnan(self.sheet.scores[name]), nan, column[self.sources])
-            for name, column in self.original.sheet.scores.items()
-            if name in self.sheet.scores and name.endswith(("em", "f1")) and name not in _SECOND_NAMES
-        }
-
-    @cached_property
-    def terms(self) -> Array:
-        """For each score, three rows whose sums make a drop: the original's score, the fall from it, and a count."""
-        rows = []
-        for name, before in self.before.items():
-            rows += [before, before - self.sheet.scores[name], ~np.isnan(before)]
-        return np.nan_to_num(np.array(rows, float).reshape(-1, len(self.sources)), copy=False)
-
-    def drops(self, chosen: Array) -> dict[str, Drop]:
-        sums = (self.terms @ chosen).reshape(-1, 3).tolist()
-        return {
-            name: Drop(
-                original=rounded(100 * before / count),
-                score=rounded(100 * (before - fall) / count),
-                points=rounded(100 * fall / count),
-                relative=rounded(100 * fall / before) if before else None,
-            )
-            for name, (before, fall, count) in zip(self.before, sums, strict=True)
-            if count
-        }
-
-    def resample(self) -> Resampled:
-        if not self.before:
-            return {}
-        # Records without a source have zeros in every term, so it does not matter where they are counted.
-        sums = self.original.resampler.sums(self.sources.clip(0), self.terms).reshape(len(self.before), 3, -1)
-        return {
-            name: np.array([percent_of(fall, before), percent_of(fall, count)])
-            for name, (before, fall, count) in zip(self.before, sums, strict=True)
-        }
-
-    def flips(self) -> Iterator[Flip]:
-        changes = {name: self.sheet.scores[name] - self.before[name] for name in EXACT_SCORES if name in self.before}
-        for at in np.flatnonzero(np.any([abs(change) == 1 for change in changes.values()], axis=0)).tolist():
-            label, source = self.sheet.labels[at], self.original.sheet.labels[self.sources[at]]
-            yield Flip(
-                key=label.key,
-                source_key=source.key,
-                lost=[name for name, change in changes.items() if change[at] == -1],
-                gained=[name for name, change in changes.items() if change[at] == 1],
-                type=label.type,
-                rule=label.rule,
-                question=label.question,
-                answer=label.answer or "",
-                original_question=source.question,
-                original_answer=source.answer or "",
-            )
+By = Literal["type", "rule", "audit"]
+# A group's `by` and name, or None for the whole split.
+Part = tuple[By, str] | None
 
 
 class Tally:
-    """Sums up any subset of a split's questions, given as a vector of ones and zeros."""
+    """Sums up any subset of a split's questions, given as a vector of ones and zeros.
 
-    def __init__(self, sheet: Sheet, measures: Columns, pairing: Pairing | None) -> None:
-        self._sheet, self._measures, self._pairing = sheet, measures, pairing
-        table = np.array([*sheet.scores.values(), *measures.values()]).reshape(-1, len(sheet.labels))
+    `sources` numbers each record's source question, alike in all splits.
+    """
+
+    def __init__(
+        self, sheet: Sheet, pairing: Pairing | None, declared: Declaration | None, sources: NDArray[np.intp]
+    ) -> None:
+        self._sheet, self._pairing, self._sources = sheet, pairing, sources
+        self._measures, shares = measure(sheet, pairing, declared)
+        table = np.array([*sheet.scores.values(), *self._measures.values()]).reshape(-1, len(sheet.labels))
         self._applies = (~np.isnan(table)).astype(float)
         self._values = np.nan_to_num(table, copy=False)
+        self._shares = {
+            name: np.where(np.isnan(hits), 0, [chance, hits, np.ones_like(hits)])
+            for name, (hits, chance) in shares.items()
+        }
+        self._unverified = np.array([label.verified is False for label in sheet.labels])
+        # What the intervals so far came from, for folding seeds.
+        self.sums: dict[Part, SourceSums] = {}
 
     def figures(self, chosen: Array) -> dict[str, Any]:
-        """The fields of a `Summary`, but for its name."""
+        """The fields of a `Summary`, but for its name and its intervals."""
         totals, counts = (self._values @ chosen).tolist(), (self._applies @ chosen).tolist()
         means = [rounded(100 * total / count) if count else None for total, count in zip(totals, counts, strict=True)]
         scores = self._sheet.scores
+        shares = {name: (terms @ chosen).tolist() for name, terms in self._shares.items()}
         return {
             "n": int(chosen.sum()),
             "scores": dict.fromkeys(OFFICIAL_SCORES) | dict(zip(scores, means, strict=False)),
             "measures": dict(zip(self._measures, means[len(scores) :], strict=True)),
+            "shares": {
+                name: Share(value=rounded(100 * hits / n), chance=rounded(100 * chance / n), n=int(n))
+                for name, (chance, hits, n) in shares.items()
+                if n
+            },
             "drops": self._pairing.drops(chosen) if self._pairing else {},
+            "unverified": int(self._unverified @ chosen),
         }
 
+    def give_intervals(self, summary: Summary, chosen: Array, part: Part = None) -> None:
+        """Every share gets one, and the drops of the whole split and of each rule."""
+        pairing = self._pairing if part is None or part[0] == "rule" else None
+        drops = dict(zip(pairing.before, pairing.terms, strict=True)) if pairing else {}
+        shares = {name: terms[1:] for name, terms in self._shares.items()}
+        self.sums[part] = SourceSums.of_records(drops, shares, self._sources, chosen)
+        self.sums[part].give_intervals(summary)
+
     def groups(self, flagged: Flagged) -> list[Group]:
+        groups = []
+        for by, name, mask in self._parts(flagged):
+            chosen = mask.astype(float)
+            groups.append(Group(by=by, name=name, **self.figures(chosen)))
+            self.give_intervals(groups[-1], chosen, (by, name))
+        return groups
+
+    def _parts(self, flagged: Flagged) -> Iterator[tuple[By, str, Mask]]:
         labels = self._sheet.labels
-        groups = self._by("type", [label.type for label in labels]) + self._by("rule", [label.rule for label in labels])
+        rules = [f"{each.rule} (unverified)" if each.rule and each.verified is False else each.rule for each in labels]
+        yield from _parts_by("type", [label.type for label in labels])
+        yield from _parts_by("rule", rules)
         sources = [label.source_key for label in labels]
         for audit, keys in flagged.items():
             inside = np.fromiter(map(keys.__contains__, sources), bool, len(sources))
             if inside.any():
                 sides = {"flagged": inside, "unflagged": ~inside}
-                groups += [self._group("audit", f"{audit}: {side}", mask) for side, mask in sides.items() if mask.any()]
-        return groups
-
-    def _by(self, by: Literal["type", "rule"], values: list[str | None]) -> list[Group]:
-        column = np.array(values, object)
-        return [self._group(by, name, column == name) for name in sorted(filter(None, set(values)))]
-
-    def _group(self, by: Literal["type", "rule", "audit"], name: str, mask: NDArray[np.bool_]) -> Group:
-        return Group(by=by, name=name, **self.figures(mask.astype(float)))
+                yield from (("audit", f"{audit}: {side}", mask) for side, mask in sides.items() if mask.any())
 
 
-def add_intervals(drops: dict[str, Drop], resampled: Sequence[Resampled]) -> None:
-    """Give each drop the interval of its mean over `resampled`, which holds one split or all of its seeds."""
-    for name, drop in drops.items():
-        relative, points = np.mean([split[name] for split in resampled if name in split], axis=0)
-        drop.interval, drop.points_interval = interval(relative), interval(points)
+def _parts_by(by: By, values: list[str | None]) -> Iterator[tuple[By, str, Mask]]:
+    column = np.array(values, object)
+    return ((by, name, column == name) for name in sorted(filter(None, set(values))))
 
 
-def fold_seeds(name: str, splits: Sequence[SplitResult], resampled: Sequence[Resampled]) -> FamilyResult:
-    declared = declaration(name)
-    groups = defaultdict(list)
-    for group in (group for split in splits for group in split.groups):
-        groups[group.by, group.name].append(group)
-    relative: list[Scores] = [{score: drop.relative for score, drop in split.drops.items()} for split in splits]
-    family = FamilyResult(
-        name=name,
-        splits=[split.name for split in splits],
-        when=declared.when if declared else None,
-        drop_is=declared.drop if declared else "bad",
-        groups=[Group(by=by, name=name, **_mean_figures(seeds)) for (by, name), seeds in groups.items()],
-        deviations=_deviations(split.scores for split in splits),
-        drop_deviations=_deviations(relative),
-        **_mean_figures(splits),
-    )
-    add_intervals(family.drops, resampled)
-    return family
+class Seeds:
+    """Folds the seeds of one split together as they are scored."""
+
+    def __init__(self, name: str, declared: Declaration | None) -> None:
+        self._name, self._declared = name, declared
+        self._splits: list[SplitResult] = []
+        self._sums: dict[Part, SourceSums] = defaultdict(SourceSums)
+
+    def add(self, split: SplitResult, sums: Mapping[Part, SourceSums]) -> None:
+        self._splits.append(split)
+        for part, of_part in sums.items():
+            self._sums[part].add(of_part)
+
+    def folded(self) -> FamilyResult:
+        splits, declared = self._splits, self._declared
+        groups = defaultdict(list)
+        for group in (group for split in splits for group in split.groups):
+            groups[group.by, group.name].append(group)
+        relative: list[Scores] = [{score: drop.relative for score, drop in split.drops.items()} for split in splits]
+        family = FamilyResult(
+            name=self._name,
+            splits=[split.name for split in splits],
+            kind=declared.kind if declared else None,
+            when=declared.when if declared else None,
+            drop_is=declared.drop if declared else "bad",
+            groups=[Group(by=by, name=name, **_mean_figures(seeds)) for (by, name), seeds in groups.items()],
+            deviations=_deviations(split.scores for split in splits),
+            drop_deviations=_deviations(relative),
+            **_mean_figures(splits),
+        )
+        self._sums[None].give_intervals(family)
+        for group in family.groups:
+            self._sums[group.by, group.name].give_intervals(group)
+        return family
 
 
 def _mean_figures(seeds: Sequence[Summary]) -> dict[str, Any]:
-    drops = {}
-    for name in dict.fromkeys(name for seed in seeds for name in seed.drops):
-        each = [seed.drops[name] for seed in seeds if name in seed.drops]
-        parts = ("original", "score", "points", "relative")
-        means: dict[str, Any] = _means({part: getattr(drop, part) for part in parts} for drop in each)
-        drops[name] = Drop(**means)
+    drops = _mean_fields([seed.drops for seed in seeds], ("original", "score", "points", "relative"))
+    shares = _mean_fields([seed.shares for seed in seeds], ("value", "chance", "n"))
     return {
         "n": round(statistics.fmean(seed.n for seed in seeds)),
         "scores": _means(seed.scores for seed in seeds),
         "measures": _means(seed.measures for seed in seeds),
-        "drops": drops,
+        "shares": {name: Share(**fields | {"n": round(fields["n"])}) for name, fields in shares.items()},
+        "drops": {name: Drop(**fields) for name, fields in drops.items()},
+        # Rounded up, so that one unverified record in one seed still marks the mean.
+        "unverified": math.ceil(statistics.fmean(seed.unverified for seed in seeds)),
+    }
+
+
+def _mean_fields(seeds: Sequence[Mapping[str, Drop | Share]], fields: Sequence[str]) -> dict[str, dict[str, Any]]:
+    return {
+        name: _means({field: getattr(seed[name], field) for field in fields} for seed in seeds if name in seed)
+        for name in dict.fromkeys(name for seed in seeds for name in seed)
     }
 
 

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from urqa.results import Drop, FamilyResult, Group, Results, SplitResult
-from urqa.scoring.names import MEASURE_NAMES
+from urqa.datasets import DATASETS
+from urqa.results import Drop, FamilyResult, Group, Results, SplitResult, Summary
+from urqa.scoring.intervals import Interval
+from urqa.scoring.names import IDENTICAL_CAUSES, MEASURE_NAMES, PROBE_SHARES
 
 _NONE = "-"
 _HEADINGS = {
@@ -57,6 +59,8 @@ def result_notes(results: Results) -> list[str]:
         splits = [results.split(name) for name in family.splits]
         for note in _family_notes(family, splits):
             about[note].append(family.name)
+        for name in identical_splits(results, family):
+            about[f"the predictions are identical to the original's: {IDENTICAL_CAUSES}"].append(name)
     for name, reason in results.unscored.items():
         about[f"not scored, because {reason}"].append(name)
     notes = [] if results.complete else ["INCOMPLETE: the system failed on some questions. Run it again to finish."]
@@ -65,6 +69,12 @@ def result_notes(results: Results) -> list[str]:
     if tasks := dict.fromkeys(task for split in results.splits for task in split.not_predicted):
         notes.append(f"Never predicted, so there is no score for it and no joint score: {', '.join(tasks)}.")
     return notes + [f"{', '.join(names)}: {note.rstrip('.')}." for note, names in about.items()] + results.notes
+
+
+def identical_splits(results: Results, family: FamilyResult) -> list[str]:
+    """The seeds whose predictions are the original's, or the family's name if that is all of them."""
+    names = [name for name in family.splits if results.split(name).identical]
+    return [family.name] if names == family.splits else names
 
 
 def _family_notes(family: FamilyResult, splits: list[SplitResult]) -> Iterator[str]:
@@ -77,6 +87,16 @@ def _family_notes(family: FamilyResult, splits: list[SplitResult]) -> Iterator[s
         yield f"flagged predictions ({flags}, of {total})"
     if unpaired := sum(split.n - split.paired for split in splits if split.drops):
         yield f"{unpaired:,} questions have no scored source question and are not in the drops"
+    if plain := sum(split.paired_without_aliases for split in splits):
+        yield f"in the drops, {plain:,} pairs count without aliases on both sides, since only one has Wikidata ids"
+    if unverified := sum(split.unverified for split in splits):
+        yield f"{unverified:,} of {total} records are unverified rewrites, whose labels may be wrong"
+    if family.drops and family.rules:
+        yield "its rules can have opposite effects, so read their own rows before the pooled one"
+    for split in splits[:1]:
+        if split.dataset == "mixed":
+            scorers = "; ".join(f"{count:,} with {DATASETS[name].scorer}" for name, count in split.datasets.items())
+            yield f"the records are of several datasets, so no one official scorer gives these figures ({scorers})"
     yield from {f"seen in training ({split.seen_in_training})" for split in splits if split.seen_in_training}
     if family.drops and family.drop_is == "good":
         yield "a drop is good here; a sound system should do worse"
@@ -89,7 +109,19 @@ def _totals(counts: list[dict[str, int]]) -> str:
 
 
 def _name(family: FamilyResult) -> str:
+    return _plain_name(family) + (f" ({family.unverified:,} unverified)" if family.unverified else "")
+
+
+def _plain_name(family: FamilyResult) -> str:
     return f"{family.name} (x{len(family.splits)})" if len(family.splits) > 1 else family.splits[0]
+
+
+def rule_name(family: FamilyResult, rule: Group) -> str:
+    return f"{family.name}: {rule.name}"
+
+
+def _interval(ends: Interval | None) -> str:
+    return _NONE if ends is None else f"[{ends[0]:z.1f},{ends[1]:z.1f}]"
 
 
 def _figure(value: float | None) -> str:
@@ -126,19 +158,21 @@ def _other_scores(families: Sequence[FamilyResult]) -> Table:
 
 def _drops(families: Sequence[FamilyResult]) -> Table:
     def cell(drop: Drop | None) -> str:
-        if drop is None or drop.relative is None or drop.interval is None:
+        if drop is None or drop.relative is None:
             return _NONE
-        return f"{drop.relative:z.1f} [{drop.interval[0]:z.1f},{drop.interval[1]:z.1f}]"
+        return f"{drop.relative:z.1f} {_interval(drop.interval) if drop.interval else '[-]'}"
+
+    def row(name: str, part: Summary) -> list[str]:
+        return [name, *(cell(part.drops.get(score)) for score in names), _figure(part.measures.get("both_right"))]
 
     names = [name for name in _DROPS if any(name in family.drops for family in families)]
+    rows = []
+    for family in (family for family in families if family.drops):
+        rows += [row(_name(family), family), *(row(rule_name(family, rule), rule) for rule in family.rules)]
     return Table(
         "Relative drop (%) against the same questions in the original [95% interval]; both: % right on both sides",
         ["Split", *(_HEADINGS[name] for name in names), "Both"],
-        [
-            [_name(family), *(cell(family.drops.get(n)) for n in names), _figure(family.measures.get("both_right"))]
-            for family in families
-            if family.drops
-        ],
+        rows,
     )
 
 
@@ -170,7 +204,7 @@ def _by_rule(families: Sequence[FamilyResult]) -> Table:
             drop = group.drops.get("em")
             original, relative = (drop.original, drop.relative) if drop else (None, None)
             figures = (original, group.scores["em"], relative, group.measures.get("both_right"))
-            rows.append([_name(family), rule, f"{group.n:,}", *map(_figure, figures)])
+            rows.append([_plain_name(family), rule, f"{group.n:,}", *map(_figure, figures)])
     return Table("Answer EM by rule", ["Split", "Rule", "n", "Original", "Ans EM", "Drop %", "Both"], rows, left=2)
 
 
@@ -186,23 +220,34 @@ def _by_audit(families: Sequence[FamilyResult]) -> Table:
     return Table("Answer EM on questions that an audit flags / does not flag", ["Split", *audits], rows)
 
 
+def _share_cells(part: Summary, name: str) -> list[str]:
+    if share := part.shares.get(name):
+        return [f"{share.n:,}", _figure(share.value), _interval(share.interval), _figure(share.chance)]
+    # Runs of urqa 0.1.0 hold no interval, and a denominator and a chance level for EM alone.
+    if name == "em":
+        return [f"{part.n:,}", _figure(part.scores["em"]), _NONE, _figure(part.measures.get("chance"))]
+    return [_NONE, _figure(part.measures[name]), _NONE, _NONE]
+
+
 def _beside_chance(families: Sequence[FamilyResult]) -> Table:
-    shown = [family for family in families if "chance" in family.measures]
-    still = any("still_answered" in family.measures for family in shown)
-    rows = []
-    for family in shown:
-        for type, part in [*_groups(family, "type").items(), ("all", family)]:
-            figures = [part.scores["em"], part.measures["chance"], *[part.measures.get("still_answered")] * still]
-            rows.append([_name(family), type, f"{part.n:,}", *map(_figure, figures)])
-    header = ["Split", "Type", "n", "Ans EM", "Chance", *["Questions still answered"] * still]
+    rows = [
+        [_name(family), type, *_share_cells(part, "em")]
+        for family in families
+        if "chance" in family.measures or "em" in family.shares
+        for type, part in [*_groups(family, "type").items(), ("all", family)]
+    ]
+    header = ["Split", "Type", "n", "Ans EM", "95% interval", "Chance"]
     return Table("Answer EM beside chance (% of records)", header, rows, left=2)
 
 
 def _measures(families: Sequence[FamilyResult]) -> Table:
     rows = [
-        [_name(family), MEASURE_NAMES[name], _figure(value)]
+        [_name(family), MEASURE_NAMES[name], type, *_share_cells(part, name)]
         for family in families
-        for name, value in family.measures.items()
+        for name in family.measures
         if name not in ("both_right", "chance")
+        for type, part in [*(_groups(family, "type").items() if name in PROBE_SHARES else ()), ("all", family)]
+        if part.measures.get(name) is not None
     ]
-    return Table("Probes (% of questions)", ["Split", "Measure", "Share"], rows, left=2)
+    header = ["Split", "Measure", "Type", "n", "Share", "95% interval", "Chance"]
+    return Table("Probes beside chance (% of n questions)", header, rows, left=3)

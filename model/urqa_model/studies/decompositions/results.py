@@ -54,7 +54,7 @@ class Score(Struct, kw_only=True):
     by_seed: list[float]
     # The sample standard deviation over seeds. None for one seed.
     deviation: float | None
-    # The 95% bootstrap interval of the mean, over the test passages.
+    # The 95% interval of the mean, over the test passages.
     interval: tuple[float, float]
 
 
@@ -62,7 +62,7 @@ class Comparison(Struct, kw_only=True):
     """EM minus that of no decomposition, with the same model and training questions."""
 
     difference: float
-    # The 95% paired bootstrap interval over the test passages.
+    # The 95% paired interval over the test passages.
     interval: tuple[float, float]
     # Welch's t-test over seeds, and its p-value times the number of such tests. None where seeds do not vary.
     p: float | None

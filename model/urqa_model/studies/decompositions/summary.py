@@ -5,8 +5,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
-from urqa.results import Questions
-from urqa.scoring.bootstrap import PairedTest, paired_test, rounded
+import numpy as np
+
+from urqa.scoring.intervals import Array, difference_interval, rounded, share_interval
 from urqa_model.studies.decompositions.data import Division, passage_groups
 from urqa_model.studies.decompositions.results import Comparison, Crossing, Experiment, Outcome, Row, Score
 from urqa_model.studies.decompositions.strategies import BASELINE, EXPLICIT
@@ -74,9 +75,10 @@ def _row(seeds: list[Outcome], baseline: list[Outcome] | None, groups: dict[str,
     trial = seeds[0].trial
     comparison = None
     if baseline and trial.strategy != BASELINE:
-        test = _bootstrap(_by_question(seeds, "em"), _by_question(baseline, "em"), groups)
+        (ours, count), (theirs, _) = (_by_passage(side, "em", groups) for side in (seeds, baseline))
+        gaps = ours - theirs
         p = t_test(_by_seed(seeds, "em"), _by_seed(baseline, "em"))
-        comparison = Comparison(difference=test.difference, interval=test.interval, p=p)
+        comparison = Comparison(difference=_percent(gaps, count), interval=difference_interval(gaps, count), p=p)
     return Row(
         strategy=trial.strategy,
         size=trial.size,
@@ -89,9 +91,9 @@ def _row(seeds: list[Outcome], baseline: list[Outcome] | None, groups: dict[str,
 
 def _score(seeds: list[Outcome], metric: str, groups: dict[str, str]) -> Score:
     by_seed = _by_seed(seeds, metric)
-    against_zero = _bootstrap(_by_question(seeds, metric), dict.fromkeys(groups, 0.0), groups)
+    hits, count = _by_passage(seeds, metric, groups)
     deviation = rounded(statistics.stdev(by_seed)) if len(by_seed) > 1 else None
-    return Score(mean=against_zero.difference, by_seed=by_seed, deviation=deviation, interval=against_zero.interval)
+    return Score(mean=_percent(hits, count), by_seed=by_seed, deviation=deviation, interval=share_interval(hits, count))
 
 
 def _by_seed(seeds: list[Outcome], metric: str) -> list[float]:
@@ -104,12 +106,12 @@ def _by_question(seeds: list[Outcome], metric: str) -> dict[str, float]:
     return {answers[0].id: statistics.fmean(getattr(answer, metric) for answer in answers) for answers in questions}
 
 
-def _bootstrap(ours: dict[str, float], theirs: dict[str, float], groups: dict[str, str]) -> PairedTest:
-    """Questions that share a passage are not independent, so they are resampled together."""
-    first, second = (
-        Questions(keys=list(scores), source_keys=[groups[id] for id in scores], scores={"": list(scores.values())})
-        for scores in (ours, theirs)
-    )
-    test = paired_test(first, second, "")
-    assert test is not None, "both sides answer the same test questions"
-    return test
+def _by_passage(seeds: list[Outcome], metric: str, groups: dict[str, str]) -> tuple[Array, Array]:
+    """Each passage's sum of scores and number of questions. Questions that share a passage are not independent."""
+    scores = _by_question(seeds, metric)
+    _, passages = np.unique([groups[id] for id in scores], return_inverse=True)
+    return np.bincount(passages, list(scores.values())).astype(float), np.bincount(passages).astype(float)
+
+
+def _percent(sums: Array, count: Array) -> float:
+    return rounded(100 * sums.sum() / count.sum())

@@ -23,7 +23,7 @@ def study_notes(study: DecompositionStudy) -> Iterator[str]:
     for experiment in study.experiments:
         if experiment.curve:
             yield f"{_name(experiment)}: no decomposition {_catching_up(experiment)}."
-    yield "± is the deviation over seeds. [ ] is a 95% bootstrap interval over the test passages."
+    yield "± is the deviation over seeds. [ ] is a 95% interval over the test passages."
     if study.tests:
         yield f"p is from Welch's t-test over seeds, with the Bonferroni correction for {study.tests} tests."
     yield f"Cut inputs are test questions that lost text past {study.settings.max_input_tokens} tokens."

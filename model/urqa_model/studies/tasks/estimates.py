@@ -4,7 +4,8 @@ An estimate is an array: the figure itself, and then its value in each resample.
 plain arithmetic on them gives paired differences. NaN stands for a figure that does not exist.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ import numpy as np
 from urqa.draws import draws
 from urqa.record import Record
 from urqa.runs import read_run
-from urqa.scoring.bootstrap import RESAMPLES, Array, Resampler, interval, percent_of, rounded
+from urqa.scoring.intervals import Array, rounded
+from urqa_model.studies.tasks.bootstrap import RESAMPLES, Resampler, imagined_flips, interval, percent_of
 from urqa_model.studies.tasks.design import TASKS, Design
 from urqa_model.studies.tasks.results import Figure
 
@@ -24,20 +26,23 @@ class _Sheet(NamedTuple):
     sources: list[str]
     # [metric, question]
     scores: Array
+    # Both sides of each pair as the scorer's drops count them, where they are not simply the two splits' scores.
+    paired: tuple[Array, Array] | None = None
 
 
 class _Sums(NamedTuple):
-    """Estimates of the sums over a split's questions: of their scores, their source questions' scores, and of ones."""
+    """Estimates of the sums over a split's questions: of their scores, of both sides of their drop, and of ones."""
 
     score: Array
-    original: Array
+    before: Array
+    after: Array
     questions: Array
 
 
 class Estimates:
     """Means over the runs, on the source questions that every run was scored on.
 
-    A resample draws source questions, as the scorer's intervals do, and also runs. `group` is "comparison" or "bridge".
+    A resample draws source questions, and also runs. `group` is "comparison" or "bridge".
     """
 
     def __init__(self, design: Design, dev: Sequence[Record]) -> None:
@@ -54,16 +59,17 @@ class Estimates:
 
     def score(self, setting: str, split: str, metric: str, group: str = "") -> Array:
         sums = self._of_runs(setting, split, metric, group)
-        return self._mean([[percent_of(each.score, each.questions) for each in run] for run in sums])
+        return self._mean([[_score(each, setting) for each in run] for run in sums])
 
     def drop(self, setting: str, split: str, metric: str, group: str = "") -> Array:
         """The fall as a percentage of the same source questions' score in the original split."""
-        return self._mean([list(map(_drop, run)) for run in self._of_runs(setting, split, metric, group)])
+        sums = self._of_runs(setting, split, metric, group)
+        return self._mean([[_drop(each, setting) for each in run] for run in sums])
 
     def seed_drop(self, setting: str, split: str, metric: str, time: int) -> Array:
         """The drop on the debiased set of one seed, for the run that it was dealt to."""
         turn, run = divmod(time, self._design.runs)
-        return _drop(self._of_runs(setting, split, metric, "")[run][turn])
+        return _drop(self._of_runs(setting, split, metric, "")[run][turn], setting)
 
     def total(self, setting: str, split: str, metric: str) -> Array:
         """How many questions are right."""
@@ -92,11 +98,13 @@ class Estimates:
         sources = [sheet.sources[column] for column in columns]
         in_original = {source: column for column, source in enumerate(original.sources)}
         scores = sheet.scores[:, columns]
-        before = original.scores[:, [in_original[source] for source in sources]]
+        before, after = original.scores[:, [in_original[source] for source in sources]], scores
+        if sheet.paired:
+            before, after = (side[:, columns] for side in sheet.paired)
         applies = ~np.isnan(scores)
-        terms = np.nan_to_num(np.concatenate([scores, before * applies, applies]))
+        terms = np.nan_to_num(np.concatenate([scores, before * applies, after, applies]))
         resampled = self._resampler.sums(np.array([self._places[source] for source in sources], np.intp), terms)
-        sums = np.column_stack([terms.sum(axis=1), resampled]).reshape(3, len(_METRICS), -1)
+        sums = np.column_stack([terms.sum(axis=1), resampled]).reshape(4, len(_METRICS), -1)
         return {metric: _Sums(*sums[:, row]) for row, metric in enumerate(_METRICS)}
 
     def _read(self, setting: str, run: int, split: str) -> _Sheet:
@@ -105,11 +113,9 @@ class Estimates:
         if split not in {result.name for result in scored.results.splits}:
             return _Sheet([], np.empty((len(_METRICS), 0)))
         questions = scored.questions(split)
-        # The scorer leaves out a task that is never predicted, as by a head that finds no triple.
-        absent = [0] * len(questions.keys)
-        scores = {metric: np.array(questions.scores.get(metric, absent), float) for metric in _METRICS}
-        scores["both"] = scores["em"] * scores["evi_em"]
-        return _Sheet(questions.source_keys, np.array(list(scores.values())))
+        size = len(questions.keys)
+        paired = (_table(questions.before, size), _table(questions.after, size)) if questions.before else None
+        return _Sheet(questions.source_keys, _table(questions.scores, size), paired)
 
 
 def figure(estimate: Array, published: float | None = None) -> Figure:
@@ -119,8 +125,21 @@ def figure(estimate: Array, published: float | None = None) -> Figure:
     return Figure(rounded(estimate[0]), interval(estimate[1:]), paper)
 
 
-def _drop(sums: _Sums) -> Array:
-    return percent_of(sums.original - sums.score, sums.original)
+def _table(stored: Mapping[str, list[float | None]], size: int) -> Array:
+    # The scorer leaves out a task that is never predicted, as by a head that finds no triple.
+    scores = {metric: np.array(stored.get(metric, [0] * size), float) for metric in _METRICS}
+    scores["both"] = scores["em"] * scores["evi_em"]
+    return np.array(list(scores.values()))
+
+
+def _score(sums: _Sums, setting: str) -> Array:
+    # Half the variance for each setting, so that a contrast of two has as much as the scorer's paired test.
+    flips = imagined_flips(f"score/{setting}") / math.sqrt(2)
+    return percent_of(sums.score + flips, sums.questions).clip(0, 100)
+
+
+def _drop(sums: _Sums, setting: str) -> Array:
+    return percent_of(sums.before - sums.after + imagined_flips(f"drop/{setting}"), sums.before).clip(max=100)
 
 
 def _run_weights(runs: int) -> Array:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import product
 
-from urqa.scoring.bootstrap import Array, percent_of
+from urqa.scoring.intervals import Array
+from urqa_model.studies.tasks.bootstrap import percent_of
 from urqa_model.studies.tasks.design import ALL_TASKS, DEBIASED, FIFTH, TASKS, Design
 from urqa_model.studies.tasks.estimates import Estimates, figure
 from urqa_model.studies.tasks.published import Key, Published

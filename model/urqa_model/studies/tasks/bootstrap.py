@@ -1,4 +1,4 @@
-"""The paired bootstrap, over source questions.
+"""The paired bootstrap over source questions. The study resamples, since it also draws trainings and contrasts ratios.
 
 It is the Poisson bootstrap: in each resample a question counts a Poisson(1) number of times. Those counts come from a
 hash of its id, so an interval depends on no file order or random-number library, and every split and system is
@@ -7,32 +7,23 @@ resampled alike, which is what pairs them.
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from hashlib import shake_128
 from itertools import accumulate
+from statistics import NormalDist
 
 import numpy as np
-from msgspec import Struct
 from numpy.typing import NDArray
 
-from urqa.results import Questions
+from urqa.draws import shuffled
+from urqa.scoring.intervals import IMAGINED_FOR_DIFFERENCE, Array, Interval, rounded
 
 RESAMPLES = 1000
-
-Array = NDArray[np.float64]
 
 _CUMULATIVE = list(accumulate(math.exp(-1) / math.factorial(count) for count in range(8)))
 # The count for each value of a uniform byte.
 _POISSON = bytes(sum((byte + 0.5) / 256 > share for share in _CUMULATIVE) for byte in range(256))
 _BLOCK = 256
-
-
-class PairedTest(Struct):
-    """A difference in points between two systems on `n` shared questions, its 95% interval and a two-sided p-value."""
-
-    n: int
-    difference: float
-    interval: tuple[float, float]
-    p: float
 
 
 class Resampler:
@@ -51,12 +42,22 @@ class Resampler:
         return sums
 
 
+@cache
+def imagined_flips(name: str) -> Array:
+    """Zero, and then for each resample a net number of flipped answers to add to the count of that `name`.
+
+    Resampling cannot draw a flip that the sample lacks. These have the spread of the scorer's imaginary questions.
+    """
+    spread = NormalDist(0, math.sqrt(2 * IMAGINED_FOR_DIFFERENCE))
+    return np.array([0, *shuffled([spread.inv_cdf((at + 0.5) / RESAMPLES) for at in range(RESAMPLES)], 0, name)])
+
+
 def percent_of(part: Array, whole: Array) -> Array:
     """NaN where a resample holds nothing to divide by."""
     return 100 * part / np.where(whole == 0, np.nan, whole)
 
 
-def interval(resampled: Array) -> tuple[float, float] | None:
+def interval(resampled: Array) -> Interval | None:
     """The middle 95%."""
     ordered = np.sort(resampled[~np.isnan(resampled)])
     if not len(ordered):
@@ -70,29 +71,3 @@ def p_value(resampled: Array) -> float:
     known = resampled[~np.isnan(resampled)].round(9)
     beyond_zero = min((known <= 0).sum(), (known >= 0).sum())
     return min(1.0, 2 * (beyond_zero + 1) / (len(known) + 1))
-
-
-def rounded(value: float) -> float:
-    """Six decimals are more than any table shows, and hide the order in which a machine happens to add."""
-    return round(float(value), 6) + 0.0
-
-
-def paired_test(a: Questions, b: Questions, metric: str) -> PairedTest | None:
-    """Compare two systems on one split: `a` minus `b`. None if they share no question that has this score."""
-    theirs = dict(zip(b.keys, b.scores.get(metric, ()), strict=False))
-    pairs = [
-        (source, ours - other)
-        for key, source, ours in zip(a.keys, a.source_keys, a.scores.get(metric, ()), strict=False)
-        if ours is not None and (other := theirs.get(key)) is not None
-    ]
-    if not pairs:
-        return None
-    keys, sources = np.unique([source for source, _ in pairs], return_inverse=True)
-    gaps = np.array([gap for _, gap in pairs])
-    total, count = Resampler(keys.tolist()).sums(sources, np.array([gaps, np.ones_like(gaps)]))
-    resampled = percent_of(total, count)[count > 0].round(9)
-    # With k sources that differ, even all of them pointing one way happens by chance 2 times in 2**k.
-    differing = np.count_nonzero(np.bincount(sources, gaps).round(9))
-    p = min(1.0, max(p_value(resampled), 2 * 0.5**differing))
-    difference = rounded(100 * gaps.mean())
-    return PairedTest(len(pairs), difference, interval(resampled) or (difference, difference), rounded(p))
