@@ -42,7 +42,7 @@ def _empty_answers(sheet: Sheet) -> Iterator[str]:
         yield (
             f"on {len(empty):,} of {len(sheet.labels):,} questions the gold answer is only articles and punctuation, "
             f"as {empty[0].answer!r} is for {empty[0].id!r}. The official scorer removes those, so any prediction that "
-            "is as empty is an exact match, and F1 says nothing about it"
+            "is as empty is an exact match, and F1 cannot tell a right one from a wrong one"
         )
 
 

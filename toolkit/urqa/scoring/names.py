@@ -37,14 +37,14 @@ PROBE_SHARES = {
 
 # Completes "the predictions are identical to the original's: ...".
 IDENTICAL_CAUSES = (
-    "either its prediction file was copied, or the system ignores the change, as one does that reads only position"
+    "either its prediction file was copied, or the system ignores the change, for example by reading only position"
 )
 
 MEASURE_NAMES = {
     "both_right": "right in both the original and the split",
     "chance": "right by guessing",
     "still_answered": "still answered without a needed paragraph",
-    "still_answered_of_right": "still answered, of those right in the original",
+    "still_answered_of_right": "still answered, of those right before",
     "old_answer": "given the old answer",
     "all_hops_right": "every hop right",
     "final_right_hop_wrong": "final answer right, a hop wrong",
