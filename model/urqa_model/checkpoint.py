@@ -1,6 +1,7 @@
 """A checkpoint is a folder with checkpoint.json and weights.safetensors. Nothing in it is a pickle."""
 
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -8,6 +9,7 @@ import msgspec
 
 from urqa.errors import UrqaError
 from urqa.files import Digest, StrPath, atomic_write, file_hash, read_text, write_json
+from urqa.folder import locked
 from urqa.record import Record
 from urqa.text import words
 
@@ -16,8 +18,18 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 DESCRIPTION, WEIGHTS = "checkpoint.json", "weights.safetensors"
+# The state of a training that has not ended.
+STATE = "unfinished.safetensors"
 
 T = TypeVar("T")
+
+
+class Base(msgspec.Struct, frozen=True):
+    """The pretrained model that a training started from."""
+
+    # The commit on the hub. None for a folder.
+    revision: str | None
+    fingerprint: str
 
 
 class Checkpoint(msgspec.Struct, Generic[T], frozen=True, kw_only=True):
@@ -26,6 +38,8 @@ class Checkpoint(msgspec.Struct, Generic[T], frozen=True, kw_only=True):
     format_version: int
     kind: str
     weights_hash: str
+    # Checkpoints of urqa 0.1.0 have none.
+    base: Base | None = None
     model: T
     # Digests of the training questions, separated by spaces: see `question_digests`.
     questions: str
@@ -46,8 +60,19 @@ def question_digests(record: Record) -> set[str]:
     return {str(Digest("\n".join(key).encode()))[:16] for key in keys}
 
 
+def training_into(folder: StrPath, *, is_main: bool) -> AbstractContextManager[None]:
+    """Keep other trainings out of a folder. Of one training's processes, only the main one writes, and locks."""
+    return locked(folder) if is_main else nullcontext()
+
+
+def refuse_foreign_weights(folder: Path) -> None:
+    """Weights without a description are urqa's only beside the state of a training that was killed at its end."""
+    if (folder / WEIGHTS).exists() and not (folder / STATE).exists():
+        raise UrqaError(f"{folder / WEIGHTS} is not part of a urqa checkpoint. Move it or choose another folder.")
+
+
 def save_checkpoint(
-    folder: StrPath, *, kind: str, model: object, weights: "dict[str, Tensor]", trained_on: Iterable[Record]
+    folder: StrPath, *, kind: str, base: Base, model: object, weights: "dict[str, Tensor]", trained_on: Iterable[Record]
 ) -> None:
     from safetensors.torch import save
 
@@ -56,7 +81,12 @@ def save_checkpoint(
         file.write(encoded)
     questions = " ".join(sorted({digest for record in trained_on for digest in question_digests(record)}))
     checkpoint = Checkpoint(
-        format_version=FORMAT_VERSION, kind=kind, weights_hash=str(Digest(encoded)), model=model, questions=questions
+        format_version=FORMAT_VERSION,
+        kind=kind,
+        weights_hash=str(Digest(encoded)),
+        base=base,
+        model=model,
+        questions=questions,
     )
     write_json(Path(folder, DESCRIPTION), checkpoint)
 

@@ -17,7 +17,8 @@ from transformers import (
 
 from urqa.errors import UrqaError
 from urqa.files import Digest
-from urqa_model.hub import from_hub, quiet_transformers
+from urqa_model.checkpoint import Base
+from urqa_model.hub import checked_base, from_hub, quiet_transformers, revision_of
 from urqa_model.multitask.attention import Attention
 
 _POSITIONS = 4096
@@ -33,10 +34,11 @@ class Pretrained(NamedTuple):
     tokenizer: Any
     # The start and end classifier of a checkpoint that was trained to extract answers.
     span_head: nn.Linear | None
+    base: Base
 
     @property
     def fingerprint(self) -> str:
-        """Tells this base from another, since adapters fit only the one that they were trained on.
+        """The hash of one weight, which is all that checkpoints of urqa 0.1.0 know their base by.
 
         A copy that was saved in bf16 is the same base.
         """
@@ -44,16 +46,18 @@ class Pretrained(NamedTuple):
         return str(Digest(weight.detach().bfloat16().float().numpy().tobytes()))
 
 
-def load_pretrained(name: str) -> Pretrained:
-    """A BigBird checkpoint as it is, or a RoBERTa checkpoint made into one."""
-    config = from_hub(AutoConfig, name)
+def load_pretrained(name: str, trained_on: Base | None = None) -> Pretrained:
+    """A BigBird checkpoint as it is, or a RoBERTa checkpoint made into one. It must be `trained_on`, if given."""
+    revision = revision_of(name, trained_on)
+    config = from_hub(AutoConfig, name, revision)
     if config.model_type not in ("big_bird", "roberta"):
         raise UrqaError(f"{name} is a {config.model_type} model. The encoder must be a BigBird or RoBERTa checkpoint.")
     extracts = f"{config.model_type}forquestionanswering" in [each.lower() for each in config.architectures or ()]
-    model = from_hub(AutoModelForQuestionAnswering if extracts else AutoModel, name, dtype=torch.float32)
+    model = from_hub(AutoModelForQuestionAnswering if extracts else AutoModel, name, revision, dtype=torch.float32)
+    base = checked_base(name, revision, model, trained_on)
     bigbird = warm_start(model.base_model) if config.model_type == "roberta" else model
     bigbird.pooler = bigbird.activation = None
-    return Pretrained(bigbird, from_hub(AutoTokenizer, name), model.qa_outputs if extracts else None)
+    return Pretrained(bigbird, from_hub(AutoTokenizer, name, revision), model.qa_outputs if extracts else None, base)
 
 
 def warm_start(roberta: Any) -> Any:

@@ -8,7 +8,6 @@ import msgspec
 import torch
 from accelerate.utils import send_to_device
 
-from urqa.errors import UrqaError
 from urqa.files import RESOURCES, Digest, StrPath
 from urqa.prediction import Prediction
 from urqa.rearrange import with_paragraphs
@@ -16,6 +15,7 @@ from urqa.record import Record
 from urqa.splits import declaration
 from urqa_model.adapters import load_trained
 from urqa_model.checkpoint import question_digests, read_checkpoint, read_weights
+from urqa_model.hub import other_base
 from urqa_model.inference import for_inference
 from urqa_model.multitask.batch import make_batch
 from urqa_model.multitask.decoding import Reading, decode, find_triples
@@ -58,12 +58,9 @@ class MultiTaskReader(Reader):
         self._checkpoint = read_checkpoint(folder, KIND, Description)
         self.description = description = self._checkpoint.model
         weights = read_weights(folder, self._checkpoint)
-        pretrained = load_pretrained(description.settings.encoder)
+        pretrained = load_pretrained(description.settings.encoder, self._checkpoint.base)
         if pretrained.fingerprint != description.encoder_fingerprint:
-            raise UrqaError(
-                f"{description.settings.encoder} is no longer the model that {folder} was trained on. "
-                "Restore that version of it, or train again."
-            )
+            raise other_base(description.settings.encoder)
         self.ranker = Ranker().eval()
         self.ranker.load_state_dict({name: weights.pop(RANKER + name) for name in self.ranker.state_dict()})
         self.network = Network(pretrained, description.settings, len(description.relations))

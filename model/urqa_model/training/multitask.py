@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 import torch
+from accelerate import Accelerator
 from msgspec.structs import replace
 
 from urqa.errors import UrqaError
@@ -15,10 +16,17 @@ from urqa.formats import Source, read_records
 from urqa.health import warn_about_gaps
 from urqa.progress import log
 from urqa.record import Record
-from urqa.suite import find_splits
+from urqa.suite import checked, find_splits
 from urqa.version import VERSION
 from urqa_model.adapters import add_lora, trained_weights
-from urqa_model.checkpoint import DESCRIPTION, WEIGHTS, read_checkpoint, save_checkpoint
+from urqa_model.checkpoint import (
+    DESCRIPTION,
+    STATE,
+    read_checkpoint,
+    refuse_foreign_weights,
+    save_checkpoint,
+    training_into,
+)
 from urqa_model.multitask.description import KIND, RANKER, Coverage, Description, TrainingInput
 from urqa_model.multitask.encoder import load_pretrained
 from urqa_model.multitask.features import Featuriser
@@ -27,8 +35,7 @@ from urqa_model.multitask.selection import Ranker, train_ranker
 from urqa_model.multitask.settings import Settings, choose_settings
 from urqa_model.training.examples import Examples
 from urqa_model.training.loop import fit, new_accelerator
-
-STATE = "unfinished.safetensors"
+from urqa_model.training.resume import training_fingerprint
 
 Sources = Source | Iterable[Source] | Mapping[str, Source]
 
@@ -58,10 +65,24 @@ def train(
     accelerator = new_accelerator(device, precision)
     if finished := _finished(Path(out), settings, inputs):
         return finished
+    with training_into(out, is_main=accelerator.is_main_process):
+        # Another training may have ended since the first look.
+        finished = _finished(Path(out), settings, inputs)
+        return finished or _train(records, inputs, out, settings, accelerator, workers, save_seconds)
+
+
+def _train(
+    records: list[Record],
+    inputs: list[TrainingInput],
+    out: StrPath,
+    settings: Settings,
+    accelerator: Accelerator,
+    workers: int,
+    save_seconds: float,
+) -> Description:
     pretrained = load_pretrained(settings.encoder)
     positions = pretrained.bigbird.config.max_position_embeddings
     featurise = Featuriser(pretrained.tokenizer, max_tokens=positions, ner=settings.ner)
-    Path(out).mkdir(parents=True, exist_ok=True)
     ranker = train_ranker(records, settings.seed)
     examples = Examples(records, settings, ranker, featurise)
     coverage, longest = examples.survey()
@@ -90,12 +111,19 @@ def train(
         schedule=settings,
         accelerator=accelerator,
         state=Path(out, STATE),
-        fingerprint=str(Digest(msgspec.json.encode([settings, inputs, description.encoder_fingerprint]))),
+        fingerprint=training_fingerprint([settings, inputs, description.encoder_fingerprint], pretrained.base),
         workers=workers,
         save_seconds=save_seconds,
     )
     if accelerator.is_main_process:
-        save_checkpoint(out, kind=KIND, model=description, weights=_weights(network, ranker), trained_on=records)
+        save_checkpoint(
+            out,
+            kind=KIND,
+            base=pretrained.base,
+            model=description,
+            weights=_weights(network, ranker),
+            trained_on=records,
+        )
         Path(out, STATE).unlink(missing_ok=True)
     accelerator.wait_for_everyone()
     return description
@@ -117,7 +145,7 @@ def _read(sources: Sources) -> tuple[list[Record], list[TrainingInput]]:
 
 def _named(sources: Sources) -> list[tuple[str, Source]]:
     if isinstance(sources, Mapping):
-        return list(sources.items())
+        return [(name, checked(source)) for name, source in sources.items()]
     listed: list[Any] = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     if not listed or isinstance(listed[0], Record):
         listed = [listed]
@@ -147,8 +175,7 @@ def _finished(out: Path, settings: Settings, inputs: list[TrainingInput]) -> Des
             )
         log.info("%s already holds the result of this training.", out)
         return description
-    if (out / WEIGHTS).exists() and not (out / STATE).exists():
-        raise UrqaError(f"{out / WEIGHTS} is not part of a urqa checkpoint. Move it or choose another folder.")
+    refuse_foreign_weights(out)
     return None
 
 

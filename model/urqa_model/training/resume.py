@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import msgspec
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save
@@ -11,10 +12,16 @@ from torch.amp import GradScaler
 from torch.optim import Optimizer
 
 from urqa.errors import UrqaError
-from urqa.files import atomic_write
+from urqa.files import Digest, atomic_write
 from urqa_model.adapters import trained_weights
+from urqa_model.checkpoint import Base
 
 _FORMAT_VERSION = "1"
+
+
+def training_fingerprint(inputs: object, base: Base) -> str:
+    """What a training's data, settings and base come to. States of urqa 0.1.0 have only the part before the slash."""
+    return f"{Digest(msgspec.json.encode(inputs))}/{base.fingerprint}"
 
 
 def save_state(
@@ -59,7 +66,8 @@ def _checked_metadata(path: Path, fingerprint: str) -> dict[str, str]:
             metadata: dict[str, str] = file.metadata() or {}
     except SafetensorError as error:
         raise UrqaError(f"{path} is damaged, or urqa did not write it. Delete it, or choose another folder.") from error
-    if (metadata.get("format_version"), metadata.get("fingerprint")) != (_FORMAT_VERSION, fingerprint):
+    same = metadata.get("fingerprint") in (fingerprint, fingerprint.partition("/")[0])
+    if metadata.get("format_version") != _FORMAT_VERSION or not same:
         raise UrqaError(
             f"{path} is from an unfinished training with other data or settings. "
             "Repeat that command to finish it, delete the file to start again, or choose another folder."

@@ -108,7 +108,7 @@ class StepwiseReader(Reader):
             from urqa_model.readers.stepwise.spans import SpanModel
 
             weights = read_weights(self._folder, self._checkpoint) if adapted else {}
-        return SpanModel(self._checkpoint.model.base, weights, self._runtime)
+        return SpanModel(self._checkpoint.model.base, self._checkpoint.base, weights, self._runtime)
 
     @cached_property
     def _fallback(self) -> Reader:

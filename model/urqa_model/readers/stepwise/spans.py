@@ -10,7 +10,8 @@ from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
 from urqa.files import Digest
 from urqa_model.adapters import load_trained
-from urqa_model.hub import from_hub
+from urqa_model.checkpoint import Base
+from urqa_model.hub import checked_base, from_hub, revision_of
 from urqa_model.readers.stepwise.findings import Request, Span
 from urqa_model.runtime import Runtime
 
@@ -21,6 +22,13 @@ _LONGEST_ANSWER = 40
 _CANDIDATES = 10
 _BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 32768}
 _CACHED = 200_000
+
+
+def load_base(name: str, trained_on: Base | None = None) -> tuple[Any, Any, Base]:
+    """An extractive model's tokenizer and network, and what identifies it. It must be `trained_on`, if given."""
+    revision = revision_of(name, trained_on)
+    network = from_hub(AutoModelForQuestionAnswering, name, revision)
+    return from_hub(AutoTokenizer, name, revision), network, checked_base(name, revision, network, trained_on)
 
 
 def encode(tokenizer: Any, requests: Sequence[Request]) -> Any:
@@ -49,9 +57,8 @@ def padded(windows: Sequence[Any], tokenizer: Any) -> dict[str, Tensor]:
 class SpanModel:
     """Reads requests in batches of like length, and remembers them: the splits of a suite repeat most hops."""
 
-    def __init__(self, base: str, weights: dict[str, Tensor], runtime: Runtime) -> None:
-        self._tokenizer = from_hub(AutoTokenizer, base)
-        network = from_hub(AutoModelForQuestionAnswering, base)
+    def __init__(self, base: str, trained_on: Base | None, weights: dict[str, Tensor], runtime: Runtime) -> None:
+        self._tokenizer, network, _ = load_base(base, trained_on)
         load_trained(network, weights)
         self._network = network.to(runtime.device, runtime.dtype).eval()
         self._device = runtime.device

@@ -6,13 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from urqa.errors import UrqaError, needs_extra
-from urqa.files import Digest, StrPath
+from urqa.files import StrPath
 from urqa.formats import Source, read_records
 from urqa.progress import log
-from urqa_model.checkpoint import DESCRIPTION, WEIGHTS, save_checkpoint
+from urqa.suite import checked
+from urqa_model.checkpoint import DESCRIPTION, STATE, refuse_foreign_weights, save_checkpoint, training_into
 from urqa_model.readers.stepwise.adapter import KIND, Adapter
 from urqa_model.readers.stepwise.examples import Example, balanced, single_hops
 from urqa_model.readers.stepwise.findings import Request
@@ -20,15 +19,13 @@ from urqa_model.training.schedule import Schedule
 
 with needs_extra("model"):
     import torch
-    from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
     from urqa_model.adapters import add_lora, trained_weights
-    from urqa_model.hub import from_hub
-    from urqa_model.readers.stepwise.spans import encode, padded
+    from urqa_model.readers.stepwise.spans import encode, load_base, padded
     from urqa_model.training.loop import fit, new_accelerator
+    from urqa_model.training.resume import training_fingerprint
 
 _WORKERS = 4
-_STATE = "unfinished.safetensors"
 
 
 class _Loss(torch.nn.Module):
@@ -50,9 +47,17 @@ def train_stepwise(
 ) -> Path:
     """Train LoRA weights and the span head on single hops from the records' triples, and save them in `out`."""
     adapter, folder = adapter or Adapter(), Path(out)
-    if taken := [name for name in (DESCRIPTION, WEIGHTS) if (folder / name).exists()]:
-        raise UrqaError(f"{folder} already holds {taken[0]}. Choose another --out, or delete the folder.")
-    records = [record for source in sources for record in read_records(source)]
+    accelerator = new_accelerator(device, precision)
+    with training_into(folder, is_main=accelerator.is_main_process):
+        if (folder / DESCRIPTION).exists():
+            raise UrqaError(f"{folder} already holds {DESCRIPTION}. Choose another --out, or delete the folder.")
+        refuse_foreign_weights(folder)
+        _train(sources, folder, adapter, accelerator)
+    return folder
+
+
+def _train(sources: Sequence[Source], folder: Path, adapter: Adapter, accelerator: Any) -> None:
+    records = [record for source in sources for record in read_records(checked(source))]
     examples, skipped = single_hops(records)
     for reason, count in skipped.items():
         log.warning("Left out %s triples: %s.", f"{count:,}", reason)
@@ -60,11 +65,9 @@ def train_stepwise(
         raise UrqaError("The input has no usable evidence triples. Give labelled 2WikiMultiHopQA training records.")
     log.info("Training on %s hops from %s records.", f"{len(examples):,}", f"{len(records):,}")
 
-    folder.mkdir(parents=True, exist_ok=True)
-    accelerator = new_accelerator(device, precision)
     on_gpu = accelerator.device.type == "cuda"
     torch.manual_seed(adapter.seed)
-    tokenizer, network = from_hub(AutoTokenizer, adapter.base), from_hub(AutoModelForQuestionAnswering, adapter.base)
+    tokenizer, network, base = load_base(adapter.base)
     add_lora(network.base_model, adapter.rank)
     epoch = balanced(examples)
     fit(
@@ -78,16 +81,15 @@ def train_stepwise(
             seed=adapter.seed,
         ),
         accelerator=accelerator,
-        state=folder / _STATE,
-        fingerprint=str(Digest(msgspec.json.encode([adapter, examples]))),
+        state=folder / STATE,
+        fingerprint=training_fingerprint([adapter, examples], base),
         workers=min(_WORKERS, os.cpu_count() or 1) if on_gpu else 0,
     )
     if accelerator.is_main_process:
         weights = {name: weight.half() for name, weight in trained_weights(network).items()}
-        save_checkpoint(folder, kind=KIND, model=adapter, weights=weights, trained_on=records)
-        (folder / _STATE).unlink(missing_ok=True)
+        save_checkpoint(folder, kind=KIND, base=base, model=adapter, weights=weights, trained_on=records)
+        (folder / STATE).unlink(missing_ok=True)
     accelerator.wait_for_everyone()
-    return folder
 
 
 def _batch(
