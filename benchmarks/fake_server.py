@@ -16,6 +16,7 @@ class Request:
     authorization: str
     body: dict[str, Any]
     time: float
+    headers: dict[str, str]
 
     @property
     def prompt(self) -> str:
@@ -28,11 +29,17 @@ class Response:
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
     delay: float = 0
+    # Seconds between the bytes of the body, or with `slow_headers` of the whole response.
+    trickle: float = 0
+    slow_headers: bool = False
 
 
-def completion(content: Any, *, finish_reason: str = "stop", delay: float = 0, **fields: str) -> Response:
+def completion(
+    content: Any, *, finish_reason: str = "stop", delay: float = 0, usage: dict[str, Any] | None = None, **fields: str
+) -> Response:
     message = {"role": "assistant", "content": content, **fields}
-    return Response({"choices": [{"index": 0, "message": message, "finish_reason": finish_reason}]}, delay=delay)
+    choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+    return Response({"choices": [choice], "usage": usage}, delay=delay)
 
 
 class Server(ThreadingHTTPServer):
@@ -58,17 +65,21 @@ class _Handler(BaseHTTPRequestHandler):
         sent = self.rfile.read(length := int(self.headers["Content-Length"]))
         if len(sent) < length:
             raise ConnectionAbortedError
-        request = Request(self.path, self.headers["Authorization"], json.loads(sent), time.monotonic())
+        request = Request(
+            self.path, self.headers["Authorization"], json.loads(sent), time.monotonic(), dict(self.headers)
+        )
         self.server.requests.append(request)
         response = self.server.respond(request)
         time.sleep(response.delay)
         body = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
-        self.send_response(response.status)
         headers = {"Content-Type": "application/json", "Content-Length": str(len(body))} | response.headers
-        for name, value in headers.items():
-            self.send_header(name, value)
-        self.end_headers()
-        self.wfile.write(body)
+        lines = [f"HTTP/1.1 {response.status} Status", *(f"{name}: {value}" for name, value in headers.items())]
+        whole = "\r\n".join([*lines, "", ""]).encode() + body
+        slow = 0 if not response.trickle else len(whole) if response.slow_headers else len(body)
+        self.wfile.write(whole[: len(whole) - slow])
+        for byte in whole[len(whole) - slow :]:
+            time.sleep(response.trickle)
+            self.wfile.write(bytes([byte]))
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

@@ -13,7 +13,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import urqa
-from benchmarks.fake_server import completion, serving
+from benchmarks.fake_server import Request, Response, completion, serving
 
 
 def main() -> None:
@@ -21,11 +21,15 @@ def main() -> None:
     parser.add_argument("--latency", type=float, default=0.5)
     parser.add_argument("--concurrency", type=int, default=32)
     options = parser.parse_args()
-    reply = completion("Answer: yes\nSupport: [1.1], [2.1]", delay=options.latency)
-    with TemporaryDirectory() as folder, serving(lambda request: reply) as server:
+
+    def respond(request: Request) -> Response:
+        usage = {"prompt_tokens": len(request.prompt) // 4}
+        return completion("Answer: yes\nSupport: [1.1], [2.1]", delay=options.latency, usage=usage)
+
+    with TemporaryDirectory() as folder, serving(respond) as server:
         urqa.debias("sample", Path(folder, "suite"))
         command = [str(Path(sys.executable).with_name("urqa-model")), "evaluate", "suite", "--out", "run"]
-        command += ["--endpoint", server.url, "--model", "fake", "--key-variable", "URQA_NO_KEY", "--cache", "cache"]
+        command += ["--endpoint", server.url, "--model", "fake", "--cache", "cache"]
         subprocess.run([*command, f"--concurrency={options.concurrency}"], cwd=folder, check=True, capture_output=True)
     times = [request.time for request in server.requests]
     rate, ideal = len(times) / (max(times) - min(times) + options.latency), options.concurrency / options.latency

@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from urqa.llm.reasoning import split_reasoning
-from urqa.llm.replies import Reply, read_reply
+from urqa.llm.replies import Reply, mostly_cut_off, read_reply
+from urqa.prediction import Prediction
 from urqa.record import Paragraph, Record
 from urqa_model.readers.llm.prompt import Prompt
 
@@ -79,6 +80,121 @@ def test_reasoning_is_stripped(text, kept):
 def test_what_cannot_be_read_is_flagged(text, cut_off, answer, flags):
     prediction = read(text, cut_off=cut_off)
     assert (prediction.answer, prediction.flags) == (answer, flags)
+
+
+# (what opens the reasoning, what closes it, what ends the turn)
+MARKERS = [
+    ("<think>", "</think>", "<|im_end|>"),
+    ("", "</think>", "<｜end▁of▁sentence｜>"),
+    ("<thought>", "</thought>", "[|endofturn|]"),
+    ("<seed:think>", "</seed:think>", "<seed:eos>"),
+    ("[THINK]", "[/THINK]", "</s>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>", "<|return|>"),
+    ("analysis", "assistantfinal", ""),
+    ("<|channel>thought\n", "<channel|>", "<turn|>"),
+    ("<unused94>thought\n", "<unused95>", "<end_of_turn>"),
+    ("◁think▷", "◁/think▷", ""),
+    ("<|open|>think<|sep|>", "<|close|>think<|sep|><|open|>response<|sep|>", "<|close|>response<|sep|>"),
+    ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>", "<|END_RESPONSE|>"),
+    ("<|inner_prefix|>", "<|inner_suffix|>", ""),
+    ("<|begin_of_thought|>", "<|end_of_thought|><|begin_of_solution|>", "<|end_of_solution|>"),
+    ("Here are my reasoning steps:\n", "[BEGIN FINAL RESPONSE]", "[END FINAL RESPONSE]"),
+    ("Here is my thought process:", "Here is my response:", ""),
+    ("<think>", "</think><response>", "</response>"),
+    ("<think>", "</think>\n<answer>\n", "\n</answer>"),
+    ("<think>", "</think><|begin_of_box|>", "<|end_of_box|>"),
+]
+DRAFT = "First guess.\nAnswer: Oslo\nSupport: [2.5]\nNo, that is only a town."
+
+
+@pytest.mark.parametrize(("opens", "closes", "ends"), MARKERS)
+def test_the_answer_follows_each_models_reasoning(opens, closes, ends):
+    prediction = read(f"{opens}{DRAFT}{closes}Answer: Port Ansel\nSupport: [1.1], [2.2]{ends}")
+    assert (prediction.answer, prediction.facts, prediction.flags) == ("Port Ansel", BOTH, None)
+    assert read(f"{opens}{DRAFT}{closes}Port Ansel{ends}", None).answer == "Port Ansel"
+
+
+@pytest.mark.parametrize("opens", dict.fromkeys(opens for opens, _, _ in MARKERS))
+def test_unfinished_reasoning_is_never_an_answer(opens):
+    # A prediction file has no finish reason, so there the marker has to tell.
+    for cut_off in {True, not opens}:
+        prediction = read(opens + DRAFT, cut_off=cut_off)
+        assert (prediction.answer, prediction.facts, prediction.flags) == ("", [], ["cut-off", "empty", "unparsed"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<think>I could write </reasoning> or Here is my response: Answer: Oslo",
+        "<think>Maybe <answer>Oslo</answer> or \\boxed{Oslo}, but",
+        "So the answer is Oslo? <search>Ada Vell</search><information>Ada Vell, of Oslo</information>",
+    ],
+)
+def test_what_reasoning_quotes_or_looks_up_is_not_an_answer(text):
+    assert read(text).answer == ""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<think>Teskin.</think>\n<answer> Port Ansel </answer>",
+        "Use <answer> and </answer>. So the answer is Oslo? No. <answer>Port Ansel",
+        "She was born there, so $\\boxed{\\text{Port Ansel}}$.",
+        "Answer: Oslo? No.\n**Final Answer:**\n\\[\n\\boxed{Port\\ Ansel}\n\\]",
+        "The answer is <|begin_of_box|>Port Ansel<|end_of_box|>, I think.",
+        "Answer: Port Ansel\nSupport: \\boxed{1.1}",
+        "thought\nThe director is Vell.Answer: Port Ansel",
+        "### Answer\nPort Ansel",
+        '{"steps": [{"answer": "Ada Vell"}], "answer": "Port Ansel"}',
+        '{"result": {"answer": ["Port Ansel"]}}',
+    ],
+)
+def test_tags_boxes_and_objects_give_their_answer(text):
+    assert read(text).answer == read(text, None).answer == "Port Ansel"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ostrava Vale",
+        "The Answer",
+        "The Answer Is Never",
+        "analysis",
+        "final",
+        "Tron: Legacy",
+        "[1]",
+        "a < b",
+        "",
+        " x",
+    ],
+)
+def test_a_plain_answer_comes_back_as_it_is(text):
+    assert read(text, None) == Prediction(answer=text)
+
+
+def test_only_when_most_replies_are_unfinished_do_they_fail():
+    texts = {"reasoning": "Let me", "half": "Answer: Port An", "whole": "Answer: Oslo\nSupport: [1.1]\nAnswer: Os"}
+    predictions = {key: read(text, cut_off=True) for key, text in texts.items()}
+    assert predictions["whole"].answer == "Oslo"
+    assert list(mostly_cut_off(predictions)) == ["reasoning", "half"]
+    assert mostly_cut_off(predictions | {"plain": read("Oslo")}) == {}
+
+
+@pytest.mark.parametrize(
+    ("start", "repeated", "end"),
+    [
+        ('{"answer": "x", "support": ', "[", "}"),
+        ("", '{"answer": ', ""),
+        ("", "\\boxed{", ""),
+        ("", "a<think>b</think>", ""),
+        ("", "<answer>", ""),
+        ("Answer: x\nSupport: [", "1, ", ""),
+    ],
+)
+def test_a_long_or_deeply_nested_reply_is_read(start, repeated, end):
+    closed = "]" * 50_000 if repeated == "[" else ""
+    assert read(f"{start}{repeated * 50_000}{closed}{end}\n<answer>Oslo</answer>").answer == "Oslo"
+    assert read(f"{start}{repeated * 50_000}{closed}{end}").raw
 
 
 def test_citations_are_not_decimals():

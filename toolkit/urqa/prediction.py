@@ -24,6 +24,8 @@ class Prediction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     raw: str | None = None
     # Short labels, such as "truncated" or "unparsed", that a run counts and reports per split.
     flags: list[str] | None = None
+    # `Reader.adapted` at the time, so that a resumed run keeps to it. Only a run's journal holds this.
+    adapted: dict[str, str] | None = None
 
 
 @dataclass(frozen=True, slots=True)

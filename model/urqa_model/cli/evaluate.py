@@ -30,23 +30,29 @@ def command(
     precision: Annotated[str | None, Option(help="fp32, bf16 or fp16. Default: the fastest native one.")] = None,
     steps: Annotated[Path | None, Option(help="Step-wise reader: follow the steps in a BREAK or MuSiQue file.")] = None,
     endpoint: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server, up to /v1.")] = None,
-    key_variable: Annotated[str, Option(metavar="NAME", help="LLM: the key's variable.")] = "OPENAI_API_KEY",
+    key_variable: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="LLM: the key's variable. Default: OPENAI_API_KEY for OpenAI, and no key elsewhere."
+        ),
+    ] = None,
     prompt: Annotated[Path | None, Option(help="LLM: a Jinja template in place of the bundled prompt.")] = None,
     param: Annotated[
         list[str] | None, Option(metavar="NAME=JSON", help="LLM: a request field, as max_tokens=4096. Repeatable.")
     ] = None,
     concurrency: Annotated[int, Option(min=1, max=512, help="LLM: requests in flight.")] = 8,
     retries: Annotated[int, Option(min=0, help="LLM: further tries of a failed request.")] = 4,
-    timeout: Annotated[float, Option(min=0.001, help="LLM: seconds to wait for a reply.")] = 300,
+    timeout: Annotated[float, Option(min=0.001, help="LLM: seconds that one try of a request may take.")] = 300,
     cache: Annotated[Path | None, Option(help="LLM: the reply cache's folder. Default: the user's cache.")] = None,
     yes: Annotated[bool, Option("--yes", help="LLM: allow more than 5,000 requests.")] = False,
 ) -> None:
     """Run a model or an LLM endpoint on every split, and score it."""
+    from urqa.llm.params import parse_params
     from urqa_model.evaluation import evaluate
     from urqa_model.evaluation.processes import Processes
     from urqa_model.evaluation.systems import load_reader
     from urqa_model.readers.base import Reader
-    from urqa_model.readers.llm import EndpointReader, parse_params
+    from urqa_model.readers.llm import EndpointReader
 
     processes = Processes()
     if not processes.is_main:
@@ -69,7 +75,13 @@ def command(
             yes=yes,
         )
     else:
-        _refuse("is for LLMs, so it needs --endpoint URL", prompt=prompt, param=param, cache=cache)
+        _refuse(
+            "is for LLMs, so it needs --endpoint URL",
+            prompt=prompt,
+            param=param,
+            cache=cache,
+            key_variable=key_variable,
+        )
         if device or precision or steps:
             reader = load_reader(model, device=device, precision=precision, steps=steps)
     results = evaluate(
@@ -81,10 +93,13 @@ def command(
     if results.unscored and out is None:
         log.warning("Predictions for %s were not kept. Give --out RUN to write them.", ", ".join(results.unscored))
     if not results.complete:
-        raise UrqaError("The run is incomplete: failed questions are not scored. Run the command again to retry them.")
+        raise UrqaError(
+            "The run is incomplete: failed questions are not scored. "
+            "Follow the advice beside each failure, if it has any, and run the command again to retry them."
+        )
 
 
 def _refuse(reason: str, **options: object) -> None:
     for name, value in options.items():
         if value:
-            raise UrqaError(f"--{name} {reason}.")
+            raise UrqaError(f"--{name.replace('_', '-')} {reason}.")

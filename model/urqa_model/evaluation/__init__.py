@@ -2,8 +2,15 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack
+from pathlib import Path
 
-from urqa.files import StrPath
+import msgspec
+
+from urqa.files import StrPath, write_json
+from urqa.llm.params import show
+from urqa.llm.secrets import HIDDEN
+from urqa.prediction import Failure
 from urqa.progress import log, progress
 from urqa.record import Record
 from urqa.results import Results
@@ -13,7 +20,7 @@ from urqa_model.evaluation.journal import Journal
 from urqa_model.evaluation.processes import Processes
 from urqa_model.evaluation.selection import ChosenSplit, Selection
 from urqa_model.evaluation.systems import System, load_reader
-from urqa_model.readers.base import Failure, Reader
+from urqa_model.readers.base import Reader
 
 
 def evaluate(
@@ -42,43 +49,87 @@ def evaluate(
     reader = load_reader(model)
     selection.narrow(limit=limit, seed=seed, trained_on=reader.trained_on, keep_trained=keep_trained)
     folder = out if processes.is_main else None
-    with Scorer(source, settings=reader.settings() | selection.settings, aliases=aliases, out=folder) as scorer:
+    with ExitStack() as stack:
+
+        def open_scorer(settings: dict[str, str]) -> Scorer:
+            stack.close()
+            return stack.enter_context(
+                Scorer(source, settings=settings | selection.settings, aliases=aliases, out=folder)
+            )
+
+        scorer = open_scorer(reader.settings())
+        _hide_stored_secrets(folder)
         journal = Journal(folder, reader, selection.data_hash)
         journal.predictions = processes.from_main(journal.predictions)
         if journal.predictions:
             log.info("Resuming %s, which holds %s predictions.", out, f"{len(journal.predictions):,}")
-        reader.announce(record for split in selection for record in _pending([split], journal).values())
+        stored = set(journal.predictions)
+        reader.announce(record for split in selection for record in _pending([split], reader, journal, stored).values())
         reasons: Counter[str] = Counter()
-        for group in selection.groups():
-            failures = _predict(group, reader, journal, processes)
+        for number, group in enumerate(selection.groups()):
+            failures = _predict(group, _pending(group, reader, journal, stored), reader, journal, processes)
+            if number == 0 and reader.adapted():
+                # The signature names the settings that were used, and only the first predictions settle those.
+                scorer = open_scorer(reader.settings() | reader.adapted())
             for split in group:
                 failed = {key: failures[input] for key, input in split.inputs.items() if input in failures}
+                predictions = {
+                    key: journal.predictions[input] for key, input in split.inputs.items() if key not in failed
+                }
+                failed |= reader.unusable(predictions)
                 scorer.add(
                     split.name,
                     split.records,
-                    {key: journal.predictions[input] for key, input in split.inputs.items() if key not in failed},
+                    predictions,
                     source=split.file,
                     failed=failed,
                     seen_in_training=reader.resembles_training(split_family(split.name)[0]),
                 )
                 reasons.update(failed.values())
-        notes = [f"{count:,} failed: {reason}" for reason, count in reasons.most_common(5)]
+        notes = [
+            f"The system refused the default {name} {reader.settings()[name]}, so this run used {value}."
+            for name, value in reader.adapted().items()
+        ]
+        notes += [f"{count:,} failed: {reason}" for reason, count in reasons.most_common(5)]
         return scorer.finish(left_out=selection.left_out, notes=notes)
 
 
-def _pending(splits: Sequence[ChosenSplit], journal: Journal) -> dict[str, Record]:
-    """The blind records that have no prediction yet, by input hash."""
-    return {
-        split.inputs[record.key]: record.blind()
-        for split in splits
-        for record in split.records
-        if split.inputs[record.key] not in journal.predictions
-    }
+def _hide_stored_secrets(run: StrPath | None) -> None:
+    """urqa 0.1.0 stored `--param` as given. Such a run would not resume, and the refusal would print the secret."""
+    if run is None:
+        return
+    path = Path(run, "journal", "settings.json")
+    try:
+        header = msgspec.json.decode(path.read_bytes())
+        shown = show(msgspec.json.decode(params := header["settings"]["params"], type=dict))
+    except (OSError, msgspec.DecodeError, ValueError, RecursionError, KeyError, TypeError):
+        return
+    if shown.count(HIDDEN) > params.count(HIDDEN):
+        header["settings"]["params"] = shown
+        write_json(path, header)
 
 
-def _predict(splits: Sequence[ChosenSplit], reader: Reader, journal: Journal, processes: Processes) -> dict[str, str]:
+def _pending(splits: Sequence[ChosenSplit], reader: Reader, journal: Journal, stored: set[str]) -> dict[str, Record]:
+    """The blind records that have no prediction yet, by input hash.
+
+    `stored` has the inputs whose predictions come from an earlier call, and which the reader has yet to revise.
+    """
+    pending = {}
+    for split in splits:
+        for record in split.records:
+            if (input := split.inputs[record.key]) in stored:
+                stored.remove(input)
+                if revised := reader.revise(record.blind(), journal.predictions.pop(input)):
+                    journal.predictions[input] = revised
+            if input not in journal.predictions:
+                pending[input] = record.blind()
+    return pending
+
+
+def _predict(
+    splits: Sequence[ChosenSplit], pending: dict[str, Record], reader: Reader, journal: Journal, processes: Processes
+) -> dict[str, str]:
     """Journal a prediction for each pending input, and return the reason for each input that got none."""
-    pending = _pending(splits, journal)
     inputs = list(pending)
     failures = {}
     names = splits[0].name if len(splits) == 1 else f"{splits[0].name} to {splits[-1].name}"

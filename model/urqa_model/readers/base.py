@@ -1,8 +1,9 @@
 """What `evaluate` needs from a system."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from urqa.llm.replies import mostly_cut_off
 from urqa.prediction import Failure, Prediction
 from urqa.record import Record
 
@@ -20,6 +21,18 @@ class Reader(ABC):
 
     def announce(self, records: Iterable[Record]) -> None:  # noqa: B027
         """Called once, first, with every record still to predict. A reader that costs money states the bill here."""
+
+    def adapted(self) -> dict[str, str]:
+        """The settings that had to differ from `settings` once predicting began, as when a server refuses a default."""
+        return {}
+
+    def revise(self, record: Record, stored: Prediction) -> Prediction | None:
+        """What a resumed run makes of a prediction that it holds. None has the record predicted again."""
+        return stored
+
+    def unusable(self, predictions: Mapping[str, Prediction]) -> dict[str, str]:
+        """Of one split's predictions, those that count as failed, each with the reason."""
+        return mostly_cut_off(predictions)
 
     def trained_on(self, record: Record) -> bool:
         """Whether this question of the original split was in the training data, so that `evaluate` leaves it out."""

@@ -1,10 +1,10 @@
+import gzip
 import json
 import os
 import re
 import subprocess
 import sys
 import threading
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -12,36 +12,12 @@ from msgspec.structs import replace
 
 import urqa
 from benchmarks.fake_server import Response, completion, serving
+from tests.model.readers.llm.endpoints import KEY, SOON, YES, in_turn, run, written
 from urqa import UrqaError
 from urqa.formats.official import write_records
-from urqa_model import EndpointReader, evaluate
+from urqa_model import EndpointReader
 
 pytest.importorskip("openai")
-
-KEY = "sk-test-4f9a1c77e2b04d55"
-YES = completion("Answer: yes\nSupport: [1.1]")
-SOON = {"Retry-After-Ms": "1"}
-
-
-@pytest.fixture(autouse=True)
-def environment(monkeypatch, tmp_path):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-
-
-def run(server, *, limit=3, out=None, source="sample", **options):
-    return evaluate(source, EndpointReader(server.url, "fake", **options), limit=limit, out=out)
-
-
-def in_turn(*responses):
-    """Each prompt gets these responses one after another, and then the last for good."""
-    tries = Counter()
-
-    def respond(request):
-        tries[request.prompt] += 1
-        return responses[min(tries[request.prompt], len(responses)) - 1]
-
-    return respond
 
 
 def test_a_model_that_cites_the_right_sentences_scores_100_on_every_split(cli, sample, tmp_path):
@@ -61,7 +37,7 @@ def test_a_model_that_cites_the_right_sentences_scores_100_on_every_split(cli, s
     assert [(s["n"], s["scores"]["em"], s["scores"]["sp_em"]) for s in splits] == [(20, 100, 100)] * 2
     assert done.stderr.startswith("Sending 40 requests")
     first = server.requests[0]
-    assert (first.path, first.authorization) == ("/v1/chat/completions", f"Bearer {KEY}")
+    assert (first.path, first.authorization) == ("/v1/chat/completions", "Bearer none")
     assert first.body | {"messages": 0} == {"model": "oracle", "messages": 0, "max_tokens": 1024, "seed": 7}
     assert "<think>Let me see.</think>" in (tmp_path / "run" / "predictions" / "original.json").read_text("utf-8")
 
@@ -94,6 +70,16 @@ def test_a_server_error_or_a_time_out_is_retried(fault):
         (Response({"error": {"message": "out of\nmemory"}}, 500), "HTTP 500 (out of memory)"),
         (Response({"error": {"message": "too long"}}, 400), "HTTP 400 (too long)"),
         (completion("late", delay=5), "the request timed out"),
+        (
+            completion("Answer: Ostr", finish_reason="abort"),
+            "the server did not finish the reply (finish reason abort)",
+        ),
+        (completion(None, finish_reason="content_filter"), "the reply was filtered (finish reason content_filter)"),
+        (Response({"error": {"message": "overloaded", "code": 502}}), "the server sent an error (overloaded)"),
+        (Response(b'{"error": {"message": "half \\ud83d"}}', 500), "HTTP 500 (half ?)"),
+        (Response(YES.body, trickle=0.3), "the request timed out"),
+        (Response(YES.body, trickle=0.3, slow_headers=True), "the request timed out"),
+        (Response(b'{"usage": ' + b"[" * 100_000), "the response was not a chat completion"),
         (Response(b""), "the response was not a chat completion"),
         (Response(b"<html>"), "the response was not a chat completion"),
         (Response({"choices": []}), "the response was not a chat completion"),
@@ -113,11 +99,11 @@ def test_a_failed_request_is_not_scored_or_cached(fault, reason, tmp_path):
     [
         (completion(None), {"empty", "unparsed"}),
         (completion(""), {"empty", "unparsed"}),
-        (completion(None, reasoning="First,", finish_reason="length"), {"cut-off", "empty", "unparsed"}),
+        (completion("Answer: no\nSupport: [1.1], [2", finish_reason="length"), {"cut-off"}),
         (completion([{"type": "text", "text": "Answer: no"}]), {"no-support"}),
     ],
 )
-def test_empty_and_cut_off_replies_are_scored_and_counted(response, flags):
+def test_empty_replies_and_those_cut_off_after_the_answer_are_scored_and_counted(response, flags):
     with serving(in_turn(response)) as server:
         results = run(server)
     assert results.complete and results.splits[0].flags == dict.fromkeys(flags, 3)
@@ -131,19 +117,19 @@ def test_an_incomplete_run_says_so_and_never_shows_the_key(cli, tmp_path):
 
     with serving(echo) as server:
         options = ["--endpoint", f"{server.url}?token=hunter2hunter2", "--model=m", "--retries=0", "--out=run"]
+        options += ["--key-variable=OPENAI_API_KEY"]
         done = cli("urqa-model", "evaluate", "sample", *options, status=1, cwd=tmp_path)
     assert server.requests[0].path == "/v1/chat/completions?token=hunter2hunter2"
     assert "incomplete" in done.stderr and "HTTP 500 (bad: Bearer [key])" in done.stdout
-    written = "".join(path.read_text("utf-8") for path in tmp_path.rglob("*") if path.is_file())
-    assert "Answer: Bearer [key]" in written
-    assert not re.search(f"{KEY}|hunter2", written + done.stdout + done.stderr)
+    assert "Answer: Bearer [key]" in written(tmp_path)
+    assert not re.search(f"{KEY}|hunter2", written(tmp_path) + done.stdout + done.stderr)
 
 
 @pytest.mark.parametrize(("status", "advice"), [(401, "OPENAI_API_KEY"), (404, "--model")])
 def test_a_wrong_key_or_model_stops_the_run_at_once(status, advice):
     refusal = Response({"error": {"message": f"no {KEY}"}}, status)
     with serving(in_turn(refusal)) as server, pytest.raises(UrqaError, match=rf"{status} \(no \[key\]\).*{advice}"):
-        run(server, limit=None, concurrency=2)
+        run(server, limit=None, concurrency=2, key_variable="OPENAI_API_KEY")
     assert len(server.requests) <= 2
 
 
@@ -159,6 +145,21 @@ def test_a_server_that_stays_down_is_not_sent_every_request(sample):
         results = run(server, limit=None, retries=0, concurrency=1)
     assert len(server.requests) == 32
     assert f"{len(sample) - 32} failed: not sent, because the requests before it kept failing" in results.notes
+
+
+def test_filtered_questions_do_not_stop_the_others(sample):
+    def respond(request):
+        return completion(None, finish_reason="content_filter") if len(server.requests) <= 40 else YES
+
+    with serving(respond) as server:
+        (split,) = run(server, limit=None, concurrency=1).splits
+    assert (split.failed, split.n) == (40, len(sample) - 40)
+
+
+def test_a_compressed_response_is_read():
+    response = Response(gzip.compress(json.dumps(YES.body).encode()), headers={"Content-Encoding": "gzip"})
+    with serving(in_turn(response)) as server:
+        assert run(server).complete
 
 
 def test_a_rerun_pays_only_for_what_changed(tmp_path):

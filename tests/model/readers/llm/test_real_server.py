@@ -50,7 +50,7 @@ def test_a_real_model_answers_and_its_replies_outlive_the_server(server, cli, sa
     asked = [record for record in sample if record.type == "compositional"][:3]
     write_records([replace(r, paragraphs=[r.paragraphs[at] for at in r.gold]) for r in asked], tmp_path / "gold.json")
     command = ["urqa-model", "evaluate", "gold.json", "--endpoint", url, "--model", MODEL, "--json", "--cache=cache"]
-    command += ["--key-variable=URQA_NO_KEY", "--concurrency=1", "--param=max_tokens=40"]
+    command += ["--concurrency=1", "--param=max_tokens=40"]
 
     results = json.loads(cli(*command, "--out=run", cwd=tmp_path).stdout)
     (split,) = results["splits"]
