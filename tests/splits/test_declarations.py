@@ -6,14 +6,27 @@ import os
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from tests import strategies
 from urqa import Skip, read_records, write_splits
 from urqa.draws import shuffled
-from urqa.splits import all_splits
+from urqa.splits import all_splits, split_family
 
 SPLITS = [split for name, split in all_splits().items() if name != "bpb"]
 each_split = pytest.mark.parametrize("split", SPLITS, ids=lambda split: split.name)
+
+ORDERS = {"gold-first", "gold-middle", "gold-last", "gold-apart"}
+# For each real file, the splits that can use none of its records. Every other split must make some.
+SKIPPED = {
+    "2wiki/dev.json": set(),
+    "2wiki/test.json": {"adversarial", "counterfactual", "sub-questions", "drop-hop", "gold-only", *ORDERS},
+    "hotpotqa/dev_gold_present.json": {"sub-questions"},
+    "hotpotqa/dev_fullwiki.json": {"sub-questions"},
+    "musique/sample.jsonl": set(),
+    "layouts/hotpot_ircot.jsonl": {"sub-questions"},
+    "layouts/2wiki_flashrag.jsonl": {"sub-questions"},
+}
 
 
 def supported(record):
@@ -65,27 +78,24 @@ def test_promises_hold_on_the_sample(split, sample):
 
 
 @each_split
-@given(record=strategies.records, seed=st.integers(0, 9))
-def test_promises_hold_on_awkward_records(split, record, seed):
-    check(split, record, seed)
+def test_promises_hold_on_awkward_records(split, sample):
+    """Each awkward record is also mixed into a sound one, because most splits skip it as it is."""
+    counts = []
+
+    @given(awkward=strategies.records, sound=st.sampled_from(sample), seed=st.integers(0, 9))
+    def holds(awkward, sound, seed):
+        mixed = replace(sound, id=awkward.id, paragraphs=sound.paragraphs + awkward.paragraphs, extra=awkward.extra)
+        counts.append(check(split, awkward, seed) + check(split, mixed, seed))
+
+    holds()
+    assert sum(map(bool, counts)) >= len(counts) // 2
 
 
 @each_split
-@pytest.mark.parametrize(
-    "name",
-    [
-        "2wiki/dev.json",
-        "2wiki/test.json",
-        "hotpotqa/dev_gold_present.json",
-        "hotpotqa/dev_fullwiki.json",
-        "musique/sample.jsonl",
-        "layouts/hotpot_ircot.jsonl",
-        "layouts/2wiki_flashrag.jsonl",
-    ],
-)
+@pytest.mark.parametrize("name", SKIPPED)
 def test_promises_hold_on_real_records(split, real, name):
-    for record in real(name)[:300]:
-        check(split, record, 2)
+    made = sum(check(split, record, 2) for record in real(name)[:300])
+    assert (made == 0) == (split.name in SKIPPED[name])
 
 
 def by_split(folder):
@@ -102,6 +112,7 @@ def test_subsetting_and_reordering_change_no_record(sample, tmp_path):
     write_splits(part, tmp_path / "part", SPLITS[1:], seeds=[2])
     whole, ids = by_split(tmp_path / "all"), {record.id for record in part}
     for name, rows in by_split(tmp_path / "part").items():
+        assert rows
         assert rows == {id: row for id, row in whole[name].items() if row.get("source_id", id) in ids}
 
 
@@ -118,9 +129,11 @@ def test_hash_seed_and_locale_change_no_file(cli, tmp_path):
             cli("urqa-data", command, "sample", "--out", tmp_path / hash_seed, "--seed", 1, env=env)
         manifests.append((tmp_path / hash_seed / "manifest.json").read_bytes())
     assert manifests[0] == manifests[1]
+    records = {split_family(name)[0]: entry["records"] for name, entry in json.loads(manifests[0])["splits"].items()}
+    assert all(records[split.name] for split in SPLITS)
 
 
-@pytest.mark.parametrize("name", ["hotpotqa/dev_gold_present.json", "musique/sample.jsonl", "2wiki/train.json"])
+@pytest.mark.parametrize("name", ["hotpotqa/dev_gold_present.json", "musique/sample.jsonl", "2wiki/dev.json"])
 def test_files_hold_what_the_functions_make(real, name, tmp_path):
     records = real(name)[:150]
     built = write_splits(records, tmp_path, SPLITS[1:], seeds=[3])
@@ -128,6 +141,7 @@ def test_files_hold_what_the_functions_make(real, name, tmp_path):
         entry = built.splits[f"{split.name}.seed3" if split.seeded else split.name]
         results = [split.make(record, 3 if split.seeded else 0) for record in records]
         made = [new for result in results if not isinstance(result, Skip) for new in result]
+        assert (not made) == (split.name in SKIPPED[name])
         read = read_records(tmp_path / entry.file) if made else []
         assert (entry.records, entry.skipped) == (len(made), sum(isinstance(result, Skip) for result in results))
         assert [(r.id, r.answer, r.facts or [], [p.text for p in r.paragraphs]) for r in read] == [
