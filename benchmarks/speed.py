@@ -63,7 +63,9 @@ def cases() -> Iterator[Case]:
     yield writing("adversarial", "adversarial")
     yield writing("probe, one seed", "probe", "--seed 1", "seeds=[1]")
     for command, name in (("debias", "balanced"), *(("probe", name) for name in PROBES)):
-        options, keywords = f"--seed 1 --set {name}", f"seeds=[1], sets=['{name}']"
+        options, keywords = f"--set {name}", f"sets=['{name}']"
+        if name in ("balanced", "counterfactual"):
+            options, keywords = f"--seed 1 {options}", f"seeds=[1], {keywords}"
         yield writing(f"{name} alone", command, options, keywords, formats=("JSON",))
     yield Case(
         "audit-bias",

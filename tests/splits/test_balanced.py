@@ -2,6 +2,7 @@ import pytest
 
 from urqa.audits import position_predictor
 from urqa.formats.layouts import to_record
+from urqa.splits import all_splits
 from urqa.splits.balanced import ADDED, balanced_split
 
 
@@ -24,6 +25,22 @@ def test_paragraphs_that_share_a_title_move_alike():
     for seed in range(20):
         (new,) = balanced([record], seed)
         assert [paragraph.sentences[new.facts[0].sentence] for paragraph in new.paragraphs] == ["First.", "Second."]
+
+
+@pytest.mark.parametrize("name", ["balanced", "add-unrelated", "add-related", "add2", "add2-swap"])
+@pytest.mark.parametrize("lengths", [(1, 4), (4, 1), (0, 2), (2, 2), (1, 3, 2)])
+def test_a_title_and_a_number_name_the_same_sentences_as_before(name, lengths):
+    """That pair is all that a file holds of a fact, and all that an official scorer compares."""
+
+    def named(record, fact):
+        return [one.sentences[fact.sentence] for one in record.paragraphs if fact.sentence < len(one.sentences)]
+
+    context = [["A", [f"Own {at}.{number}" for number in range(length)]] for at, length in enumerate(lengths)]
+    facts = [["A", number] for number in range(6)]
+    old, _ = to_record({"_id": "a", "question": "Q?", "context": context, "supporting_facts": facts})
+    for seed in range(20):
+        (new,) = all_splits()[name].make(old, seed)
+        assert [named(new, fact) for fact in new.facts] == [named(old, fact) for fact in old.facts]
 
 
 @pytest.mark.parametrize("name", ["2wiki/dev.json", "hotpotqa/dev_distractor.json"])

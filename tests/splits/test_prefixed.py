@@ -163,8 +163,11 @@ def test_own_sentences_that_all_fail_the_rule_are_refused(tmp_path):
         debias([record()], tmp_path / "suite", sentences=tmp_path / "own.txt")
 
 
-def test_own_templates_replace_one_type(tmp_path):
-    (tmp_path / "film.txt").write_text("#Name is a nice film.\n")
+@pytest.mark.parametrize("name", ["film.txt", "film.TXT", "Film.txt"])
+def test_own_templates_replace_one_type(tmp_path, name):
+    (tmp_path / name).write_text("#Name is a nice film.\n")
+    (tmp_path / "song.txt").write_text("#Name is a nice song.\n")
+    (tmp_path / "README.md").write_text("Our templates.\n")
     debias([record()], tmp_path / "suite", sets=["add-related"], seeds=[1], templates=tmp_path)
     film, other = read_records(tmp_path / "suite/add-related.seed1.json")[0].paragraphs
     assert film.sentences[0] == "Glass Tide is a nice film."
@@ -172,9 +175,19 @@ def test_own_templates_replace_one_type(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "text", "message"), [("flim.txt", "#Name.", "flim.txt"), ("film.txt", "Hi.", "#Name")]
+    ("name", "text", "message"),
+    [
+        ("flim.txt", "#Name.", "flim.txt"),
+        ("film.txt", "Hi.", "#Name"),
+        ("film.md", "#Name.", "film.md"),
+        ("film", "#Name.", "has film"),
+        ("song.TXT", "#Name.", "both"),
+    ],
 )
 def test_bad_templates_are_refused(tmp_path, name, text, message):
+    (tmp_path / "song.txt").write_text("#Name is a nice song.\n")
+    if (tmp_path / name).exists():
+        pytest.skip("the file system ignores case")
     (tmp_path / name).write_text(text)
     with pytest.raises(UrqaError, match=message):
         debias([record()], tmp_path / "suite", templates=tmp_path)

@@ -19,7 +19,7 @@ from urqa.record import Record
 from urqa.splits import all_splits
 from urqa.splits.balanced import balanced_split
 from urqa.splits.base import Split
-from urqa.splits.prefixed import prefixed_splits
+from urqa.splits.prefixed import prefixed_splits, sets_adding
 from urqa.suite import FileFormat, checked
 
 __all__ = ["Built", "adversarial", "build", "debias", "probe", "write_splits"]
@@ -52,10 +52,15 @@ def debias(
     """Write sets with added sentences: by default the paper's four, and "balanced" if `sets` names it.
 
     `sentences` is a file of unrelated sentences, one per line. `templates` is a folder whose TYPE.txt files replace the
-    bundled related templates. `ner` ("spacy:NAME" or "flair:NAME") types paragraphs as the paper does.
+    bundled related templates. `ner` ("spacy:NAME" or "flair:NAME") types paragraphs as the paper does. Each is refused
+    if no chosen set uses it.
     """
     papers = prefixed_splits(Chooser(sentences, templates, ner))
     splits = papers if sets is None else _named(sets, [*papers, balanced_split()])
+    related, unrelated = sets_adding("related"), sets_adding("unrelated")
+    _refuse_unused("--sentences", sentences, unrelated, splits)
+    _refuse_unused("--templates", templates, related, splits)
+    _refuse_unused("--ner", ner, related, splits)
     return _write(_read(source), out, splits, seeds, format)
 
 
@@ -90,7 +95,9 @@ def probe(
 ) -> Built:
     """Write the probes that `sets` names, or all of them."""
     probes = [split for split in all_splits().values() if split.kind == "probe"]
-    return _write(_read(source), out, probes if sets is None else _named(sets, probes), seeds, format)
+    splits = probes if sets is None else _named(sets, probes)
+    _refuse_unused("--seed", seeds, [split.name for split in probes if split.seeded], splits)
+    return _write(_read(source), out, splits, seeds, format)
 
 
 def _read(source: Source) -> list[Record]:
@@ -111,6 +118,14 @@ def _named(names: Iterable[str], splits: Sequence[Split]) -> list[Split]:
         if name not in by_name:
             raise UrqaError(f"There is no set called {name!r} here. Choose from: {', '.join(by_name)}.")
     return [by_name[name] for name in wanted]
+
+
+def _refuse_unused(option: str, value: object, users: Sequence[str], chosen: Sequence[Split]) -> None:
+    names = [split.name for split in chosen]
+    if value is not None and not set(users) & set(names):
+        raise UrqaError(
+            f"{option} has no effect on {', '.join(names)}. Leave it out, or add one of these sets: {', '.join(users)}."
+        )
 
 
 def _write(

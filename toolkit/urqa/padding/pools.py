@@ -77,14 +77,24 @@ def related_pools(overrides: StrPath | None = None) -> dict[str, Pool]:
     """Templates by entity type. A file TYPE.txt in the folder `overrides` replaces the bundled one."""
     files = {path.stem: path for path in sorted((TEMPLATES / "related").glob("*.txt"))}
     if overrides is not None:
-        own = {path.stem: path for path in Path(overrides).glob("[!.]*.txt")}
-        if not own or not own.keys() <= files.keys():
-            found = (
-                f"has {', '.join(f'{stem}.txt' for stem in sorted(own.keys() - files.keys()))}" if own else "has none"
-            )
-            raise UrqaError(f"{overrides} should hold TYPE.txt files but {found}. The types are: {', '.join(files)}.")
-        files |= own
+        files |= _own_templates(Path(overrides), list(files))
     return {type: _templates(path) for type, path in files.items()}
+
+
+def _own_templates(folder: Path, types: list[str]) -> dict[str, Path]:
+    """A folder's TYPE.txt files, named in any case. A file that looks meant as one and is not is refused."""
+    visible = sorted(folder.glob("[!.]*"))
+    own: dict[str, Path] = {}
+    for path in visible:
+        if path.suffix.lower() == ".txt" and (twin := own.setdefault(path.stem.lower(), path)) is not path:
+            raise UrqaError(f"{folder} has both {twin.name} and {path.name}, which name one type. Remove one.")
+    unserved = set(types) - own.keys()
+    wrong = [path.name for type, path in own.items() if type not in types]
+    wrong += [path.name for path in visible if path.stem.lower() in unserved]
+    if wrong or not own:
+        found = ", ".join(wrong) or "none"
+        raise UrqaError(f"{folder} should hold TYPE.txt files but has {found}. The types are: {', '.join(types)}.")
+    return own
 
 
 def _templates(path: Path) -> Pool:

@@ -29,7 +29,9 @@ def balance(record: Record, seed: int, *, added: int) -> list[Record] | Skip:
         return NO_SENTENCE
     numbers = iter(draws(2 * len(record.paragraphs), seed, f"balanced/{record.id}"))
     # Official supporting facts name a title, so paragraphs that share one must move alike.
-    in_front: dict[str, int] = {}
+    # If their lengths differ, a sentence behind the shorter would take the number of one of the longer's own.
+    lengths = {paragraph.title: len(paragraph.sentences) for paragraph in record.paragraphs}
+    in_front = {one.title: added for one in record.paragraphs if len(one.sentences) != lengths[one.title]}
     fronts, backs = [], []
     for paragraph, where, how_many in zip(record.paragraphs, numbers, numbers, strict=False):
         start = where % (len(pool) - added + 1)

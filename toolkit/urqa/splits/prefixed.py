@@ -48,4 +48,8 @@ def prefixed_splits(chooser: Chooser) -> list[Split]:
     ]
 
 
+def sets_adding(kind: Kind) -> list[str]:
+    return [name for name, (kinds, _) in _SETS.items() if kind in kinds]
+
+
 SPLITS = prefixed_splits(Chooser())
