@@ -89,9 +89,8 @@ def test_a_place_and_its_region_are_invented():
 def test_a_nationality_changes_with_its_country_and_its_article():
     life = ["Ada Lorn is an American director.", "She has toured the United States."]
     changed = counterfactual(bridge(FILM, biography=life, last=("country of citizenship", "America")), 1)
-    assert changed.paragraphs[1].text.endswith(
-        f" is a {changed.answer} director. She has toured {changed.answer[:-1]}."
-    )
+    assert changed.paragraphs[1].text.endswith(f" is a {changed.answer}n director. She has toured {changed.answer}.")
+    assert (changed.evidences[1][2], changed.answer_aliases) == (changed.answer, [f"{changed.answer}n"])
     assert changed.extra == {"old_answer": "America", "old_aliases": ["American"]}
 
 
@@ -208,7 +207,26 @@ def test_years_move_in_titles_questions_ranges_and_decades():
     assert changed.paragraphs[0].text.endswith(
         f"{year - 2}–{year - 1901} and lost in the {round(year + 0.1, -1):.0f}s."
     )
-    assert (changed.answer, changed.extra["old_aliases"]) == ("Salt", ["Ice"])
+    assert changed.answer == "Salt"
+    assert {"Ice", f"Ice ({year} Film)"} <= set(changed.extra["old_aliases"])
+
+
+@pytest.mark.parametrize(
+    ("relation", "value", "text"),
+    [
+        ("date of birth", "May 1901", "Ada Lorn (born 3 May 1901) is a director."),
+        ("place of birth", "Saint-Pol", "Lorn was born in Saint- Pol."),
+        ("place of birth", "New York", "Lorn was born in New York City."),
+    ],
+)
+def test_a_label_that_the_text_spells_differently_changes_with_the_text(relation, value, text):
+    changed = counterfactual(bridge(FILM, biography=[text, TRADE], last=(relation, value)), 1)
+    assert changed.answer == changed.evidences[1][2] != value
+    assert changed.answer in changed.paragraphs[1].text
+
+
+def test_an_answer_that_is_not_the_last_triples_object_is_not_carried_over():
+    assert counterfactual(bridge(FILM, answer="9 June 1980"), 1).reason == "the gold answer contradicts the evidence"
 
 
 @pytest.mark.parametrize(("second", "old", "new"), [("Danish", "yes", "no"), ("Irish", "no", "yes")])

@@ -65,18 +65,45 @@ def test_a_bridge_comparison_changes_only_its_question_and_answer():
     assert invert(record) == replace(
         record,
         question=DIRECTOR.replace("born later", "born earlier"),
-        answer="The first rain",
-        answer_aliases=["The First Rain"],
+        answer="The First Rain",
+        answer_aliases=["The first rain"],
         answer_id="Q1",
         rule="invert",
         verified=True,
     )
 
 
-def test_inverting_twice_restores_the_question_and_drops_the_disambiguator():
+def test_inverting_twice_restores_the_question_and_the_answer():
     twice = invert(invert(replace(films(), question=DIRECTOR)))
-    assert (twice.question, twice.answer, twice.answer_id) == (DIRECTOR, "Snow, or Sleet", "Q2")
-    assert twice.answer_aliases == ["Snow, Or Sleet (Film)"]
+    assert (twice.question, twice.answer, twice.answer_id) == (DIRECTOR, "Snow, Or Sleet (Film)", "Q2")
+    assert twice.answer_aliases == ["Snow, or Sleet (film)", "Snow, or Sleet"]
+
+
+@pytest.mark.parametrize(
+    ("dataset", "old", "new"),
+    [
+        ("2wiki", "Ada Lorn (Poet)", "Bo Vik (Cook)"),
+        ("generic", "Ada Lorn (Poet)", "Bo Vik (Cook)"),
+        ("hotpotqa", "Ada Lorn (Poet)", "Bo Vik (Cook)"),
+        ("2wiki", "Ada Lorn", "Bo Vik"),
+        ("2wiki", "Ada May Lorn", "Bo Anders Vik"),
+        ("hotpotqa", "Ada May Lorn", "Bo Anders Vik"),
+    ],
+)
+def test_the_new_answer_is_spelt_as_the_old_one_was(dataset, old, new):
+    pages = {"Ada Lorn (poet)": "Ada May Lorn (born 1946) is a poet.", "Bo Vik (cook)": "Bo Anders Vik (born 1948) is."}
+    question = "Who was born first, Ada Lorn (Poet) or Bo Vik (Cook)?"
+    result = invert(comparison(question, old, pages, dataset=dataset))
+    assert result.answer == new
+    assert set(result.answer_aliases) == {"Bo Vik (Cook)", "Bo Vik (cook)", "Bo Vik", "Bo Anders Vik"} - {new}
+
+
+@pytest.mark.parametrize(
+    ("dataset", "new"), [("2wiki", "Bo Vik"), ("generic", "Bo Vik"), ("hotpotqa", "Bo Anders Vik")]
+)
+def test_where_the_old_answer_fits_every_spelling_the_dataset_decides(dataset, new):
+    pages = {"Ada Lorn": "Ada Lorn (born 1946) is a poet.", "Bo Vik": "Bo Anders Vik (born 1948) is a judge."}
+    assert invert(comparison(BORN, "Ada Lorn", pages, dataset=dataset)).answer == new
 
 
 @pytest.mark.parametrize("entity_ids", [None, "Q8_Q9"])
@@ -88,7 +115,7 @@ def test_without_evidence_or_sentence_boundaries_the_text_verifies():
     record = films()
     whole = [Fact(fact.title, None, fact.paragraph) for fact in record.facts]
     result = invert(replace(record, evidences=None, facts=whole, segmented=False))
-    assert (result.answer, result.verified) == ("The first rain", True)
+    assert (result.answer, result.verified) == ("The First Rain", True)
 
 
 def test_the_text_must_credit_the_director():
@@ -144,7 +171,7 @@ def test_lifespans_are_compared_and_not_deaths():
         for e, year in zip(("birth", "death"), years, strict=True)
     ]
     result = invert(replace(record, evidences=evidences))
-    assert (result.answer, result.verified) == ("Bo Anders Vik", True)
+    assert (result.answer, result.verified) == ("Bo Vik", True)
 
 
 @pytest.mark.parametrize(
@@ -228,7 +255,7 @@ def test_hotpotqa_is_verified_by_dates_alone_but_countries_can_contradict_it():
 def test_counts_must_hold_in_the_text_too(bo, verified):
     question = "Who has a wider scope of profession, Ada Lorn or Bo Vik?"
     result = invert(people(question, "Ada Lorn", "is a poet and painter", bo, "occupation", ("poet|painter", "judge")))
-    assert (result.answer, result.verified) == ("Bo Anders Vik", verified)
+    assert (result.answer, result.verified) == ("Bo Vik", verified)
 
 
 @pytest.mark.parametrize(("bo", "verified"), [("is a judge", True), ("is a judge and poet", False)])
@@ -251,7 +278,7 @@ def test_a_gold_answer_that_is_neither_option(answer):
 def test_namesakes_keep_their_disambiguators():
     pages = {"Rain (1932 film)": "Rain is a 1932 film.", "Rain (2001 film)": "Rain is a 2001 film."}
     question = "Which film came out first, Rain (1932 Film) or Rain (2001 Film)?"
-    assert invert(comparison(question, "Rain (1932 Film)", pages)).answer == "Rain (2001 film)"
+    assert invert(comparison(question, "Rain (1932 Film)", pages)).answer == "Rain (2001 Film)"
 
 
 def test_an_option_is_not_answered_from_somebody_else_s_paragraph():
@@ -272,18 +299,19 @@ def test_what_a_record_lacks_is_named():
 @pytest.mark.parametrize(
     ("id", "phrase", "answer", "alias"),
     [
-        ("63240f22", "born earlier, The First Day Of Freedom", "The First Day of Freedom", "The First Day Of Freedom"),
-        ("01245b60", "", "Jailhouse Rock", "Jailhouse Rock (Film)"),
-        ("83d15c08", "older", "Bitter Moon", "Bitter Moon"),
-        ("2ebedc07", "born earlier", "Eight on the Lam", "Eight on the Lam"),
-        ("672e5564", "lived a shorter life", "Ernst Bessey", "Ernst Bessey"),
+        ("63240f22", "born earlier, The First Day Of Freedom", "The First Day Of Freedom", "The First Day of Freedom"),
+        ("01245b60", "", "Jailhouse Rock (Film)", "Jailhouse Rock"),
+        ("83d15c08", "older", "Bitter Moon", None),
+        ("2ebedc07", "born earlier", "Eight on the Lam", None),
+        ("672e5564", "lived a shorter life", "Ernst Bessey", "Ernst Athearn Bessey"),
         ("5a77f2af", "born later", "Leonid Anatolievich Levin", "Leonid Levin"),
     ],
 )
 def test_hard_cases_that_are_inverted(hard_case, id, phrase, answer, alias):
     result = invert(hard_case(id))
     assert phrase in result.question
-    assert (result.answer, result.answer_aliases[0], result.verified) == (answer, alias, True)
+    assert (result.answer, result.verified) == (answer, True)
+    assert alias in (result.answer_aliases or [None])
 
 
 @pytest.mark.parametrize("id", ["27987581", "8df60c32"])
@@ -311,5 +339,5 @@ def test_nearly_every_real_2wiki_comparison_is_kept_and_inverts_back(real):
     for record, result in kept:
         back = invert(result)
         assert back.verified or "entirely" in result.question
-        assert record.answer.lower() in [answer.lower() for answer in (back.answer, *back.answer_aliases)]
+        assert back.answer.lower() == record.answer.lower()
         assert back.answer_id == record.answer_id

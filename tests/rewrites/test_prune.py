@@ -152,15 +152,22 @@ def test_a_fact_past_its_paragraph_is_never_repaired():
 
 
 @pytest.mark.parametrize(("value", "spelled"), [("Ada Saint-Lorn", "Ada Saint- Lorn"), ("Ada", "Ada Lorn")])
-def test_the_answer_is_spelled_as_in_the_text(value, spelled):
+def test_the_answer_is_spelled_as_in_the_triple(value, spelled):
     pruned = prune(bridge(f"It was directed by {spelled}.", value=value))
-    assert (pruned.answer, pruned.answer_aliases, pruned.verified) == (spelled, [value], True)
+    assert (pruned.answer, pruned.answer_aliases, pruned.verified) == (value, [spelled], True)
 
 
-def test_the_next_paragraphs_title_mends_a_misspelled_triple():
+def test_a_misspelled_triple_is_not_made_a_label():
     triples = [("Salt Road", "director", "Ada Lor"), ("Ada Lor", "date of birth", "3 May 1901")]
-    pruned = prune(bridge(FILM, evidences=triples))
-    assert (pruned.answer, pruned.answer_aliases, pruned.verified) == ("Ada Lorn", ["Ada Lor"], True)
+    assert doubt(bridge(FILM, evidences=triples)) == UNSTATED
+
+
+def test_a_repaired_fact_may_not_come_to_mean_another_paragraph_of_its_title():
+    source = bridge([FILM, "It flopped."], labelled=1)
+    assert prune(source).facts == [Fact("Salt Road", 0, 0)]
+    paragraphs = [Paragraph("Salt Road", ["Salt Road is a street."]), *source.paragraphs]
+    facts = [replace(fact, paragraph=fact.paragraph + 1) for fact in source.facts]
+    assert doubt(replace(source, paragraphs=paragraphs, facts=facts)) == NAMESAKE
 
 
 @pytest.mark.parametrize(
@@ -262,7 +269,7 @@ def test_hard_cases_that_must_not_be_verified(hard_case, prefix, expected):
 
 def test_hard_case_of_the_misspelled_name(hard_case):
     pruned = prune(hard_case("3733d61a"))
-    assert (pruned.answer, pruned.answer_id, pruned.verified) == ("Sherry Hormann", "Q2278451", True)
+    assert (pruned.answer_id, pruned.verified) == ("Q2278451", False)
 
 
 def test_hard_case_of_namesakes(hard_case):

@@ -55,7 +55,7 @@ def test_a_step_that_refers_to_a_later_one_is_left_out():
 
 
 @pytest.mark.parametrize(
-    ("relation", "value", "sentence", "answer"),
+    ("relation", "value", "sentence", "stated"),
     [
         ("place of birth", "Lund", "Born and raised in Lund, she left early.", "Lund"),
         ("place of birth", "Lund", "Ada Lorn (3 May 1901, Lund – 9 June 1980, Oslo) was a poet.", "Lund"),
@@ -81,13 +81,19 @@ def test_a_step_that_refers_to_a_later_one_is_left_out():
         ("cause of death", "cholera", "She died in Oslo of cholera.", "cholera"),
     ],
 )
-def test_a_hop_is_kept_only_if_the_text_states_it(relation, value, sentence, answer):
+def test_a_hop_is_kept_only_if_the_text_states_it(relation, value, sentence, stated):
     hop = last_hop(relation, value, sentence)
-    assert (hop and hop.answer) == answer
+    assert (hop and hop.answer) == (stated and value)
+    assert not hop or stated in (value, *hop.answer_aliases)
 
 
 def test_a_place_with_its_region_is_an_alias():
     assert last_hop("place of birth", "Lund", "She was born in Lund, Scania.").answer_aliases == ["Lund, Scania"]
+
+
+def test_the_last_step_accepts_whatever_the_whole_question_does():
+    first, last = sub_questions(musique(ALBUM, SINGER, answer_aliases=["Harlow New Town"]))
+    assert (first.answer_aliases, last.answer_aliases) == ([], ["Harlow, Essex", "Harlow New Town"])
 
 
 def assert_sound(records, least=0.9):
@@ -95,7 +101,7 @@ def assert_sound(records, least=0.9):
     assert len({hop.id for hop in asked}) == len(asked) >= least * len(records)
     for hop in asked:
         (fact,) = hop.facts
-        assert hop.answer in hop.sentence(fact)
+        assert any(spelling in hop.sentence(fact) for spelling in (hop.answer, *hop.answer_aliases))
         assert "#" not in hop.question.replace("# ", "") and ">>" not in hop.question
         assert 1 <= hop.extra["hop"] <= hop.extra["hops"]
 

@@ -6,10 +6,21 @@ from collections.abc import Iterator
 
 WORD = re.compile(r"\w+")
 
+# In characters. Rules that take a question apart slow down faster than it grows, so they leave a longer one alone.
+LONGEST_QUESTION = 2000
+
+
+def unescape(text: str) -> str:
+    """HotpotQA's titles hold HTML entities. One whose number is too long for Python to read is left as it is."""
+    try:
+        return html.unescape(text)
+    except ValueError:
+        return text
+
 
 def paragraph_name(title: str) -> str:
     """The title unescaped and without its disambiguator: 'Will &amp; Grace (season 2)' gives 'Will & Grace'."""
-    name = html.unescape(title).strip()
+    name = unescape(title).strip()
     if name.endswith(")"):
         depth = 0
         for index in range(len(name) - 1, 0, -1):

@@ -3,7 +3,6 @@
 Each sentence is tokenised by itself, so a sentence that a split adds cannot change the tokens of another.
 """
 
-import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 from tokenizers import Tokenizer
 
 from urqa.record import Paragraph, Record
-from urqa.text import paragraph_name
+from urqa.text import paragraph_name, unescape
 from urqa_model.multitask.mentions import Kind, Mention, MentionFinder, title_mentions
 
 # `Segment.sentence` of a title, and both numbers of the question.
@@ -134,7 +133,7 @@ class Featuriser:
 
 def _texts(paragraph: Paragraph, segmented: bool) -> list[str]:
     sentences = paragraph.sentences if segmented else _SENTENCE_END.split(paragraph.text)
-    return [text.strip() for text in (html.unescape(paragraph.title), *sentences)]
+    return [text.strip() for text in (unescape(paragraph.title), *sentences)]
 
 
 def _piece(text: str, ids: list[int], offsets: list[tuple[int, int]], mentions: list[Mention]) -> Piece:

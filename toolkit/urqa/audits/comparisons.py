@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from urqa.audits.common import has_answer, is_bridge, yes_or_no
+from urqa.datasets import DATASETS
 from urqa.progress import track
 from urqa.record import Record
 from urqa.rewrites.verdict import check_comparison
@@ -28,7 +29,7 @@ def read_comparisons(records: Sequence[Record]) -> dict[str, Reading]:
 
 def _confirmed(record: Record) -> Reading | None:
     """Triples that give the very answer settle it, and spare reading the paragraphs."""
-    if record.dataset != "2wiki" or not record.evidences:
+    if not DATASETS[record.dataset].chains_triples or not record.evidences:
         return None
     comparison = parse_comparison(record.question, [fact.title for fact in record.facts or ()])
     if comparison is None or answer_from_evidence(comparison, record.evidences) != record.answer:

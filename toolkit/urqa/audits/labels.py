@@ -1,6 +1,5 @@
 """Label health: answers that the context lacks, facts that point nowhere, and answers that deny their evidence."""
 
-import html
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 
@@ -8,9 +7,10 @@ from msgspec import Struct
 
 from urqa.audits.common import Flagged, has_answer, yes_or_no
 from urqa.audits.comparisons import Reading
+from urqa.datasets import DATASETS
 from urqa.health import has_dangling_fact
 from urqa.record import Record
-from urqa.text import has_words, words
+from urqa.text import has_words, unescape, words
 from urqa.values.countries import parse_countries, same_country
 from urqa.values.dates import find_dates, order, parse_date
 
@@ -61,7 +61,7 @@ def _answer_missing(record: Record) -> bool | None:
 
 
 def _spaced(text: str) -> str:
-    return f" {' '.join(words(html.unescape(text)))} "
+    return f" {' '.join(words(unescape(text)))} "
 
 
 def _dangling(record: Record) -> bool | None:
@@ -80,7 +80,7 @@ def _contradicted(record: Record, comparison: Reading | None) -> bool | None:
     # A chain of hops or of 2Wiki's triples ends in the answer. R4C's steps need not.
     if record.hops:
         ends = [record.hops[-1].answer]
-    elif record.evidences and record.dataset == "2wiki":
+    elif record.evidences and DATASETS[record.dataset].chains_triples:
         ends = [triple[2] for triple in record.evidences]
     else:
         return None

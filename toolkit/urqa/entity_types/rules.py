@@ -3,12 +3,11 @@
 This runs once for every paragraph of a dataset, so the common path is one pattern and a few dictionary look-ups.
 """
 
-import html
 import re
 import unicodedata
 
 from urqa.entity_types.nouns import NEUTRAL, head_nouns
-from urqa.text import words
+from urqa.text import unescape, words
 
 # In characters: how far the verb may be, and the length up to which a subject is taken to be within one sentence.
 _REACH = 300
@@ -125,7 +124,7 @@ def _is_about(name: str, subject: str, type: str) -> bool:
             return False
         key = name.partition(" ")[0] if " of " in name else name.rpartition(" ")[2]
         return not key.islower() and (key in lead or _plain(key) in _plain(subject))
-    name_words, lead_words = words(html.unescape(name)), words(_VERB_OR_COMMA.split(lead, 1)[0])
+    name_words, lead_words = words(unescape(name)), words(_VERB_OR_COMMA.split(lead, 1)[0])
     return bool(name_words) and name_words[-1:] == lead_words[-1:] and name_words[0] in [*lead_words, "the"]
 
 

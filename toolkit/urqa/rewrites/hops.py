@@ -1,18 +1,17 @@
 """One hop of a question as a question of its own, checked against its paragraph."""
 
-import html
 import re
 
 from msgspec.structs import replace
 
-from urqa.record import Fact, Paragraph, Record, Triple
+from urqa.datasets import DATASETS
+from urqa.record import Fact, Paragraph, Record, Triple, locate
 from urqa.rewrites.checked import NAMESAKE, SEVERAL, CheckedHop, check_relation, distinct
 from urqa.rewrites.identity import WRONG_PERSON, may_be_namesake
-from urqa.rewrites.name_words import own_words
 from urqa.rewrites.relations import templates
 from urqa.rewrites.steps import check_step
-from urqa.splits.base import NO_ANSWER, NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
-from urqa.text import paragraph_name
+from urqa.splits.base import LONG_QUESTION, NO_ANSWER, NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
+from urqa.text import LONGEST_QUESTION, paragraph_name, unescape
 from urqa.values.leads import life_years
 
 _FILM_YEAR = re.compile(r"\bis an? (\d{4}) [^.]*?\bfilm\b")
@@ -22,11 +21,13 @@ def count_hops(record: Record) -> int | Skip:
     """The number of hops, or what the record lacks for taking it apart."""
     if not record.labelled:
         return Skip(NO_ANSWER)
+    if len(record.question) > LONGEST_QUESTION:
+        return Skip(LONG_QUESTION)
     if record.answerable is False:
         return Skip(UNANSWERABLE)
     if record.hops:
         return len(record.hops)
-    if record.dataset != "2wiki" or not record.evidences:
+    if not DATASETS[record.dataset].chains_triples or not record.evidences:
         return Skip("no evidence triples or decomposition", "Hops come from 2Wiki's triples or MuSiQue's steps.")
     return len(record.evidences) if record.facts else Skip(NO_FACTS)
 
@@ -39,17 +40,22 @@ def check_hop(record: Record, index: int) -> CheckedHop | Skip:
 
 
 def hop_record(record: Record, hop: CheckedHop) -> Record:
-    """The record that asks `hop` alone. Every label describes the new question."""
+    """The record that asks `hop` alone. Every label describes the new question.
+
+    The answer is spelt as in the triple or the step, which is how both datasets spell their own answers.
+    """
     ids = _wikidata_ids(record, hop.index)
     step = record.hops[hop.index] if record.hops else None
+    answer = (step.answer if step else (record.evidences or [])[hop.index][2]).strip()
+    inherited = record.answer_aliases if answer == record.answer else None
     return replace(
         record,
         question=hop.question,
-        answer=hop.answer,
-        answer_aliases=hop.aliases,
+        answer=answer,
+        answer_aliases=distinct([hop.answer, *hop.aliases, *(inherited or ())], answer),
         facts=[hop.fact],
         evidences=[record.evidences[hop.index]] if record.evidences and not step else None,
-        hops=[replace(step, question=hop.question, answer=hop.answer)] if step else None,
+        hops=[replace(step, question=hop.question, answer=answer)] if step else None,
         derivation=None,
         answer_id=ids[2] if ids and ids[2].startswith("Q") else None,
         evidences_id=None if record.evidences_id is None else [ids] if ids else [],
@@ -88,17 +94,15 @@ def _check_triple(record: Record, triples: list[Triple], index: int) -> CheckedH
     name = _unique_name(record, paragraph)
     asked, aliases = name or paragraph_name(fact.title), _other_names(record, triples, index)
     hop = check_relation(template, asked, value, paragraph, fact, index)
-    if not hop.stated and aliases and set(own_words(value)) & set(own_words(aliases[0])):
-        # The triple may misspell a name that the text and the next paragraph's title agree on.
-        respelled = check_relation(template, asked, aliases[0], paragraph, fact, index)
-        hop = replace(respelled, aliases=distinct([value], respelled.answer)) if respelled.stated else hop
     if _follows_namesake(record, triples, index, paragraph):
         return replace(hop, doubt=WRONG_PERSON)
     if hop.doubt:
         return hop
     if any(other[:2] == (subject, relation) and other[2].strip() != value for other in triples):
         return replace(hop, doubt=SEVERAL)
-    if name is None:
+    # In a file, a repaired fact could come to mean another paragraph of the same title.
+    misread = record.segmented and locate(record.paragraphs, fact.title, hop.fact.sentence or 0) != fact.paragraph
+    if name is None or misread:
         return replace(hop, doubt=NAMESAKE)
     return replace(hop, aliases=distinct([*hop.aliases, *aliases], hop.answer))
 
@@ -118,7 +122,7 @@ def _follows_namesake(record: Record, triples: list[Triple], index: int, person:
 
 def _unique_name(record: Record, paragraph: Paragraph) -> str | None:
     """What to call a paragraph's subject. Its title, unlike a triple's subject, mostly tells it from its namesakes."""
-    title, stem = html.unescape(paragraph.title).strip(), f"{paragraph.title} ("
+    title, stem = unescape(paragraph.title).strip(), f"{paragraph.title} ("
     namesakes = [other for other in record.paragraphs if other.title.startswith(stem)]
     if not namesakes:
         return title

@@ -13,8 +13,8 @@ from urqa.record import Fact, Hop, Paragraph, Record
 from urqa.rewrites.checked import FREE_WORDS, UNSTATED, CheckedHop, check_relation, distinct
 from urqa.rewrites.relations import Template, relations_asked, templates
 from urqa.rewrites.statements import spellings
-from urqa.splits.base import NO_ANSWER, NO_GOLD_PARAGRAPH, Skip
-from urqa.text import paragraph_name
+from urqa.splits.base import LONG_QUESTION, NO_ANSWER, NO_GOLD_PARAGRAPH, Skip
+from urqa.text import LONGEST_QUESTION, paragraph_name
 
 _REFERENCE = re.compile(r"#(\d+)")
 # An earlier answer such as 'During the Korean War' takes the place of a name.
@@ -28,9 +28,13 @@ def check_step(record: Record, steps: list[Hop], index: int) -> CheckedHop | Ski
         return Skip(NO_GOLD_PARAGRAPH, step.question)
     if not step.answer.strip():
         return Skip(NO_ANSWER)
+    if len(step.question) > LONGEST_QUESTION:
+        return Skip(LONG_QUESTION)
     if any(not 1 <= int(number) <= index for number in _REFERENCE.findall(step.question)):
         return Skip("the step refers to no earlier step", step.question)
     wording = _REFERENCE.sub(lambda match: _PREPOSITION.sub("", steps[int(match[1]) - 1].answer), step.question)
+    if len(wording) > LONGEST_QUESTION:
+        return Skip(LONG_QUESTION)
     fact = Fact(record.paragraphs[step.paragraph].title, None, step.paragraph)
     paragraph, value = record.paragraphs[step.paragraph], step.answer.strip()
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from urqa.datasets import DATASETS
 from urqa.record import Record
 from urqa.rewrites.identity import WRONG_PERSON, may_be_namesake
 from urqa.rewrites.reading import (
@@ -117,7 +118,7 @@ def _gold_choice(comparison: Comparison, answer: str) -> str | None:
 
 def _check_evidence(record: Record, comparison: Comparison, gold: str) -> list[list[Subject]] | None:
     """Each option's subjects, or None where there are no triples to compute with. R4C's are free text."""
-    if record.dataset != "2wiki" or not record.evidences or comparison.attribute is None:
+    if not DATASETS[record.dataset].chains_triples or not record.evidences or comparison.attribute is None:
         return None
     sides = evidence_subjects(comparison, record.evidences)
     if sides is None:

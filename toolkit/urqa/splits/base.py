@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal
 
 from urqa.record import Record
+from urqa.text import LONGEST_QUESTION
 
 Task = Literal["answer", "support", "evidence"]
 ALL_TASKS: tuple[Task, ...] = ("answer", "support", "evidence")
@@ -25,6 +26,7 @@ NO_ANSWER = "no gold answer"
 NO_FACTS = "no supporting facts"
 NO_GOLD_PARAGRAPH = "a gold paragraph is missing"
 UNANSWERABLE = "the question is unanswerable"
+LONG_QUESTION = f"the question is longer than {LONGEST_QUESTION:,} characters"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """Reading a comparison question: its two options, what it compares and in which direction."""
 
-import html
 import re
 from collections.abc import Iterable
 from functools import lru_cache
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from urqa.text import find_words, paragraph_name
+from urqa.text import LONGEST_QUESTION, find_words, paragraph_name, unescape
 from urqa.values.phrases import Operator, find_phrase, invert_phrase, strictly
 
 Span = tuple[int, int]
@@ -82,7 +81,7 @@ def parse_comparison(question: str, names: Iterable[str] = ()) -> Comparison | N
     `names`, such as the titles of the context, show where the options end. Without them an option that holds 'or' or
     'and' cannot be told from two.
     """
-    if _SLOT.search(question):
+    if len(question) > LONGEST_QUESTION or _SLOT.search(question):
         return None
     named = _named_spans(question, names)
     spans = _adjacent(question, named) or _around_connector(question, named)
@@ -99,7 +98,7 @@ def parse_comparison(question: str, names: Iterable[str] = ()) -> Comparison | N
 def _named_spans(question: str, names: Iterable[str]) -> list[Span]:
     """Where the question spells one of the names, leaving out any that lies inside another."""
     lower = question.lower()
-    spellings = {spelling for name in names for spelling in (html.unescape(name), paragraph_name(name))}
+    spellings = {spelling for name in names for spelling in (unescape(name), paragraph_name(name))}
     spans = {span for name in spellings if name[:3].lower() in lower for span in find_words(name, question)}
     outer: list[Span] = []
     for span in sorted(spans, key=lambda span: (span[0], -span[1])):

@@ -11,6 +11,7 @@ from urqa.errors import UrqaError
 from urqa.files import Digest, StrPath
 from urqa.formats import read_records
 from urqa.rewrites.relations import templates
+from urqa.text import LONGEST_QUESTION
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page, fold, likeliest_pages
 from urqa_model.readers.stepwise.planning import Planner
@@ -42,6 +43,8 @@ class GivenSteps:
     def plan(self, question: str, pages: Sequence[Page]) -> Plan | None:
         """None if the question has no given steps, or has one that neither reading nor comparing can answer."""
         given = self._steps.get(_key(question), ())
+        if any(len(step.text) > LONGEST_QUESTION for step in given):
+            return None
         steps: list[Step] = []
         for step in given:
             taken = _comparison(step, steps, pages) or _reading(step, steps, pages)

@@ -1,6 +1,5 @@
 """Finds the paragraph that a name refers to, although titles rarely spell a name as the text does."""
 
-import html
 import math
 import re
 import unicodedata
@@ -11,7 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 
 from urqa.record import Paragraph
-from urqa.text import paragraph_name, words
+from urqa.text import paragraph_name, unescape, words
 
 # Words that tell no name from another.
 _PARTICLES = {"of", "the", "and", "de", "du", "la", "le", "von", "van", "der", "zu", "di", "da", "d", "s"}
@@ -20,12 +19,14 @@ _NUMERAL = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})|\d+(?:st|nd|rd|th)|jr|sr")
 # A sentence that defines its subject: "Ada King (1815-1852), better known as Ada Lovelace, was an ...".
 _DEFINITION = re.compile(r"(?!\W*(?:His|Her|Their|Its|He|She|It|In|After)\b)(.+?)\b(?:is|was|are|were)\b")
 _SAME_WORD = 0.75
+# Comparing spellings takes time by the square of their length, and nothing longer is a word.
+_LONGEST_WORD = 64
 _PAGES_READ = 3
 
 
 def fold(text: str) -> tuple[str, ...]:
     """The words of a text, without case, accents or punctuation."""
-    text = html.unescape(text)
+    text = unescape(text)
     if not text.isascii():
         text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
     return tuple(words(text))
@@ -36,7 +37,7 @@ class Page:
 
     def __init__(self, paragraph: Paragraph) -> None:
         self.paragraph = paragraph
-        self.title = html.unescape(paragraph.title)
+        self.title = unescape(paragraph.title)
         self.name = paragraph_name(paragraph.title)
         self._title, self._name = fold(self.title), fold(self.name)
 
@@ -133,9 +134,10 @@ def _found(word: str, among: tuple[str, ...]) -> float:
 
 
 def _alike(first: str, second: str) -> float:
-    if min(len(first), len(second)) == 1:
+    shorter, longer = sorted((len(first), len(second)))
+    if shorter == 1:
         return 0.4
-    return _spelling(first, second) if min(len(first), len(second)) > 3 else 0.0
+    return _spelling(first, second) if shorter > 3 and longer <= _LONGEST_WORD else 0.0
 
 
 @lru_cache(maxsize=1 << 16)

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from urqa.text import LONGEST_QUESTION
 from urqa_model.readers.stepwise.grammar import Path, grammar
 from urqa_model.readers.stepwise.linking import Page, best_page
 from urqa_model.readers.stepwise.plans import Comparison, Hop, Plan, Test
@@ -17,6 +18,8 @@ from urqa_model.steps import Step
 _NAMED = 0.62
 # A title that reads like a phrase ("The Father of Spring") beats taking it apart, even if it is spelt less exactly.
 _TAKEN_APART = 0.95
+# Readings multiply with a question's length, and each is a level of recursion. Real questions need far fewer.
+_MOST_READINGS = 100
 _CONJUNCTION = re.compile(r",? (?:and|or) ", re.IGNORECASE)
 _BOTH = re.compile(r"\A(?:both|either) ", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"“'‘](?P<x>.+)[\"”'’]")
@@ -40,6 +43,10 @@ class Phrase:
         return replace(self, path=self.path + path, likeness=self.likeness * _TAKEN_APART if path else self.likeness)
 
 
+class _Tangled(Exception):
+    """Ends the planning of a question that has too many readings."""
+
+
 class Planner:
     """Plans questions about one context. Where `earlier` steps were given, `#1` is a name too."""
 
@@ -48,14 +55,29 @@ class Planner:
         self._earlier = earlier
         self._grammar = grammar()
         self._phrases: dict[str, Phrase | None] = {}
+        self._tried = 0
 
     def plan(self, question: str) -> Plan | None:
-        """The question's steps, or None if no reading of it starts from a paragraph of the context."""
+        """The question's steps, or None if no reading of it starts from a paragraph of the context.
+
+        A question that is too long, or can be read in too many ways, has none either.
+        """
+        if len(question) > LONGEST_QUESTION:
+            return None
+        self._tried = 0
         text = " ".join(question.split())
         # The mark that ends a question may end a title too, as in "Who directed Why Worry?"
         texts = dict.fromkeys([text.removesuffix("?").rstrip(), text.rstrip("?. "), text])
         readings = (reading for text in texts for reading in (*self._comparisons(text), *self._chains(text)))
-        return max(readings, key=lambda reading: reading[0], default=(0.0, None))[1]
+        try:
+            return max(readings, key=lambda reading: reading[0], default=(0.0, None))[1]
+        except _Tangled:
+            return None
+
+    def _count_reading(self) -> None:
+        self._tried += 1
+        if self._tried > _MOST_READINGS:
+            raise _Tangled
 
     def _chains(self, text: str) -> Iterator[tuple[float, Plan]]:
         for pattern, path in [*self._grammar.questions, (self._grammar.identity, ())]:
@@ -113,6 +135,7 @@ class Planner:
         return hops
 
     def _pairs(self, pair: str) -> Iterator[tuple[Phrase, Phrase]]:
+        self._count_reading()
         for text in dict.fromkeys([pair, _BOTH.sub("", pair).removesuffix(",")]):
             # "The directors of A and B" takes the same hop from each, and not from A alone.
             if shared := self._grammar.noun_of.fullmatch(text):
@@ -125,6 +148,7 @@ class Planner:
 
     def _phrase(self, text: str) -> Phrase | None:
         if text not in self._phrases:
+            self._count_reading()
             readings = (phrase for phrase in self._readings(text) if self._grammar.makes_sense(phrase.path))
             self._phrases[text] = max(readings, key=lambda phrase: phrase.likeness, default=None)
         return self._phrases[text]

@@ -1,17 +1,21 @@
 """Counterfactual records: the context is changed so that the answer which Wikipedia gives is wrong."""
 
+from urqa.datasets import DATASETS
 from urqa.record import Record
 from urqa.rewrites.counterfactual.bridges import rename_chain, rename_triples
 from urqa.rewrites.counterfactual.comparisons import flip
 from urqa.rewrites.counterfactual.draft import Unsafe
 from urqa.rewrites.verdict import check_comparison
-from urqa.splits.base import NO_ANSWER, NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
+from urqa.splits.base import LONG_QUESTION, NO_ANSWER, NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
+from urqa.text import LONGEST_QUESTION
 
 
 def counterfactual(record: Record, seed: int) -> Record | Skip:
     """The record with invented values, under the source's id. `extra` holds `old_answer` and `old_aliases`."""
     if not record.labelled:
         return Skip(NO_ANSWER)
+    if len(record.question) > LONGEST_QUESTION:
+        return Skip(LONG_QUESTION)
     if record.answerable is False:
         return Skip(UNANSWERABLE)
     if not record.facts:
@@ -21,6 +25,6 @@ def counterfactual(record: Record, seed: int) -> Record | Skip:
     try:
         if record.is_comparison or (record.type is None and check_comparison(record)):
             return flip(record, seed)
-        return rename_triples(record, seed) if record.dataset == "2wiki" else rename_chain(record, seed)
+        return rename_triples(record, seed) if DATASETS[record.dataset].chains_triples else rename_chain(record, seed)
     except Unsafe as unsafe:
         return Skip(*unsafe.args)

@@ -11,6 +11,7 @@ from urqa.rewrites.counterfactual.invented import OTHER_SCRIPT, Inventor
 from urqa.rewrites.hops import check_hop, count_hops
 from urqa.rewrites.name_words import ends_in_common_word, own_words, proper_words
 from urqa.rewrites.relations import check_named, templates
+from urqa.rewrites.verdict import CONTRADICTS_EVIDENCE
 from urqa.splits.base import Skip
 from urqa.text import has_words, paragraph_name
 from urqa.values.countries import find_countries
@@ -43,9 +44,12 @@ def rename_triples(record: Record, seed: int) -> Record:
     paragraph = record.paragraphs[position]
     names = [mention, first.answer, bridge, paragraph_name(paragraph.title)]
     values = list(dict.fromkeys([last.answer, value.strip(), record.answer or ""]))
+    if record.answer not in (last.answer, *last.aliases):
+        raise Unsafe(CONTRADICTS_EVIDENCE, value)
 
+    # The answer keeps the source's spelling, and the text's is an alias.
     aliases = [value.strip()] if _type(relation) == "country" else last.aliases
-    draft = Draft(replace(record, answer=last.answer, answer_aliases=aliases))
+    draft = Draft(replace(record, answer_aliases=[last.answer, *aliases]))
     inventor = Inventor(draft, seed, record.id)
     words = _words(names, _type(first_relation)) + _lead_words(paragraph)
     match _type(relation):
@@ -59,7 +63,8 @@ def rename_triples(record: Record, seed: int) -> Record:
                 inventor.rename_country(spelling)
         case "date":
             others = [*record.gold, *draft.naming(names)]
-            inventor.move_date(last.answer, later=relation == "date of death", positions=[position, *others])
+            # A label without the day that the text adds can follow only a change of year.
+            inventor.move_date(value.strip(), later=relation == "date of death", positions=[position, *others])
         case _:
             raise Unsafe(NO_NAME, relation)
     inventor.rename(words, record.gold)
@@ -93,7 +98,8 @@ def rename_chain(record: Record, seed: int) -> Record:
 
 def _finished(draft: Draft, source: Record, spellings: list[str]) -> Record:
     changed = draft.finish()
-    if not any((changed.answer or "") in draft.parts[position] for position in source.gold):
+    answer = (changed.answer or "").replace("- ", "-")
+    if not any(answer in draft.parts[position].replace("- ", "-") for position in source.gold):
         raise Unsafe("the new answer would not be in the text")
     changed = replace(
         changed,

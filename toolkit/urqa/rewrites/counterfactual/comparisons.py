@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from urqa.datasets import DATASETS
 from urqa.record import Record
 from urqa.rewrites.counterfactual.draft import LABELS, Draft, Unsafe, with_old_answer
 from urqa.rewrites.counterfactual.invented import LAST_YEAR, Inventor
 from urqa.rewrites.hops import check_hop, subject_fact
-from urqa.rewrites.invert import opposite_answer, other_id
+from urqa.rewrites.invert import opposite_answer, option_spellings, other_id
 from urqa.rewrites.verdict import Verdict, check_comparison
 from urqa.splits.base import Skip
 from urqa.text import find_words, paragraph_name
@@ -25,6 +26,8 @@ _YEAR = re.compile(
     rf"([12](?<!\d.)\d\d\d)(?:(?=\d\d? (?:{'|'.join(MONTHS)}))|(?!\d)(?:(s)\b|( ?[–/-] ?)(\d\d)\b(?! [A-Z]|-\d))?)"
 )
 _GLUED_YEARS = re.compile(r"[12]\d{7}")
+# A greater number is more likely a count than a year.
+_LAST_MOVED = LAST_YEAR + 10
 
 
 class _Side(NamedTuple):
@@ -39,7 +42,7 @@ def flip(record: Record, seed: int) -> Record:
     if verdict is None or verdict.reason:
         raise Unsafe(verdict.reason if verdict else "not a comparison of two options")
     comparison = verdict.comparison
-    if record.dataset != "2wiki" and (record.evidences or record.derivation):
+    if not DATASETS[record.dataset].chains_triples and (record.evidences or record.derivation):
         raise Unsafe("free-text evidence cannot follow the change")
     sides = _sides(record, verdict)
     if comparison.attribute == "country" and record.evidences:
@@ -48,10 +51,14 @@ def flip(record: Record, seed: int) -> Record:
         change = _change_dates
     else:
         raise Unsafe("the comparison is not of two dates or countries")
-    answer, aliases = opposite_answer(verdict)
+    answer, aliases = opposite_answer(record, verdict)
     answer_id = None if comparison.yes_no else other_id(record)
-    changed = change(replace(record, answer=answer, answer_aliases=aliases, answer_id=answer_id), verdict, sides, seed)
-    return with_old_answer(changed, record, [paragraph_name(record.answer or "")])
+    old = [] if comparison.yes_no else [*option_spellings(verdict, verdict.gold or "").values()]
+    # The old answer's spellings go through the change too, since a year in its brackets moves in the question.
+    both = replace(record, answer=answer, answer_aliases=aliases + old, answer_id=answer_id)
+    changed = change(both, verdict, sides, seed)
+    moved = changed.answer_aliases or []
+    return with_old_answer(replace(changed, answer_aliases=moved[: len(aliases)]), record, old + moved[len(aliases) :])
 
 
 def _sides(record: Record, verdict: Verdict) -> list[_Side]:
@@ -86,9 +93,11 @@ def _change_countries(record: Record, verdict: Verdict, sides: list[_Side], seed
             raise Unsafe("the text does not state one country for each option")
         if len({found.country for found in find_countries(record.sentence(hop.fact) or "")}) > 1:
             raise Unsafe("the text does not state one country for each option")
-        subject, relation, _ = triples[hop.index]
+        subject, relation, value = triples[hop.index]
         inventor.move_country(hop.answer, side.positions[-1], located=relation == "country")
-        triples[hop.index] = subject, relation, inventor.country_like(hop.answer)
+        triples[hop.index] = subject, relation, inventor.country_like(value)
+        if triples[hop.index][2] not in draft.parts[side.positions[-1]]:
+            raise Unsafe("the new evidence would not be in the text")
         _forbid_elsewhere(record, draft, side, hop.answer if relation == "country" else f"{hop.answer} director")
     if len({triples[side.triples[0]][2] for side in moving}) > 1:
         raise Unsafe("the evidence would spell one country in two ways")
@@ -109,7 +118,7 @@ def _change_dates(record: Record, verdict: Verdict, sides: list[_Side], seed: in
     latest = max(int(match[1]) for at in moving[early] for match in _YEAR.finditer(draft.parts[at]))
     distance = abs(years[0] - years[1]) + 3 + Inventor(draft, seed, record.id).numbers(1, "years")[0] % 7
     forward = max(0, min(distance // 2, LAST_YEAR - latest))
-    if record.dataset != "2wiki" and _YEAR.search(record.question):
+    if not DATASETS[record.dataset].chains_triples and _YEAR.search(record.question):
         raise Unsafe(IMMOVABLE, "The question holds a year.")
 
     values: dict[int, str] = {}
@@ -120,7 +129,11 @@ def _change_dates(record: Record, verdict: Verdict, sides: list[_Side], seed: in
             values |= {at: _shifted((record.evidences or [])[at][2], shift) for at in side.triples}
     changed = draft.finish()
     triples = changed.evidences and [(*old[:2], values.get(at, old[2])) for at, old in enumerate(changed.evidences)]
-    return replace(changed, evidences=triples)
+    changed = replace(changed, evidences=triples)
+    # A year in a form that does not move, such as other digits, would leave the old answer right.
+    if (after := check_comparison(changed)) and after.contradicted:
+        raise Unsafe(IMMOVABLE, "The changed dates do not give the new answer.")
+    return changed
 
 
 def _tied(record: Record, draft: Draft, side: _Side) -> set[int]:
@@ -153,8 +166,10 @@ def _compared_year(record: Record, verdict: Verdict, side: _Side, index: int) ->
     # Three digits could be anything, and a date that spans years could still overlap the other.
     if date is None or date.year < 1100 or date.high - date.low > 366:
         raise Unsafe(IMMOVABLE, "A date is not one exact year of four digits.")
-    if str(date.year) not in record.paragraphs[side.positions[-1]].text:
-        raise Unsafe(IMMOVABLE, "The text gives another year than the evidence.")
+    if date.year > _LAST_MOVED:
+        raise Unsafe(IMMOVABLE, f"A date is later than {_LAST_MOVED}.")
+    if all(int(match[1]) != date.year for match in _YEAR.finditer(record.paragraphs[side.positions[-1]].text)):
+        raise Unsafe(IMMOVABLE, "The text gives another year, or glues this one to other digits.")
     return date.year
 
 
@@ -177,7 +192,7 @@ def _shift_paragraph(record: Record, draft: Draft, position: int, year: int, shi
 def _shifted(text: str, shift: int) -> str:
     def move(match: re.Match[str]) -> str:
         year, decade, dash, until = int(match[1]), match[2], match[3], match[4]
-        if year > LAST_YEAR + 10:
+        if year > _LAST_MOVED:
             return match[0]
         if year + shift < 1000:
             raise Unsafe(IMMOVABLE, match[0])

@@ -84,7 +84,8 @@ class Inventor:
         """'Buffalo, New York' becomes an invented town in an invented region."""
         parts = {part.strip() for spelling in spellings for part in spelling.split(",")} - {""}
         for part in sorted(parts, key=lambda part: (-len(part), part)):
-            new = self.word(part.removesuffix(" City"), "place")
+            # 2Wiki's text puts a space after a hyphen, and its labels do not.
+            new = self.word(part.removesuffix(" City").replace("- ", "-"), "place")
             self._draft.substitute(part, new)
             if any(_GLOSS.match(rest) for rest in self._draft.parts[position].split(new)[1:]):
                 raise Unsafe(OLD_NAME, f"The text gives {part} a second name.")
