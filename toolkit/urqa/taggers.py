@@ -1,6 +1,7 @@
 """Named-entity taggers behind one interface. spaCy and Flair are slow to import, so each loads only on request."""
 
 import logging
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -29,6 +30,12 @@ def load_tagger(spec: str) -> Tagger:
     if library not in _LOADERS or not name:
         raise UrqaError(f"{spec!r} does not name a tagger. Give spacy:NAME or flair:NAME, as in spacy:en_core_web_sm.")
     return _LOADERS[library](name)
+
+
+def taggers_use_gpu() -> bool:
+    """Whether this process's taggers run on a GPU, which a forked process cannot use. Flair takes one by itself."""
+    flair, thinc = sys.modules.get("flair"), sys.modules.get("thinc.api")
+    return bool((flair and str(flair.device) != "cpu") or (thinc and thinc.get_current_ops().device_type != "cpu"))
 
 
 def _spacy(name: str) -> Tagger:

@@ -86,6 +86,14 @@ class Featuriser:
         self._find_mentions = MentionFinder(ner)
         self._pieces: dict[str, Piece] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pieces": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # A tokenizer loses this setting when it is pickled.
+        self._tokenizer.encode_special_tokens = True
+
     def __call__(self, records: Sequence[Record]) -> list[Features]:
         """Features of records that hold just their selected paragraphs."""
         if len(self._pieces) > _REMEMBERED_TEXTS:

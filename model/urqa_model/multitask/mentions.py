@@ -63,11 +63,16 @@ class MentionFinder:
     """Finds names by spaCy rules, dates and countries by the toolkit's, and adds the entities of the `ner` taggers."""
 
     def __init__(self, ner: Sequence[str] = ()) -> None:
+        self._ner = tuple(ner)
         self._taggers = [load_tagger(spec) for spec in ner]
         self._vocab = Vocab()
         self._matcher = Matcher(self._vocab, validate=False)
         for name, pattern in _name_patterns(self._vocab).items():
             self._matcher.add(name, [pattern], greedy="LONGEST")
+
+    def __reduce__(self) -> tuple[type["MentionFinder"], tuple[Sequence[str]]]:
+        """Taggers cannot be pickled, so a spawned worker loads its own."""
+        return MentionFinder, (self._ner,)
 
     def __call__(self, texts: Sequence[str]) -> list[list[Mention]]:
         found = [[*_values(text), *self._names(text)] for text in texts]

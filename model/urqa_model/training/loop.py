@@ -25,11 +25,13 @@ from torch.utils.data import DataLoader, Dataset
 from urqa.draws import draws, shuffled
 from urqa.errors import UrqaError
 from urqa.progress import log, progress
+from urqa.taggers import taggers_use_gpu
 from urqa_model.runtime import pick_runtime
 from urqa_model.training.resume import restore_state, save_state
 from urqa_model.training.schedule import Schedule
 
-# Makes the tensors (a dict, tuple or NamedTuple of them) for these examples in this epoch. Must be a pure function.
+# Makes the tensors (a dict, tuple or NamedTuple of them) for these examples in this epoch. Must be a pure function,
+# and one that can be pickled: outside Linux, workers are spawned.
 MakeBatch = Callable[[int, Sequence[int]], Any]
 
 _MAX_GRADIENT_NORM = 1.0
@@ -155,8 +157,15 @@ class _Steps(Dataset[list[tuple[float, Any]]]):
         if workers:
             # The tokenizer's own threads do not survive a fork.
             os.environ["TOKENIZERS_PARALLELISM"] = "false"
-        steps = range(first, len(self))
-        return iter(DataLoader(self, batch_size=None, sampler=steps, num_workers=workers, worker_init_fn=_start_worker))
+        loader = DataLoader(
+            self,
+            batch_size=None,
+            sampler=range(first, len(self)),
+            num_workers=workers,
+            worker_init_fn=_start_worker,
+            multiprocessing_context="spawn" if workers and taggers_use_gpu() else None,
+        )
+        return iter(loader)
 
 
 def _start_worker(number: int) -> None:

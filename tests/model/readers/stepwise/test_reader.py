@@ -68,6 +68,11 @@ def test_the_rest_goes_to_the_multitask_model_and_is_flagged(reader):
     assert "fallback" in blank.flags and blank.trace[0] == "#1 When was Ada Venn born? → (no answer)"
 
 
+def test_a_question_past_the_limit_goes_to_the_multitask_model(reader):
+    (prediction,) = predict(reader, record("Who is Ada Venn" + "'s father" * 300 + "?"))
+    assert "fallback" in prediction.flags
+
+
 def test_it_answers_the_sample(reader, sample):
     records = [each for each in sample if each.dataset == "2wiki"][:12]
     predictions = predict(reader, *(each.blind() for each in records))
