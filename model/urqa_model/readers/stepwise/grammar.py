@@ -18,7 +18,7 @@ T = TypeVar("T")
 Path = tuple[tuple[str, ...], ...]
 
 FOLDER = TEMPLATES / "stepwise"
-_SAMENESS: dict[Test, str] = {"same": "the same", "different": "(?:a |two )?different"}
+_SAMENESS: dict[Test, str] = {"same": "the same", "different": "(?:an? |two )?(?:entirely |completely )?different"}
 _SLOT = re.compile(r"\{([a-z]+)\}")
 
 

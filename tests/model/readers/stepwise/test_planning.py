@@ -160,3 +160,8 @@ def test_real_training_questions_start_from_their_gold_paragraphs(real):
         plan = Planner([Page(paragraph) for paragraph in record.paragraphs]).plan(record.question)
         starts = {step.page for step in plan if isinstance(step, Hop)} - {None}
         assert starts and starts <= set(record.gold), record.question
+
+
+def test_entirely_different_is_planned_as_different():
+    strict = describe("Are Grey Tide and Rust and Rain from entirely different countries?")
+    assert strict == "Grey Tide > country of origin is different Rust and Rain > country of origin"
