@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
 import torch
 from accelerate import Accelerator
 from msgspec.structs import replace
 
 from urqa.errors import UrqaError
-from urqa.files import Digest, StrPath
+from urqa.files import StrPath
 from urqa.formats import Source, read_records
+from urqa.hashing import records_hash
 from urqa.health import warn_about_gaps
 from urqa.progress import log
 from urqa.record import Record
@@ -139,7 +139,7 @@ def _read(sources: Sources) -> tuple[list[Record], list[TrainingInput]]:
         if not usable:
             raise UrqaError(f"{name} has no answers, so it cannot be trained on. Is it a test file?")
         records += usable
-        inputs.append(TrainingInput(name, len(usable), str(Digest(msgspec.json.encode(usable)))))
+        inputs.append(TrainingInput(name, len(usable), records_hash(usable)))
     return records, inputs
 
 

@@ -18,11 +18,12 @@ from msgspec import Meta, Raw, Struct
 from urqa.datasets import DATASETS, Signs, recognise
 from urqa.datasets.musique import type_in_id
 from urqa.errors import UrqaError
-from urqa.files import Digest, file_hash
+from urqa.files import file_hash
 from urqa.formats import Source, stream_records
 from urqa.formats.answers import GOLD_KEYS
 from urqa.formats.columns import rows_without_context
 from urqa.formats.jsonfile import JsonFile
+from urqa.hashing import records_hash
 from urqa.health import has_dangling_fact
 from urqa.progress import track
 from urqa.record import DatasetName, Record, Triple, record_key
@@ -120,7 +121,7 @@ def data_hash(source: Source | None, records: Sequence[Record]) -> str:
     """The hash of the file, as the suite's manifest has it, or of the records where they come from no file."""
     if _is_file(source):
         return file_hash(source)  # type: ignore[arg-type]
-    return str(Digest(msgspec.json.encode(records, enc_hook=str)))
+    return records_hash(records)
 
 
 def _is_file(source: Source | None) -> bool:
