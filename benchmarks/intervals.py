@@ -100,8 +100,9 @@ def cases(questions: int) -> Iterator[Case]:
 
 
 def main(trials: int = 4000) -> None:
-    print("| Questions | Figure | Lowest coverage | Mean | Bootstrap's lowest | Mean | Width | Bootstrap's |")
-    print("|---:|---|---:|---:|---:|---:|---:|---:|")
+    """Coverage is the lowest over the cases. The ratio of widths is the median where the bootstrap covers 90%."""
+    print("| Questions | Figure | Lowest coverage | Bootstrap's | Mean width | Bootstrap's | Width ratio |")
+    print("|---:|---|---:|---:|---:|---:|---:|")
     for questions in SIZES:
         generator = np.random.default_rng(questions)
         weights = generator.poisson(1, (questions, RESAMPLES)).astype(float)
@@ -110,20 +111,16 @@ def main(trials: int = 4000) -> None:
             samples = [case.draw(generator) for _ in range(trials)]
             ours = summary(case, [adjusted(*sample) for sample in samples])
             # The bootstrap is slow, and its faults are large enough to show in fewer trials.
-            theirs = summary(case, [bootstrapped(*sample, weights) for sample in samples[: trials // 10]])
+            theirs = summary(case, [bootstrapped(*sample, weights) for sample in samples[: trials // 20]])
             for figure in FIGURES:
                 rows[figure].append((*ours[figure], *theirs[figure]))
         for figure, figures in rows.items():
             covered, width, old_covered, old_width = np.array(figures).T
-            cells = (
-                covered.min(),
-                covered.mean(),
-                old_covered.min(),
-                old_covered.mean(),
-                width.mean(),
-                old_width.mean(),
-            )
-            print(f"| {questions:,} | {figure} | {' | '.join(f'{cell:.1f}' for cell in cells)} |", flush=True)
+            sound = (old_covered >= 90) & (old_width > 0)
+            cells = (covered.min(), old_covered.min(), width.mean(), old_width.mean())
+            shown = " | ".join(f"{cell:.1f}" for cell in cells)
+            ratio = np.median(width[sound] / old_width[sound])
+            print(f"| {questions:,} | {figure} | {shown} | {ratio:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

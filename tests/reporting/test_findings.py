@@ -233,13 +233,30 @@ def test_a_copy_of_the_originals_predictions_is_scored_and_named(copied, named, 
         assert f"for {named} are" in finding.text and notes[-1].startswith(f"{named}: ")
 
 
-def test_a_run_without_chance_levels_is_not_accused_and_is_told_to_score_again(told, tmp_path):
-    told(probes(), GUESSERS["the same each time"])
+def findings_as_first_released(run):
+    """The findings of a run without what urqa 0.1.0 did not store."""
+
+    def older(part):
+        if part.get("by"):
+            part["drops"] = {name: d | {"interval": None, "points_interval": None} for name, d in part["drops"].items()}
+        return {key: value for key, value in part.items() if key != "shares"}
+
     stored = json.loads((Path(__file__).parents[1] / "stored/format1/run/results.json").read_bytes())
-    path = tmp_path / "run/results.json"
-    results = json.loads(path.read_bytes(), object_hook=lambda part: {k: v for k, v in part.items() if k != "shares"})
-    path.write_text(json.dumps(results | {"settings": stored["settings"]}), encoding="utf-8")
-    findings = report(tmp_path / "run", out=tmp_path / "report.html").findings
+    results = json.loads((run / "results.json").read_bytes(), object_hook=older) | {"settings": stored["settings"]}
+    (run / "results.json").write_text(json.dumps(results), encoding="utf-8")
+    return report(run, out=run.with_name("report.html")).findings
+
+
+def test_a_run_without_chance_levels_gets_no_verdict_on_its_probes(told, tmp_path):
+    told(probes(), lambda r, split: "Tam" if split == "closed-book" else r.answer)
+    findings = findings_as_first_released(tmp_path / "run")
     assert "score it again" in findings[0].text
-    assert any("get the old answer" in finding.text for finding in findings)
-    assert "bad" not in {finding.tone for finding in findings}
+    assert {f.split: f.tone for f in findings[1:]} == dict.fromkeys(
+        ("closed-book", "drop-hop", "counterfactual", "sub-questions"), "neutral"
+    )
+
+
+def test_rules_without_intervals_are_not_called_steady_or_pooled(told, tmp_path):
+    told(rewritten(), falls_on_one_and_rises_on_the_other)
+    _, invert, prune = findings_as_first_released(tmp_path / "run")
+    assert "no interval" in invert.text and "100.0 → 60.0" in invert.detail and prune.rule == "prune"

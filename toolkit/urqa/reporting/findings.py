@@ -147,6 +147,8 @@ def _changed(family: FamilyResult, part: Summary) -> Finding | None:
             return Finding(f"{text}, but is not shown to be above guessing.", detail)
         size = share.excess if share and name == "em" else -points
         return Finding(f"{text}, although a sound system's would fall.", detail, "bad", size)
+    if "chance" in part.measures and "em" not in part.shares:
+        return Finding(f"{text}; guessing gives {part.measures['chance']:.1f}.", detail)
     if "chance" in part.measures and share:
         return Finding(f"{text}, but stays {_points(share.excess)} above guessing{where}.", detail, "bad", share.excess)
     return Finding(f"{text}, as it should.", detail, "good", points)
@@ -154,6 +156,8 @@ def _changed(family: FamilyResult, part: Summary) -> Finding | None:
 
 def _unchanged(family: FamilyResult, rule: Group) -> Finding:
     detail = f"{_figures('em', rule) if 'em' in rule.drops else ''} {_allowed([rule])}".strip()
+    if not any(drop.points_interval for drop in rule.drops.values()):
+        return Finding(f"The run holds no interval for the change {_when(family, rule)}.", detail)
     return Finding(f"No exact-match score clearly changes {_when(family, rule)}.", detail)
 
 
