@@ -8,9 +8,10 @@ import sys
 
 from benchmarks.heldout import data_path, held_out
 from urqa import read_records
-from urqa.audits import audit_records, position_predictor
 from urqa.audits.entity_type import asked_kind, audit_entity_type
 from urqa.audits.overlap import audit_overlap
+from urqa.audits.position import position_predictor
+from urqa.audits.summary import audit_records
 from urqa.audits.tables import details, overview
 from urqa.cli.shell import print_table
 from urqa.taggers import load_tagger

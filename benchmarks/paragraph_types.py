@@ -10,8 +10,9 @@ from pathlib import Path
 
 from benchmarks.heldout import data_path, held_out, is_held_out
 from urqa import Record, read_records
-from urqa.entity_types import NEUTRAL, paragraph_type
 from urqa.entity_types.ner import ner_typing
+from urqa.entity_types.nouns import NEUTRAL
+from urqa.entity_types.rules import paragraph_type
 from urqa.files import read_lines
 
 FILES = {

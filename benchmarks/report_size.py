@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.inputs import tiled
 from urqa import Prediction, Record, build, read_records, report
 from urqa.draws import choose
-from urqa.scoring import Scorer
+from urqa.scoring.scorer import Scorer
 from urqa.suite import find_splits
 
 RECORDS = 12_576

@@ -15,8 +15,8 @@ from urqa.cli.shell import print_table
 from urqa.formats.official import write_records
 from urqa.results import SplitResult, Summary
 from urqa_model import evaluate
-from urqa_model.readers.stepwise import StepwiseReader
-from urqa_model.steps import read_qdmr
+from urqa_model.readers.stepwise.reader import StepwiseReader
+from urqa_model.steps.given import read_qdmr
 
 SCORES = ("em", "f1", "sp_em", "evi_em", "joint_em")
 FLAGS = ("fallback", "no-link", "given-steps")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 
 import msgspec
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
 from urqa.files import Digest, StrPath, atomic_write, file_hash, read_text, write_json
 from urqa.folder import locked
@@ -124,4 +125,4 @@ def _decode(folder: StrPath, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(read_text(path), type=shape)
     except msgspec.DecodeError as error:
-        raise UrqaError(f"{path} is damaged, or is not a urqa checkpoint: {error}.") from error
+        raise UrqaError(f"{path} is damaged, or is not a urqa checkpoint: {explained(error)}.") from error

@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from tests.audits.records import made
 from urqa import UrqaError, audit_bias, debias, probe, read_records
-from urqa.audits import SHORTCUTS
+from urqa.audits.summary import SHORTCUTS
 from urqa.formats.official import write_records
 
 

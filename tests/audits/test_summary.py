@@ -2,7 +2,7 @@ import pytest
 
 from tests.audits.records import made
 from urqa import Fact, Hop, Paragraph
-from urqa.audits import audit_records, flagged_keys
+from urqa.audits.summary import audit_records, flagged_keys
 
 
 def older(answer, id, question="Who was born first, Ada Venn or Bo Tarn?", **fields):

@@ -250,3 +250,14 @@ def test_real_logs(data):
     assert 0 < scores(search, search)["em"] < 100
     beam = scores(data / "musique/sample.jsonl", data / "outputs/beam_retrieval_musique.json", subset=True)
     assert beam["em"] is None and 70 < beam["sp_f1"] < 100
+
+
+def test_a_log_inside_the_run_that_the_report_could_not_read_is_refused(rows, saved, tmp_path):
+    (tmp_path / "predictions").mkdir()
+    log = saved([row | {"result": "x"} for row in rows], "predictions/sample.jsonl")
+    with pytest.raises(UrqaError, match="Move it out"):
+        score("sample", log, answer_key="result", out=tmp_path)
+
+
+def test_a_slice_is_named_after_its_split():
+    assert list(find_splits("hf:owner/name:distractor:validation[:10]")) == ["validation"]

@@ -11,7 +11,8 @@ from urqa.errors import UrqaError
 from urqa.files import file_hash, write_json
 from urqa.formats.official import write_records
 from urqa.runs import read_run
-from urqa.scoring import Scorer, score
+from urqa.scoring.from_files import score
+from urqa.scoring.scorer import Scorer
 from urqa.suite import find_splits
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from urqa.entity_types import NEUTRAL, ner
+from urqa.entity_types import ner
+from urqa.entity_types.nouns import NEUTRAL
 from urqa.record import Paragraph, Record
 from urqa.taggers import Entity
 

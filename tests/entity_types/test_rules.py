@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urqa.entity_types import NEUTRAL, paragraph_type, types
+from urqa.entity_types.nouns import NEUTRAL, types
+from urqa.entity_types.rules import paragraph_type
 from urqa.files import RESOURCES, read_lines
 
 TYPED = [

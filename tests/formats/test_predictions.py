@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from urqa.errors import UrqaError
 from urqa.formats.labels import label_of
-from urqa.formats.predictions import encode_predictions, read_predictions
+from urqa.formats.predictions import read_predictions
+from urqa.formats.predictions.official import encode_predictions
 from urqa.prediction import Prediction
 from urqa.record import Record
 

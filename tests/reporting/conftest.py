@@ -1,7 +1,7 @@
 import pytest
 
 from urqa import Prediction, read_records
-from urqa.scoring import Scorer
+from urqa.scoring.scorer import Scorer
 from urqa.suite import find_splits
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from urqa.entity_types import NEUTRAL, types
+from urqa.entity_types.nouns import NEUTRAL, types
 from urqa.files import RESOURCES, TEMPLATES, read_lines
 from urqa.text import words
 from urqa.values.countries import find_countries

@@ -7,7 +7,7 @@ from benchmarks.intervals import DESIGNS, Case, adjusted, summary
 from urqa.prediction import Prediction
 from urqa.record import Record
 from urqa.results import Questions
-from urqa.scoring import Scorer
+from urqa.scoring.scorer import Scorer
 from urqa.scoring.significance import paired_test
 
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from urqa.errors import UrqaError
 from urqa.prediction import Prediction
 from urqa.record import Fact, Paragraph, Record
-from urqa.scoring import Scorer
+from urqa.scoring.scorer import Scorer
 from urqa.scoring.tables import result_notes, result_tables
 
 TRIPLE = ("Vel", "father", "Tam")

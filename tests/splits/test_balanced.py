@@ -1,6 +1,6 @@
 import pytest
 
-from urqa.audits import position_predictor
+from urqa.audits.position import position_predictor
 from urqa.formats.layouts import to_record
 from urqa.splits import all_splits
 from urqa.splits.balanced import ADDED, balanced_split

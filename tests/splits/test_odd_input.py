@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tests.mutations import dated_records, mutants
 from tests.rewrites.bridge_records import ALBUM, SINGER, comparison, musique
 from urqa import Paragraph, Skip, probe
-from urqa.audits import audit_records
+from urqa.audits.summary import audit_records
 from urqa.rewrites.verdict import check_comparison
 from urqa.splits import all_splits
 from urqa.splits.adversarial import adversarial_split

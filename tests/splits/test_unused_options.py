@@ -1,6 +1,6 @@
 import pytest
 
-from urqa import UrqaError, debias, probe
+from urqa import UrqaError, debias
 
 
 @pytest.mark.parametrize(
@@ -10,7 +10,6 @@ from urqa import UrqaError, debias, probe
         (debias, ["add-related"], {"sentences": "own.txt"}, "--sentences has no effect"),
         (debias, ["balanced", "add-unrelated"], {"templates": "own"}, "--templates has no effect.*: add-related, add2"),
         (debias, ["add-unrelated"], {"ner": "spacy:en_core_web_sm"}, "--ner has no effect"),
-        (probe, ["closed-book", "gold-only"], {"seeds": [1]}, "--seed has no effect.*: counterfactual"),
     ],
 )
 def test_an_option_that_no_chosen_set_uses_is_refused(tmp_path, command, sets, option, message):

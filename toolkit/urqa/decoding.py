@@ -39,6 +39,8 @@ def as_text(data: bytes, name: object) -> str:
 def explained(error: Exception, name: str = "the value") -> str:
     """Why JSON or TOML could not be read, as a clause. `name` is what was being read."""
     text = str(error)
+    if isinstance(error, re.error):
+        return f"{error.pattern!r} is not a regular expression"
     if isinstance(error, RecursionError):
         return f"{name} is nested too deeply"
     if isinstance(error, UnicodeError) or "UTF-8" in text:

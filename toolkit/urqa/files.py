@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TypeVar
 import msgspec
 import xxhash
 
-from urqa.decoding import as_text
+from urqa.decoding import as_text, explained
 from urqa.errors import UrqaError
 
 T = TypeVar("T")
@@ -57,7 +57,9 @@ def read_stored(path: StrPath, type: type[T], *, version: int, expected: str, ad
             raise UrqaError(f"{path} has format version {found}, from a newer urqa. Upgrade urqa to open it.")
         return msgspec.json.decode(text, type=type)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise UrqaError(f"{path} is not {expected}, or is damaged ({error}). {advice}") from error
+        raise UrqaError(
+            f"{path} is not {expected}, or is damaged ({explained(error, 'the file')}). {advice}"
+        ) from error
 
 
 def storable(name: str) -> str:

@@ -18,7 +18,8 @@ from urqa.errors import UrqaError
 from urqa.files import StrPath, file_hash, read_stored
 from urqa.folder import Folder, updating
 from urqa.formats.labels import Label
-from urqa.formats.predictions import encode_predictions, find_predictions, read_keyed_predictions
+from urqa.formats.predictions import find_predictions, read_keyed_predictions
+from urqa.formats.predictions.official import encode_predictions
 from urqa.locations import find_gold, portable_message, way_to
 from urqa.prediction import Prediction
 from urqa.progress import log

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -140,8 +141,13 @@ def check_split(path: Path, hash: str) -> None:
 
 
 def declared(source: StrPath | None, name: str) -> Declaration | None:
-    """What the split `name` declares: in the manifest where `source` is a suite, and otherwise by its built-in name."""
-    entry = read_manifest(source).splits.get(name) if source is not None and is_suite(source) else None
+    """What the split `name` declares: in the manifest where `source` is a suite or a file of one, or else by name."""
+    entry = None
+    if source is not None and is_suite(source):
+        entry = read_manifest(source).splits.get(name)
+    elif source is not None and Path(source).is_file():
+        with suppress(UrqaError):
+            entry = read_manifest(Path(source).parent).splits.get(name)
     return (entry and entry.declaration) or declaration(name)
 
 
@@ -149,6 +155,6 @@ def split_name(source: StrPath) -> str:
     """'suite/add2.seed1.json.gz' gives 'add2.seed1', and 'hf:NAME:validation' gives 'validation'."""
     text = os.fspath(source)
     if isinstance(source, str) and text.startswith("hf:"):
-        return text.rpartition(":")[2].partition("[")[0]
+        return text.partition("[")[0].rpartition(":")[2]
     path = Path(text.removesuffix(".gz"))
     return storable(path.resolve().name if path.is_dir() else path.stem)

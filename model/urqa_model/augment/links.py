@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from urqa.entity_types import paragraph_type
+from urqa.entity_types.rules import paragraph_type
 from urqa.record import Fact, Paragraph, Record
 from urqa.text import find_words, has_words, paragraph_name
 from urqa_model.augment.dice import Dice

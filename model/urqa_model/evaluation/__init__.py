@@ -14,7 +14,7 @@ from urqa.prediction import Failure
 from urqa.progress import log, progress
 from urqa.record import Record
 from urqa.results import Results
-from urqa.scoring import Scorer
+from urqa.scoring.scorer import Scorer
 from urqa.splits import split_family
 from urqa_model.evaluation.journal import Journal
 from urqa_model.evaluation.processes import Processes

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from urqa.errors import needs_extra
-from urqa.prediction import Prediction
+from urqa.prediction import Failure, Prediction
 from urqa.record import Record
-from urqa_model.readers.base import Failure, Reader
+from urqa_model.readers.base import Reader
 
 T = TypeVar("T")
 

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import msgspec
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError, needs_extra
 from urqa.files import StrPath
-from urqa.prediction import Prediction
+from urqa.prediction import Failure, Prediction
 from urqa.record import Record
 from urqa_model.checkpoint import checkpoint_kind
 from urqa_model.evaluation.fingerprint import fingerprint, first_hash
-from urqa_model.readers.base import Failure, Reader
+from urqa_model.readers.base import Reader
 
 Function = Callable[[Record], Prediction | str | Failure]
 System = Reader | Function | StrPath | None
@@ -31,7 +32,7 @@ def load_reader(
         )
     if model == "stepwise" or (model is not None and checkpoint_kind(model) == "stepwise"):
         with needs_extra("model"):
-            from urqa_model.readers.stepwise import StepwiseReader
+            from urqa_model.readers.stepwise.reader import StepwiseReader
 
             adapter = None if model == "stepwise" else model
             return StepwiseReader(adapter, steps=steps, device=device, precision=precision)
@@ -78,7 +79,7 @@ def _checked(outcome: object, record: Record) -> Prediction:
     try:
         return msgspec.convert(msgspec.to_builtins(outcome, enc_hook=_plain), Prediction)
     except (msgspec.ValidationError, TypeError) as error:
-        raise UrqaError(f"The function returned a malformed Prediction for {record.id}: {error}.") from error
+        raise UrqaError(f"The function returned a malformed Prediction for {record.id}: {explained(error)}.") from error
 
 
 def _plain(value: object) -> object:

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
 from urqa_model.training.schedule import Schedule
 
@@ -92,4 +93,4 @@ def choose_settings(preset: str, changes: dict[str, Any]) -> Settings:
     try:
         return msgspec.convert(wanted, Settings)
     except msgspec.ValidationError as error:
-        raise UrqaError(f"Bad training setting: {error}.") from error
+        raise UrqaError(f"Bad training setting: {explained(error)}.") from error

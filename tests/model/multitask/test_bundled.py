@@ -1,6 +1,6 @@
 import pytest
 
-from urqa.scoring import Scorer
+from urqa.scoring.scorer import Scorer
 from urqa_model.multitask.selection import MAX_PARAGRAPHS
 from urqa_model.multitask.settings import PRESETS
 from urqa_model.readers.multitask import BUNDLED, MultiTaskReader

@@ -8,7 +8,7 @@ from benchmarks.baselines.stock_bigbird import StockBigBird
 from urqa.errors import UrqaError
 from urqa.rearrange import with_paragraphs
 from urqa.record import Paragraph
-from urqa.scoring import Scorer
+from urqa.scoring.scorer import Scorer
 from urqa_model.multitask import decoding
 from urqa_model.readers.multitask import MultiTaskReader
 

@@ -29,7 +29,7 @@ def build(
     source: Source, out: StrPath, *, seeds: Iterable[int] | None = None, format: FileFormat | None = None
 ) -> Built:
     """Write the five debiased sets and the adversarial one, and audit the original for shortcuts."""
-    from urqa.audits import audit_records
+    from urqa.audits.summary import audit_records
 
     records = _read(source)
     splits = [*prefixed_splits(Chooser()), balanced_split(), all_splits()["adversarial"]]
@@ -95,9 +95,7 @@ def probe(
 ) -> Built:
     """Write the probes that `sets` names, or all of them."""
     probes = [split for split in all_splits().values() if split.kind == "probe"]
-    splits = probes if sets is None else _named(sets, probes)
-    _refuse_unused("--seed", seeds, [split.name for split in probes if split.seeded], splits)
-    return _write(_read(source), out, splits, seeds, format)
+    return _write(_read(source), out, probes if sets is None else _named(sets, probes), seeds, format)
 
 
 def _read(source: Source) -> list[Record]:

@@ -42,7 +42,7 @@ from urqa.suite import (
 from urqa.version import VERSION
 
 if TYPE_CHECKING:
-    from urqa.audits import SplitAudit
+    from urqa.audits.summary import SplitAudit
 
 DEFAULT_SEEDS = (1, 2, 3, 4, 5)
 

@@ -8,7 +8,8 @@ from urqa.errors import UrqaError
 from urqa.progress import log
 
 if TYPE_CHECKING:
-    from urqa.audits import Audit, SplitAudit
+    from urqa.audits.inputs import Audit
+    from urqa.audits.summary import SplitAudit
 
 # Apart from 1 (bad input) and 2 (bad usage), so that a CI job can tell them apart.
 OVER_LIMIT = 3
@@ -48,7 +49,8 @@ def command(
     ] = None,
 ) -> None:
     """Measure a dataset's shortcuts, answer priors and label faults."""
-    from urqa.audits import SHORTCUTS, audit_bias
+    from urqa.audits.inputs import audit_bias
+    from urqa.audits.summary import SHORTCUTS
 
     limits = dict(map(_limit, threshold or ()))
     dropped = [*(SHORTCUTS if shortcut_free else ()), *(without or ())]

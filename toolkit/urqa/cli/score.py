@@ -42,7 +42,7 @@ def command(
     subset: Annotated[bool, typer.Option("--subset", help="Score only the questions that have a prediction.")] = False,
 ) -> None:
     """Score predictions as the official scorers do, with each split's drop against the original."""
-    from urqa.scoring import score
+    from urqa.scoring.from_files import score
 
     results = score(
         gold, predictions, aliases=aliases, out=out, audit=audit, answer_key=answer_key, dataset=dataset, subset=subset

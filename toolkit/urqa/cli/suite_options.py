@@ -9,7 +9,7 @@ import typer
 from urqa.cli.shell import print_table
 
 if TYPE_CHECKING:
-    from urqa.building import Built
+    from urqa.building.writing import Built
     from urqa.suite import SplitEntry
 
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The suite to create or add to.")]

@@ -15,7 +15,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, NamedTuple, TypeVar
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from urqa.datasets import DATASETS, Signs, recognise
+from urqa.datasets import DATASETS, recognise
+from urqa.datasets.base import Signs
 from urqa.datasets.musique import type_in_id
 from urqa.errors import UrqaError
 from urqa.files import file_hash

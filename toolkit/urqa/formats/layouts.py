@@ -8,7 +8,8 @@ from typing import Any
 
 import msgspec
 
-from urqa.datasets import DATASETS, Signs, named_dataset, recognise
+from urqa.datasets import DATASETS, named_dataset, recognise
+from urqa.datasets.base import Signs
 from urqa.datasets.musique import type_in_id
 from urqa.decoding import explained
 from urqa.files import Digest

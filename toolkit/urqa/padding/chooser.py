@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 from urqa.draws import draws
-from urqa.entity_types import NEUTRAL, paragraph_type
+from urqa.entity_types.nouns import NEUTRAL
+from urqa.entity_types.rules import paragraph_type
 from urqa.files import Digest, StrPath
 from urqa.padding.pools import NAME, Pool, answer_phrases, related_pools, unrelated_pool
 from urqa.record import Record

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from urqa.audits import SplitAudit, audit_position, audit_records
-from urqa.audits.position import Position
+from urqa.audits.position import Position, audit_position
+from urqa.audits.summary import SplitAudit, audit_records
 from urqa.errors import UrqaError
 from urqa.files import has_hash
 from urqa.formats import read_records

@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import msgspec
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
 from urqa.files import RESOURCES, TEMPLATES, read_text
 
@@ -60,7 +61,9 @@ def templates() -> dict[str, Template]:
         for relation, template in loaded.items():
             _validate(relation, template)
     except (msgspec.DecodeError, re.error) as error:
-        raise UrqaError(f"{TEMPLATE_FILE} is malformed: {error}. Its first lines describe the format.") from error
+        raise UrqaError(
+            f"{TEMPLATE_FILE} is malformed: {explained(error)}. Its first lines describe the format."
+        ) from error
     return loaded
 
 

@@ -1,14 +1,17 @@
 """Where an official score is not what it seems. The figures stay official, and these say why to doubt them."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
 
-from urqa.datasets import DATASETS
+from urqa.datasets import DATASETS, recognise, signs_of
+from urqa.datasets.base import Dataset
 from urqa.formats.labels import Label
 from urqa.prediction import Prediction
+from urqa.record import Record
 from urqa.scoring.aliases import Aliases
 from urqa.scoring.metrics import normalize
 from urqa.scoring.sheet import Sheet, official_answers
@@ -71,3 +74,18 @@ def _lookalikes(predicted: Iterable[str], gold: Iterable[str], form: Callable[[s
         if form(text) not in exact and (twin := composed.get(form(unicodedata.normalize("NFC", text)))):
             return text, twin
     return None
+
+
+def why_this_scorer(labels: Sequence[Label], first: Record, named: Dataset | None) -> str:
+    if named:
+        return f"Scored with {named.scorer}, because --dataset names it."
+    other = "score --dataset chooses another."
+    counts = Counter(label.dataset for label in labels)
+    if len(counts) > 1:
+        shares = "; ".join(f"{count:,} with {DATASETS[name].scorer}" for name, count in counts.most_common())
+        return f"The gold mixes datasets, so each question has its own scorer: {shares}. {other}"
+    dataset, (shown, reason) = DATASETS[first.dataset], recognise(signs_of(first))
+    note = f"Scored with {dataset.scorer}, because {reason if shown is dataset else 'its rows show that dataset'}."
+    if listing := sum(label.aliases_count for label in labels if not dataset.counts_aliases):
+        note += f" {listing:,} questions list several gold answers, and each counts."
+    return f"{note} {other}"

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from urqa.datasets import DATASETS, Dataset, dataset_called, recognise, signs_of
+from urqa.datasets import dataset_called
+from urqa.datasets.base import Dataset
 from urqa.errors import UrqaError
 from urqa.files import StrPath
 from urqa.formats import Source, source_name, stream_records
@@ -99,7 +100,7 @@ class _Job:
         if self.subset:
             labels = [label for label in labels if label.key in said.predictions or label.key in said.failed]
             said.notes.append(f"Only the {len(labels):,} predicted questions of {len(gold.labels):,} are scored")
-        self.scorer.save_predictions(name, labels, said.predictions, read_from=file)
+        self.scorer.save_predictions(name, labels, said.predictions, read_from=file, plain=said.plain)
         result = self.scorer.add_labels(name, labels, said.predictions, gold.hash, failed=said.failed)
         self.notes += [
             f"{count:,} failed in {name}: {why}" for why, count in Counter(said.failed.values()).most_common(3)
@@ -125,24 +126,8 @@ class _Job:
             gold = read_labels(source, trusted=built)
         if not built:
             _check_gold(name, source, gold)
-        if not self.notes:
-            self.notes.append(self._why_this_scorer(gold))
+        self.scorer.explain(gold.labels, gold.first, self.dataset)
         return gold
-
-    def _why_this_scorer(self, gold: Gold) -> str:
-        if self.dataset:
-            return f"Scored with {self.dataset.scorer}, because --dataset names it."
-        counts = Counter(label.dataset for label in gold.labels)
-        if len(counts) > 1:
-            shares = "; ".join(f"{count:,} with {DATASETS[name].scorer}" for name, count in counts.most_common())
-            return f"The gold mixes datasets, so questions are scored by their own: {shares}. --dataset chooses one."
-        dataset, (shown, reason) = DATASETS[gold.first.dataset], recognise(signs_of(gold.first))
-        listing = sum(label.aliases_count for label in gold.labels if not dataset.counts_aliases)
-        return (
-            f"Scored with {dataset.scorer}, because {reason if shown is dataset else 'its rows show that dataset'}. "
-            + f"{listing:,} questions list several gold answers, and each counts. " * bool(listing)
-            + "--dataset chooses another scorer."
-        )
 
 
 def _from_dict(source: Source, answers: Answers) -> Submitted:

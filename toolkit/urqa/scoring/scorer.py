@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from urqa import runs
+from urqa.datasets.base import Dataset
 from urqa.errors import UrqaError
 from urqa.files import Digest, StrPath
 from urqa.folder import Folder
@@ -21,7 +22,7 @@ from urqa.progress import log
 from urqa.record import Record
 from urqa.results import Questions, Results, SplitResult
 from urqa.scoring.aliases import read_aliases
-from urqa.scoring.cautions import cautions
+from urqa.scoring.cautions import cautions, why_this_scorer
 from urqa.scoring.intervals import METHOD
 from urqa.scoring.pairing import Original, Pairing
 from urqa.scoring.sheet import Columns, Sheet, score_questions
@@ -65,6 +66,7 @@ class Scorer:
         self._warned: set[str] = set()
         self._unscored: dict[str, str] = {}
         self._complete = True
+        self._why: list[str] = []
 
     def __enter__(self) -> Self:
         with ExitStack() as on_error:
@@ -102,6 +104,7 @@ class Scorer:
             return None
         self.audit(name, records)
         labels = [label_of(record) for record in records]
+        self.explain(labels, records[0])
         in_files = dict(predictions)
         for record in records:
             if record.key in predictions:
@@ -113,10 +116,14 @@ class Scorer:
             result.notes += notes
         return result
 
+    def explain(self, labels: Sequence[Label], first: Record, named: Dataset | None = None) -> None:
+        """Have the results say which scorer the first split got, and why."""
+        self._why = self._why or [why_this_scorer(labels, first, named)]
+
     def audit(self, name: str, records: Sequence[Record]) -> None:
         """Flag the questions of the original, or of a split that stands alone, before it is added."""
         if self.audits and (name == "original" or not self._splits) and any(record.labelled for record in records):
-            from urqa.audits import flagged_keys
+            from urqa.audits.summary import flagged_keys
 
             self._flagged = {audit: set(keys) for audit, keys in flagged_keys(records).items()}
 
@@ -127,12 +134,15 @@ class Scorer:
         predictions: Mapping[str, Prediction],
         *,
         read_from: Path | None = None,
+        plain: bool = True,
     ) -> None:
-        """Write predictions into the run, unless that is where they were read from."""
-        if self._folder and not (
-            read_from and read_from.parent.resolve() == (self._folder.path / runs.PREDICTIONS).resolve()
-        ):
+        """Write predictions into the run, unless that is where they were read from and the file is `plain`."""
+        if self._folder is None:
+            return
+        if not read_from or read_from.parent.resolve() != (self._folder.path / runs.PREDICTIONS).resolve():
             runs.write_predictions(self._folder, name, labels, predictions)
+        elif not plain:
+            raise UrqaError(f"{read_from} lies where the run keeps predictions by id. Move it out, or change --out.")
 
     def skip(self, name: str, reason: str) -> None:
         """List a split in the results as not scored."""
@@ -238,7 +248,7 @@ class Scorer:
             splits=self._splits,
             families=[seeds.folded() for seeds in self._families.values()],
             unscored=self._unscored,
-            notes=list(notes),
+            notes=[*self._why, *notes] if self._splits else list(notes),
         )
         if self._folder:
             runs.write_results(self._folder, results, self._gold)

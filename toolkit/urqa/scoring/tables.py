@@ -63,7 +63,7 @@ def result_notes(results: Results) -> list[str]:
             about[f"the predictions are identical to the original's: {IDENTICAL_CAUSES}"].append(name)
     for name, reason in results.unscored.items():
         about[f"not scored, because {reason}"].append(name)
-    notes = [] if results.complete else ["INCOMPLETE: the system failed on some questions. Run it again to finish."]
+    notes = [] if results.complete else ["INCOMPLETE: the system failed on some questions. The notes below say why."]
     if results.left_out:
         notes.append(f"{results.left_out:,} questions that the system was trained on are left out.")
     if tasks := dict.fromkeys(task for split in results.splits for task in split.not_predicted):

@@ -14,6 +14,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
 from urqa.files import StrPath, file_hash, storable
 from urqa.formats.jsonfile import JsonFile
@@ -86,7 +87,7 @@ def _read(path: StrPath) -> list[_Question]:
         file = msgspec.convert(JsonFile(path).whole(), _File)
     except msgspec.ValidationError as error:
         raise UrqaError(
-            f"{path} is not a BPB contrast set for HotpotQA, which is SQuAD JSON ({error}). "
+            f"{path} is not a BPB contrast set for HotpotQA, which is SQuAD JSON: {explained(error, 'the file')}. "
             "Give the file whose name ends in contrast_set.json or sample_validated.json."
         ) from error
     questions: dict[str, _Question] = {}
@@ -133,12 +134,13 @@ def _make(record: Record, seed: int, *, by_source: _BySource, validated: bool) -
             answer_aliases=question.accepted[1:],
             rule=_id_parts(question.id)["transformation"],
             verified=validated,
-            facts=None,
-            evidences=None,
+            # The official scorers stop at a record without these keys.
+            facts=None if record.facts is None else [],
+            evidences=None if record.evidences is None else [],
             derivation=None,
             hops=None,
             answer_id=None,
-            evidences_id=None,
+            evidences_id=None if record.evidences_id is None else [],
             entity_ids=None,
         )
         for question in by_source[record.id]

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
 from urqa.files import TEMPLATES, read_text
 
@@ -114,7 +115,9 @@ def _rules() -> _Rules:
             [(re.compile(pattern), replacement) for pattern, replacement in file.repairs.items()],
         )
     except (tomllib.TOMLDecodeError, msgspec.ValidationError, re.error) as error:
-        raise UrqaError(f"{path} is malformed: {error}. Its opening comment describes the format.") from error
+        raise UrqaError(
+            f"{path} is malformed: {explained(error)}. Its opening comment describes the format."
+        ) from error
     except KeyError as error:
         raise UrqaError(f"{path} uses the context {error}, which [contexts] does not define.") from error
 

@@ -29,7 +29,8 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """When do question decompositions help a reader? (Wei et al., 2023)"""
-    from urqa_model.studies.decompositions import SEEDS, SIZES, STRATEGIES, study_decompositions
+    from urqa_model.studies.decompositions import SEEDS, SIZES, study_decompositions
+    from urqa_model.studies.decompositions.strategies import STRATEGIES
     from urqa_model.studies.decompositions.tables import study_notes, study_tables
 
     study = study_decompositions(

@@ -9,6 +9,7 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
 from urqa.files import TEMPLATES, read_text
 from urqa_model.readers.stepwise.plans import Test
@@ -176,4 +177,4 @@ def _read(name: str, shape: type[T]) -> T:
     try:
         return msgspec.toml.decode(read_text(FOLDER / name), type=shape)
     except msgspec.MsgspecError as error:
-        raise UrqaError(f"{FOLDER / name}: {error}") from error
+        raise UrqaError(f"{FOLDER / name}: {explained(error)}.") from error

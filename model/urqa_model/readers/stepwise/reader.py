@@ -9,10 +9,10 @@ import msgspec
 
 from urqa.errors import needs_extra
 from urqa.files import Digest, StrPath, file_hash
-from urqa.prediction import Prediction
+from urqa.prediction import Failure, Prediction
 from urqa.record import Record
 from urqa_model.checkpoint import Checkpoint, question_digests, read_checkpoint, read_weights
-from urqa_model.readers.base import Failure, Reader
+from urqa_model.readers.base import Reader
 from urqa_model.readers.stepwise.adapter import BUNDLED, KIND, Adapter
 from urqa_model.readers.stepwise.findings import ReadSpans
 from urqa_model.readers.stepwise.following import GivenSteps

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
 from urqa.files import StrPath
 from urqa.formats.jsonfile import decode
@@ -88,7 +89,7 @@ def _convert(value: Any, shape: type[T], path: StrPath, place: str) -> T:
         return msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
         raise UrqaError(
-            f"{path}, {place}: {error}. Give DROP in its own layout, or as rows with "
+            f"{path}, {place}: {explained(error)}. Give DROP in its own layout, or as rows with "
             f"{', '.join(_Row.__struct_fields__)}."
         ) from error
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from urqa.decoding import explained
 from urqa.errors import UrqaError
 from urqa_model.training.schedule import Count
 
@@ -46,4 +47,4 @@ def preset_with(name: str, **changes: Any) -> Preset:
     try:
         return Preset(preset.models, msgspec.convert(msgspec.structs.asdict(preset.settings) | given, Settings))
     except msgspec.ValidationError as error:
-        raise UrqaError(f"A setting is out of range: {error}.") from error
+        raise UrqaError(f"A setting is out of range: {explained(error)}.") from error

@@ -80,7 +80,7 @@ class Trials:
         try:
             outcome = msgspec.json.decode(path.read_bytes(), type=Outcome)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise UrqaError(f"{path} is damaged or is not a trial ({error}). Move it away and run again.") from error
+            raise UrqaError(f"{path} is damaged or is not a trial. Move it away and run again.") from error
         was, now = msgspec.structs.asdict(outcome.settings), msgspec.structs.asdict(self._settings)
         was |= {"the format": outcome.format_version, "the data's hash": outcome.data_hash}
         now |= {"the format": FORMAT_VERSION, "the data's hash": self._hashes.get(outcome.trial.dataset)}

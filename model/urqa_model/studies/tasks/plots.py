@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from urqa.audits import audit_position
 from urqa.audits.plots import position_plots
+from urqa.audits.position import audit_position
 from urqa.record import Record
 from urqa_model.studies.tasks.design import LABELS
 from urqa_model.studies.tasks.results import Row, TaskStudy

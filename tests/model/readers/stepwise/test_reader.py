@@ -8,7 +8,7 @@ from urqa.errors import UrqaError
 from urqa.prediction import Prediction
 from urqa.record import Paragraph, Record
 from urqa.scoring.metrics import normalize
-from urqa_model.readers.stepwise import StepwiseReader
+from urqa_model.readers.stepwise.reader import StepwiseReader
 
 pytest.importorskip("torch")
 

@@ -16,9 +16,8 @@ import urqa
 from urqa.files import write_json
 from urqa.formats.official import official_row
 from urqa_model import study_tasks
-from urqa_model.studies.tasks import TaskStudy
 from urqa_model.studies.tasks.design import FIFTH, TASKS
-from urqa_model.studies.tasks.results import Figure
+from urqa_model.studies.tasks.results import Figure, TaskStudy
 from urqa_model.studies.tasks.trials import mixture
 
 

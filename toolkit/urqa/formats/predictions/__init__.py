@@ -45,6 +45,8 @@ class Submitted:
     failed: dict[str, str] = field(default_factory=dict)
     # The answers that are replies which the server cut off.
     cut_off: set[str] = field(default_factory=set)
+    # Whether the file says by itself, without the gold or an option, what it was read as.
+    plain: bool = True
     # What had to be decided in reading it.
     notes: list[str] = field(default_factory=list)
 
@@ -81,6 +83,7 @@ def _read(path: StrPath, keys: Sequence[str], gold: Sequence[Label], answer_key:
     chooser = Chooser(log, [labels.get(key) for key in matching.keys], matching.columns)
     columns = chooser.columns(answer_key)
     submitted = Submitted({}, notes=[*filter(None, [matching.note]), *chooser.notes])
+    submitted.plain = answer_key is None and matching.by_id
     cells = zip(*(log.column(columns.get(task)) for task in TASK_TYPES), strict=True)
     for place, key, (answer, *others) in zip(log.places, matching.keys, cells, strict=True):
         if isinstance(answer, Failure):

@@ -24,7 +24,7 @@ class Matching(NamedTuple):
     keys: list[str]
     # The columns that say which question a row is about.
     columns: list[str]
-    # How the rows were matched, unless by id.
+    by_id: bool = False
     note: str | None = None
 
 
@@ -45,7 +45,7 @@ def match_rows(log: Log, keys: Sequence[str], gold: Sequence[Label]) -> Matching
     agreeing = sum(not question or question_of.get(id, "") in question for id, question in known)
     if sum(question in of_question for question in asked) > agreeing:
         note = f"Rows were matched by their {question_column!r}, since their ids do not fit the gold's"
-        return Matching(_paired(log, asked, of_question, "question"), columns, note if id_column else None)
+        return Matching(_paired(log, asked, of_question, "question"), columns, note=note if id_column else None)
     if 2 * agreeing < len(known):
         id, question = next(pair for pair in known if pair[1] and question_of[pair[0]] not in pair[1])
         raise UrqaError(
@@ -53,11 +53,11 @@ def match_rows(log: Log, keys: Sequence[str], gold: Sequence[Label]) -> Matching
             f"{show(question_of[id])} in the gold. The predictions may be for another dataset or split."
         )
     if not known and _carries_answers_of(log, gold):
-        return Matching(list(keys), columns, "Rows were matched by their order, which their gold answers confirm")
+        return Matching(list(keys), columns, note="Rows were matched by their order, which their gold answers confirm")
     if id_column is None:
         cause = "no question matches the gold" if question_column else "the rows have no id and no question"
         raise UrqaError(f"{log.path}: {cause}, so they cannot be paired with it. Its columns are:{log.listing()}")
-    return Matching(_paired(log, ids, of_id, "id"), columns)
+    return Matching(_paired(log, ids, of_id, "id"), columns, by_id=True)
 
 
 def question_key(question: str) -> str:
