@@ -4,8 +4,8 @@ from collections import Counter
 
 from benchmarks.heldout import held_out
 from urqa import Record
+from urqa.core.split import Skip
 from urqa.splits.adversarial import adversarial_split
-from urqa.splits.base import Skip
 
 
 def report(name: str, records: list[Record]) -> None:

@@ -14,7 +14,7 @@ from urqa.audits.position import position_predictor
 from urqa.audits.summary import audit_records
 from urqa.audits.tables import details, overview
 from urqa.cli.shell import print_table
-from urqa.taggers import load_tagger
+from urqa.text.taggers import load_tagger
 
 FILES = {"2Wiki": "2wiki/dev.json", "HotpotQA": "hotpotqa/dev_distractor.json", "MuSiQue": "musique/sample.jsonl"}
 HOTPOTQA = ("train.json", "dev_distractor.json", "dev_gold_present.json")

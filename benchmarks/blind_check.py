@@ -14,10 +14,10 @@ from pathlib import Path
 
 from benchmarks.heldout import held_out
 from urqa import Record, Skip
-from urqa.draws import draws
-from urqa.files import read_lines
-from urqa.scoring.metrics import normalize
-from urqa.splits import all_splits
+from urqa.core.seeded import draws
+from urqa.datasets.metrics import normalize
+from urqa.runtime.files import read_lines
+from urqa.splits.registry import all_splits
 
 ANSWERS = Path(__file__).with_name("blind_answers")
 # name: (split, data, questions)

@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from benchmarks.heldout import held_out
 from urqa import Paragraph, Record, build, read_records, score
-from urqa.draws import draws
-from urqa.files import write_json
+from urqa.core.seeded import draws
 from urqa.formats.columns import arrow_schema, column_row
 from urqa.formats.official import official_row
-from urqa.suite import find_splits
+from urqa.runtime.files import write_json
+from urqa.suites.manifest import find_splits
 
 
 def tiled(size: int) -> list[Record]:

@@ -19,11 +19,11 @@ import urqa
 from benchmarks.heldout import held_out
 from urqa.cli.score import print_results
 from urqa.cli.shell import print_table
-from urqa.rearrange import with_paragraphs
-from urqa.suite import find_splits
+from urqa.edit.rearrange import with_paragraphs
+from urqa.suites.manifest import find_splits
 from urqa_model import evaluate
-from urqa_model.multitask.labels import find_labels
-from urqa_model.readers.multitask import MultiTaskReader
+from urqa_model.readers.multitask.labels import find_labels
+from urqa_model.readers.multitask.reader import MultiTaskReader
 
 DEV = {"2Wiki": "2wiki/dev.json", "HotpotQA": "hotpotqa/dev_distractor.json"}
 

@@ -13,7 +13,7 @@ from urqa import Record, read_records
 from urqa.entity_types.ner import ner_typing
 from urqa.entity_types.nouns import NEUTRAL
 from urqa.entity_types.rules import paragraph_type
-from urqa.files import read_lines
+from urqa.runtime.files import read_lines
 
 FILES = {
     "2wiki": ["2wiki/dev.json", "2wiki/train.json"],

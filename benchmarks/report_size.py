@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.inputs import tiled
 from urqa import Prediction, Record, build, read_records, report
-from urqa.draws import choose
+from urqa.core.seeded import choose
 from urqa.scoring.scorer import Scorer
-from urqa.suite import find_splits
+from urqa.suites.manifest import find_splits
 
 RECORDS = 12_576
 

@@ -4,10 +4,10 @@ from collections import Counter
 
 from benchmarks.heldout import held_out
 from urqa import Record
-from urqa.rewrites.counterfactual import counterfactual
-from urqa.rewrites.hops import check_hop, count_hops
-from urqa.rewrites.prune import prune
-from urqa.splits.base import Skip
+from urqa.chains.sources import check_hop, count_hops
+from urqa.core.split import Skip
+from urqa.splits.adversarial.prune import prune
+from urqa.splits.counterfactual.changing import counterfactual
 
 FILES = ("2wiki/dev.json", "musique/sample.jsonl", "hotpotqa/dev_distractor.json")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from urqa.formats import read_records
+from urqa.formats.records import read_records
 
 settings.register_profile("urqa", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("urqa")

@@ -7,7 +7,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from tests.rewrites.bridge_records import bridge, comparison
-from urqa.record import Fact, Paragraph
+from urqa.core.record import Fact, Paragraph
 
 NUMBERS = [
     "19021981", "190219812003", "0", "00", "0000", "1", "99", "999", "1099", "9999", "2020", "9" * 30, "7" * 5000,

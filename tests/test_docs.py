@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 
 import urqa
-from urqa.files import write_json
-from urqa.suite import find_splits
+from urqa.runtime.files import write_json
+from urqa.suites.manifest import find_splits
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from urqa import UrqaError
-from urqa.parallel import forked
+from urqa.runtime.parallel import forked
 
 
 @pytest.mark.parametrize("processes", [0, 2])

@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from urqa.errors import UrqaError
-from urqa.taggers import load_tagger
+from urqa.core.errors import UrqaError
+from urqa.text.taggers import load_tagger
 
 pytest_plugins = ["tests.flair_fixture"]
 

@@ -10,18 +10,18 @@ import torch
 from accelerate.utils import send_to_device
 from torch.nn import functional
 
-from urqa.rearrange import with_paragraphs
-from urqa.record import Record
-from urqa_model.adapters import load_trained
-from urqa_model.checkpoint import read_checkpoint, read_weights
-from urqa_model.hub import quiet_transformers
-from urqa_model.multitask.batch import Batch, make_batch
-from urqa_model.multitask.decoding import Reading, all_pairs, decode, related, spell_triples
-from urqa_model.multitask.description import KIND, RANKER, Description
-from urqa_model.multitask.encoder import load_pretrained
-from urqa_model.multitask.features import Features
-from urqa_model.multitask.network import Network
-from urqa_model.readers.multitask import BUNDLED, MultiTaskReader
+from urqa.core.record import Record
+from urqa.edit.rearrange import with_paragraphs
+from urqa_model.nn.adapters import load_trained
+from urqa_model.nn.checkpoint import read_checkpoint, read_weights
+from urqa_model.nn.hub import quiet_transformers
+from urqa_model.readers.multitask.batch import Batch, make_batch
+from urqa_model.readers.multitask.decoding import Reading, all_pairs, decode, related, spell_triples
+from urqa_model.readers.multitask.description import KIND, RANKER, Description
+from urqa_model.readers.multitask.encoder import load_pretrained
+from urqa_model.readers.multitask.features import Features
+from urqa_model.readers.multitask.network import Network
+from urqa_model.readers.multitask.reader import BUNDLED, MultiTaskReader
 
 # The paper's batch of 32 is 8 accumulated passes of 4.
 BATCH = 4

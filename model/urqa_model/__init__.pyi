@@ -2,12 +2,12 @@ from .evaluation import evaluate
 from .evaluation.systems import FunctionReader
 from .readers.base import Failure, Reader
 from .readers.llm import EndpointReader
-from .readers.multitask import MultiTaskReader
+from .readers.multitask.reader import MultiTaskReader
+from .readers.multitask.training import train
 from .readers.stepwise import StepwiseReader
 from .readers.stepwise.training import train_stepwise
 from .studies.decompositions import study_decompositions
 from .studies.tasks import study_tasks
-from .training.multitask import train
 
 __all__ = [
     "EndpointReader",

@@ -2,7 +2,7 @@ import pytest
 
 from tests.audits.records import made
 from urqa.audits.entity_type import asked_kind, audit_entity_type
-from urqa.taggers import Entity
+from urqa.text.taggers import TaggedSpan
 
 
 @pytest.mark.parametrize(
@@ -56,7 +56,7 @@ def test_a_tagger_replaces_the_rules_for_places():
     record = made("Where is it?", "Dorvash", [["It stands in Dorvash, Kalemsar, in Gothic Style."]])
 
     def tagger(texts):
-        return [[Entity(13, 20, "GPE"), Entity(22, 30, "LOC"), Entity(35, 47, "NORP")] for _ in texts]
+        return [[TaggedSpan(13, 20, "GPE"), TaggedSpan(22, 30, "LOC"), TaggedSpan(35, 47, "NORP")] for _ in texts]
 
     assert audit_entity_type([record]).gold.flagged == 0
     assert audit_entity_type([record], tagger).gold.flagged == 1

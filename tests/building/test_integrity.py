@@ -8,9 +8,10 @@ import pytest
 import yaml
 
 import urqa
-from urqa import UrqaError, files
-from urqa.files import Digest, file_hash, write_json
-from urqa.suite import find_splits, read_manifest
+from urqa import UrqaError
+from urqa.runtime import files
+from urqa.runtime.files import Digest, file_hash, write_json
+from urqa.suites.manifest import find_splits, read_manifest
 from urqa_model import evaluate
 
 

@@ -8,9 +8,9 @@ import sys
 import pytest
 
 from urqa import UrqaError, adversarial, debias, probe, read_records
-from urqa.files import file_hash
-from urqa.folder import updating
-from urqa.suite import find_splits, read_manifest
+from urqa.runtime.files import file_hash
+from urqa.runtime.folder import updating
+from urqa.suites.manifest import find_splits, read_manifest
 
 
 def contents(folder):

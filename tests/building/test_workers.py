@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from urqa import build, probe
-from urqa.suite import read_manifest
+from urqa.suites.manifest import read_manifest
 
 pytestmark = pytest.mark.skipif(
     sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="workers need Linux and two cores"

@@ -8,8 +8,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from urqa import UrqaError, progress
+from urqa import UrqaError
 from urqa.cli.shell import print_json, print_table, say
+from urqa.runtime.logs import progress
 
 # Sets the window's title, clears the screen by a C1 control, reverses the text and overwrites the line.
 HOSTILE = "é\x1b]0;x\x07\x9b2J\u202e\u2066\x7f\r\nz"

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 import urqa
 from urqa import UrqaError, read_records, score
 from urqa.formats.official import official_row, write_records
-from urqa.suite import find_splits
+from urqa.suites.manifest import find_splits
 
 CASES = Path(__file__).parents[1] / "cases"
 

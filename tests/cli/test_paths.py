@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import urqa
-from urqa.files import RESOURCES
+from urqa.runtime.files import RESOURCES
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")

@@ -7,13 +7,13 @@ import pytest
 from msgspec.structs import replace
 
 import urqa
-from urqa.errors import UrqaError
-from urqa.files import file_hash, write_json
+from urqa.core.errors import UrqaError
 from urqa.formats.official import write_records
-from urqa.runs import read_run
+from urqa.runtime.files import file_hash, write_json
 from urqa.scoring.from_files import score
+from urqa.scoring.runs import read_run
 from urqa.scoring.scorer import Scorer
-from urqa.suite import find_splits
+from urqa.suites.manifest import find_splits
 
 
 @pytest.fixture(scope="module")

@@ -1,9 +1,9 @@
 import pytest
 
+from urqa.core.record import Paragraph, Record
 from urqa.entity_types import ner
 from urqa.entity_types.nouns import NEUTRAL
-from urqa.record import Paragraph, Record
-from urqa.taggers import Entity
+from urqa.text.taggers import TaggedSpan
 
 pytest_plugins = ["tests.flair_fixture"]
 
@@ -14,7 +14,7 @@ PAINTER = Paragraph("Ivo Senn", ["Ivo Senn, a painter, lived by the sea."])
 
 def typed(monkeypatch, label, question, paragraphs, type=None):
     """The types when the tagger gives `label` to the first eight characters of every paragraph."""
-    entities = [Entity(0, 8, label)] if label else []
+    entities = [TaggedSpan(0, 8, label)] if label else []
     monkeypatch.setattr(ner, "load_tagger", lambda spec: lambda texts: [entities for _ in texts])
     return ner.ner_typing("spacy:any")(Record(id="1", question=question, paragraphs=paragraphs, type=type))
 

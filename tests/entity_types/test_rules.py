@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from urqa.entity_types.nouns import NEUTRAL, types
 from urqa.entity_types.rules import paragraph_type
-from urqa.files import RESOURCES, read_lines
+from urqa.runtime.files import RESOURCES, read_lines
 
 TYPED = [
     ("Ada Vey", "Ada Vey( born 3 May 1950) is a British film director.", "person"),

@@ -4,13 +4,14 @@ import pytest
 from msgspec.structs import replace
 
 from urqa import probe
-from urqa.errors import UrqaError
-from urqa.files import file_hash
-from urqa.formats import labels, read_records
+from urqa.core.errors import UrqaError
+from urqa.formats import labels
 from urqa.formats.labels import label_of, read_labels
 from urqa.formats.official import official_row, write_records
-from urqa.splits import all_splits
-from urqa.suite import find_splits
+from urqa.formats.records import read_records
+from urqa.runtime.files import file_hash
+from urqa.splits.registry import all_splits
+from urqa.suites.manifest import find_splits
 
 OFFICIAL = ["2wiki/dev.json", "2wiki/test.json", "hotpotqa/dev_fullwiki.json", "musique/sample.jsonl"]
 

@@ -3,7 +3,7 @@ import pytest
 from msgspec.structs import replace
 
 from urqa import UrqaError, build, probe, read_records
-from urqa.suite import find_splits, read_manifest
+from urqa.suites.manifest import find_splits, read_manifest
 
 each_format = pytest.mark.parametrize("format", ["jsonl", "parquet"])
 

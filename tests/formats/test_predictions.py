@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urqa.errors import UrqaError
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Prediction
+from urqa.core.record import Record
 from urqa.formats.labels import label_of
 from urqa.formats.predictions import read_predictions
 from urqa.formats.predictions.official import encode_predictions
-from urqa.prediction import Prediction
-from urqa.record import Record
 
 ANSWERS = {"a": 'Tam, "the Old"', "b": "1838"}
 FILES = {

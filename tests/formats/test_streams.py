@@ -7,11 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from urqa import UrqaError, read_records
-from urqa.decoding import as_text
 from urqa.formats import jsonfile, streams
 from urqa.formats.escaping import ascii_json
 from urqa.formats.jsonfile import JsonFile, decode
 from urqa.formats.official import official_row
+from urqa.runtime.decoding import as_text
 
 leaves = st.none() | st.booleans() | st.integers(-(10**9), 10**9) | st.floats(allow_infinity=False) | st.text()
 values = st.recursive(leaves, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=3))

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from urqa import build_hotpot_small, read_records, score
-from urqa.errors import UrqaError
-from urqa.hotpot_small.r4c import make_plan, read_r4c
+from urqa.building.hotpot_small.r4c import make_plan, read_r4c
+from urqa.core.errors import UrqaError
 
 IDS = [f"5a{number:022x}" for number in range(20)]
 DUO = "Ada &amp; Bo"

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urqa.hotpot_small.r4c import read_r4c
-from urqa.hotpot_small.relations import group_relations
+from urqa.building.hotpot_small.r4c import read_r4c
+from urqa.building.hotpot_small.relations import group_relations
 
 GROUPS = {
     "is in": ["is in", "is located in", "is in the", "is located in the", "Is  situated in"],

@@ -4,9 +4,9 @@ import sys
 
 import pytest
 
+from urqa.core.prediction import Failure
 from urqa.llm.completions import read_completion
 from urqa.llm.replies import Reply, read_reply
-from urqa.prediction import Failure
 
 
 def body(content, finish_reason="stop", **fields):

@@ -3,10 +3,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from urqa.core.prediction import Prediction
+from urqa.core.record import Paragraph, Record
 from urqa.llm.reasoning import split_reasoning
 from urqa.llm.replies import Reply, mostly_cut_off, read_reply
-from urqa.prediction import Prediction
-from urqa.record import Paragraph, Record
 from urqa_model.readers.llm.prompt import Prompt
 
 RECORD = Record(

@@ -13,7 +13,7 @@ from urqa import UrqaError
 from urqa_model import MultiTaskReader, StepwiseReader, train, train_stepwise
 from urqa_model.readers.stepwise.adapter import Adapter
 
-MODULES = {"multitask": "urqa_model.training.multitask", "stepwise": "urqa_model.readers.stepwise.training"}
+MODULES = {"multitask": "urqa_model.readers.multitask.training", "stepwise": "urqa_model.readers.stepwise.training"}
 KINDS = pytest.mark.parametrize("kind", MODULES)
 
 

@@ -17,8 +17,8 @@ import torch
 from huggingface_hub.constants import HF_HUB_CACHE
 from safetensors.torch import load_file
 
-from urqa.files import RESOURCES
-from urqa_model.hub import PINNED
+from urqa.runtime.files import RESOURCES
+from urqa_model.nn.hub import PINNED
 from urqa_model.readers.stepwise.spans import load_base
 
 FIRST, SECOND = "1" * 40, "2" * 40
@@ -119,7 +119,7 @@ def test_the_bundled_readers_name_the_pinned_commit_and_ask_nothing_of_the_hub(h
 
 
 def test_a_checkpoint_without_a_revision_gets_the_pinned_one(tmp_path, monkeypatch):
-    from urqa_model import MultiTaskReader, StepwiseReader, hub
+    from urqa_model import MultiTaskReader, StepwiseReader
 
     for kind in ("multitask", "stepwise"):
         path = shutil.copytree(RESOURCES / kind, tmp_path / kind) / "checkpoint.json"

@@ -2,7 +2,7 @@ import pytest
 
 from urqa import Prediction, read_records
 from urqa.scoring.scorer import Scorer
-from urqa.suite import find_splits
+from urqa.suites.manifest import find_splits
 
 
 @pytest.fixture(scope="session")

@@ -6,9 +6,9 @@ from collections import Counter
 import pytest
 
 from urqa.entity_types.nouns import NEUTRAL, types
-from urqa.files import RESOURCES, TEMPLATES, read_lines
-from urqa.text import words
-from urqa.values.countries import find_countries
+from urqa.runtime.files import RESOURCES, TEMPLATES, read_lines
+from urqa.text.countries import find_countries
+from urqa.text.tokens import words
 
 UNRELATED = read_lines(RESOURCES / "unrelated.txt")
 SHORT = read_lines(RESOURCES / "short.txt")

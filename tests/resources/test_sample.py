@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import datetime
 
 from urqa.audits.overlap import audit_overlap
-from urqa.text import has_words, paragraph_name
+from urqa.text.tokens import has_words, paragraph_name
 
 
 def day(value):

@@ -1,6 +1,6 @@
 """Invented records for the tests of pruning, sub-questions and counterfactuals."""
 
-from urqa.record import Fact, Hop, Paragraph, Record
+from urqa.core.record import Fact, Hop, Paragraph, Record
 
 BIOGRAPHY = "Ada Lorn (3 May 1901 – 9 June 1980) was a Danish film director."
 

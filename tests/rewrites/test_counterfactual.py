@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, comparison, musique
-from urqa.record import Fact, Paragraph, Record, Step
-from urqa.rewrites.counterfactual import counterfactual
-from urqa.rewrites.counterfactual.draft import OLD_NAME, substituted
-from urqa.splits.base import Skip
-from urqa.text import has_words
-from urqa.values.dates import find_dates, parse_date
+from urqa.core.record import DerivationStep, Fact, Paragraph, Record
+from urqa.core.split import Skip
+from urqa.edit.draft import OLD_NAME, substituted
+from urqa.splits.counterfactual.changing import counterfactual
+from urqa.text.dates import find_dates, parse_date
+from urqa.text.tokens import has_words
 
 FILM = "Salt Road is a 1950 film directed by Ada Lorn."
 TRADE = "She directed films."
@@ -257,11 +257,11 @@ def test_hotpotqa_derivations_follow():
         answer="Harlow",
         paragraphs=[Paragraph(title, [text]) for _, _, title, text in (ALBUM, SINGER)],
         facts=[Fact("Low Tide", 0, 0), Fact("Ivo Brandt", 0, 1)],
-        derivation=[Step("Ivo Brandt", 0, ("Brandt", "was born in", "Harlow"))],
+        derivation=[DerivationStep("Ivo Brandt", 0, ("Brandt", "was born in", "Harlow"))],
     )
     changed = counterfactual(source, 1)
     singer = changed.paragraphs[1].title
-    assert changed.derivation == [Step(singer, 0, (singer.split()[1], "was born in", changed.answer))]
+    assert changed.derivation == [DerivationStep(singer, 0, (singer.split()[1], "was born in", changed.answer))]
     assert not re.search("Ivo|Brandt|Harlow", everything(changed))
     assert counterfactual(replace(source, answer="a singer"), 1).reason == "no invented value of this type"
 

@@ -1,9 +1,9 @@
 import pytest
 
 from tests.rewrites.bridge_records import bridge
-from urqa.rewrites.counterfactual import counterfactual
-from urqa.rewrites.identity import WRONG_PERSON, may_be_namesake
-from urqa.rewrites.prune import prune
+from urqa.chains.identity import WRONG_PERSON, may_be_namesake
+from urqa.splits.adversarial.prune import prune
+from urqa.splits.counterfactual.changing import counterfactual
 from urqa.splits.sub_questions import sub_questions
 
 FILM = "Salt Road is a 1950 film directed by Ada Lorn."

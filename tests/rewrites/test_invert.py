@@ -1,11 +1,11 @@
 import pytest
 from msgspec.structs import replace
 
-from urqa.record import Fact, Paragraph, Record
-from urqa.rewrites.identity import WRONG_PERSON
-from urqa.rewrites.invert import NOT_A_COMPARISON, invert
-from urqa.rewrites.verdict import CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT, NEITHER_OPTION
-from urqa.splits.base import Skip
+from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT, NEITHER_OPTION
+from urqa.chains.identity import WRONG_PERSON
+from urqa.core.record import Fact, Paragraph, Record
+from urqa.core.split import Skip
+from urqa.splits.adversarial.invert import NOT_A_COMPARISON, invert
 
 UNDECIDED = "the evidence cannot decide the comparison"
 BORN = "Who was born first, Ada Lorn or Bo Vik?"

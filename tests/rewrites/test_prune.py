@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, musique
-from urqa.record import Fact, Hop, Paragraph
-from urqa.rewrites.checked import DANGLING, FREE_WORDS, GIVEN_AWAY, NAMESAKE, SEVERAL, UNCHECKED, UNSTATED
-from urqa.rewrites.prune import prune
-from urqa.splits.base import Skip
+from urqa.chains.verify import DANGLING, FREE_WORDS, GIVEN_AWAY, NAMESAKE, SEVERAL, UNCHECKED, UNSTATED
+from urqa.core.record import Fact, Hop, Paragraph
+from urqa.core.split import Skip
+from urqa.splits.adversarial.prune import prune
 
 FILM = "Salt Road is a 1950 film directed by Ada Lorn."
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tests.scoring.test_scorer import record
 from urqa import Prediction, Scorer, build, read_records, read_run
 from urqa.scoring.tables import result_notes
-from urqa.suite import find_splits
+from urqa.suites.manifest import find_splits
 
 IDS = {"answer_id": "Q2", "evidences_id": [("Q1", "father", "Q2")]}
 BY_ALIAS = Prediction(answer="Old Tam", facts=[("Vel", 0)], evidence=[("Vel", "father", "Old Tam")])

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.intervals import DESIGNS, Case, adjusted, summary
-from urqa.prediction import Prediction
-from urqa.record import Record
+from urqa.core.prediction import Prediction
+from urqa.core.record import Record
 from urqa.results import Questions
 from urqa.scoring.scorer import Scorer
 from urqa.scoring.significance import paired_test

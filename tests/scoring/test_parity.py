@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.baselines import official_score
-from urqa.scoring import metrics
+from urqa.datasets import metrics
 from urqa.scoring.from_files import score
 
 DECIMALS = {"hotpot_cogqa.json": 4, "hotpot_other.json": 4, "2wiki_made.json": 2, "musique_made.jsonl": 1}

@@ -3,9 +3,9 @@ import json
 import pytest
 from msgspec.structs import replace
 
-from urqa.errors import UrqaError
-from urqa.prediction import Prediction
-from urqa.record import Fact, Paragraph, Record
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Prediction
+from urqa.core.record import Fact, Paragraph, Record
 from urqa.scoring.scorer import Scorer
 from urqa.scoring.tables import result_notes, result_tables
 

@@ -8,7 +8,7 @@ import re
 from difflib import SequenceMatcher
 
 from urqa import Prediction
-from urqa.values.countries import find_countries
+from urqa.text.countries import find_countries
 
 TOKEN = re.compile(r"\d{4}|\d+|[^\W\d]+|[,.]")
 HONORIFICS = re.compile(r"^(?:(?:Sir|Dame|Prof\.|Dr\.) )+")

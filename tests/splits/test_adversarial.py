@@ -1,8 +1,8 @@
 import pytest
 from msgspec.structs import replace
 
+from urqa.core.split import Skip
 from urqa.splits.adversarial import adversarial_split
-from urqa.splits.base import Skip
 
 VERIFIED, ALL = adversarial_split(), adversarial_split(unverified=True)
 

@@ -2,8 +2,8 @@ import pytest
 
 from urqa.audits.position import position_predictor
 from urqa.formats.layouts import to_record
-from urqa.splits import all_splits
 from urqa.splits.balanced import ADDED, balanced_split
+from urqa.splits.registry import all_splits
 
 
 def balanced(records, seed=1):

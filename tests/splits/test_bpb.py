@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from urqa.errors import UrqaError
-from urqa.record import Fact, Paragraph, Record
-from urqa.splits import declaration
-from urqa.splits.base import Skip
+from urqa.core.errors import UrqaError
+from urqa.core.record import Fact, Paragraph, Record
+from urqa.core.split import Skip
 from urqa.splits.bpb import bpb_split
+from urqa.splits.registry import declaration
 
 SOURCE = Record(
     id="5a01",

@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from tests import strategies
 from urqa import Skip, read_records, write_splits
-from urqa.draws import shuffled
-from urqa.splits import all_splits, split_family
+from urqa.core.seeded import shuffled
+from urqa.splits.registry import all_splits, split_family
 
 SPLITS = [split for name, split in all_splits().items() if name != "bpb"]
 each_split = pytest.mark.parametrize("split", SPLITS, ids=lambda split: split.name)

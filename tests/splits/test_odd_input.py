@@ -7,12 +7,12 @@ from tests.mutations import dated_records, mutants
 from tests.rewrites.bridge_records import ALBUM, SINGER, comparison, musique
 from urqa import Paragraph, Skip, probe
 from urqa.audits.summary import audit_records
-from urqa.rewrites.verdict import check_comparison
-from urqa.splits import all_splits
+from urqa.chains.comparisons.questions import parse_comparison
+from urqa.chains.comparisons.verdict import check_comparison
+from urqa.core.record import LONGEST_QUESTION
+from urqa.core.split import LONG_QUESTION
 from urqa.splits.adversarial import adversarial_split
-from urqa.splits.base import LONG_QUESTION
-from urqa.text import LONGEST_QUESTION
-from urqa.values.comparisons import parse_comparison
+from urqa.splits.registry import all_splits
 
 SPLITS = all_splits() | {"adversarial": adversarial_split(unverified=True)}
 

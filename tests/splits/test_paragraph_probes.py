@@ -3,7 +3,7 @@ import pytest
 from urqa import Skip
 from urqa.formats.layouts import to_record
 from urqa.formats.official import official_row
-from urqa.splits import all_splits
+from urqa.splits.registry import all_splits
 
 
 def record(titles="abGcHdef", **changes):

@@ -4,7 +4,7 @@ import pytest
 
 from tests.splits import perfect_system
 from urqa import Prediction, Skip, score
-from urqa.splits import all_splits
+from urqa.splits.registry import all_splits
 
 SPLITS = [split for name, split in all_splits().items() if name != "bpb"]
 

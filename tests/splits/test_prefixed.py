@@ -7,12 +7,12 @@ from msgspec.structs import replace
 
 from tests import strategies
 from urqa import Skip, UrqaError, debias, read_records
-from urqa.building.blocks import Job, make_blocks
-from urqa.draws import draws
+from urqa.core.seeded import draws
 from urqa.formats.layouts import to_record
 from urqa.formats.output import Encoding
-from urqa.splits import all_splits
-from urqa.text import has_words, paragraph_name
+from urqa.splits.registry import all_splits
+from urqa.suites.blocks import Job, make_blocks
+from urqa.text.tokens import has_words, paragraph_name
 
 SETS = ["add-unrelated", "add-related", "add2", "add2-swap"]
 TWELVE = "one two three four five six seven eight nine ten eleven twelve"

@@ -2,7 +2,7 @@ import pytest
 from msgspec.structs import replace
 
 from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, comparison, musique
-from urqa.splits.base import Skip
+from urqa.core.split import Skip
 from urqa.splits.sub_questions import sub_questions
 
 FILM = "Salt Road is a 1950 film directed by Ada Lorn."

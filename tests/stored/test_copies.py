@@ -10,8 +10,8 @@ import pytest
 
 import urqa
 from urqa import UrqaError
-from urqa.files import Digest, write_json
-from urqa.locations import portable_settings
+from urqa.runtime.files import Digest, write_json
+from urqa.scoring.locations import portable_settings
 from urqa_model import Failure, Reader, evaluate
 
 

@@ -1,7 +1,7 @@
 from msgspec.structs import replace
 
-from urqa.hashing import records_hash
-from urqa.record import Hop, Paragraph, Record
+from urqa.core.record import Hop, Paragraph, Record
+from urqa.formats.hashing import records_hash
 
 
 def test_records_keep_the_hash_that_the_first_release_stored():

@@ -7,7 +7,7 @@ import pytest
 
 import urqa
 import urqa_model
-from urqa.suite import find_splits
+from urqa.suites.manifest import find_splits
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urqa.files import TEMPLATES, read_text
-from urqa.values.comparisons import parse_comparison
-from urqa.values.solving import answer_from_evidence
+from urqa.chains.comparisons.questions import parse_comparison
+from urqa.chains.comparisons.solving import answer_from_evidence
+from urqa.runtime.files import TEMPLATES, read_text
 
 OPPOSITE = {"less": "more", "more": "less", "same": "different", "different": "same"}
 

@@ -1,7 +1,7 @@
 import pytest
 
-from urqa.files import RESOURCES, read_lines
-from urqa.values.countries import find_countries, parse_countries, same_country
+from urqa.runtime.files import RESOURCES, read_lines
+from urqa.text.countries import find_countries, parse_countries, same_country
 
 
 @pytest.mark.parametrize(

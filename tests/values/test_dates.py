@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urqa.values.dates import MONTHS, find_dates, lifespan, order, parse_date, same_year
+from urqa.text.dates import MONTHS, find_dates, lifespan, order, parse_date, same_year
 
 DAYS = st.dates(datetime.date(100, 1, 1), datetime.date(2099, 12, 31))
 

@@ -1,6 +1,6 @@
 import pytest
 
-from urqa.values.leads import stated_countries, stated_date, subject_name
+from urqa.text.leads import stated_countries, stated_date, subject_name
 
 
 @pytest.mark.parametrize(

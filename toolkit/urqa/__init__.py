@@ -5,7 +5,7 @@ The public names are listed in `__init__.pyi` and imported on first use, which k
 
 import lazy_loader
 
-from urqa.version import VERSION
+from urqa.core.version import VERSION
 
 __version__ = VERSION
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,15 +1,17 @@
-from .audits import audit_bias
-from .building import adversarial, build, debias, probe, write_splits
-from .errors import UrqaError
-from .formats import read_records
-from .hotpot_small import build_hotpot_small
-from .prediction import Prediction
-from .record import Fact, Hop, Paragraph, Record
-from .reporting import report
+from .audits.inputs import audit_bias
+from .building import adversarial, build, debias, probe
+from .building.hotpot_small import build_hotpot_small
+from .core.errors import UrqaError
+from .core.prediction import Prediction
+from .core.record import Fact, Hop, Paragraph, Record
+from .core.split import Skip, Split
+from .formats.records import read_records
+from .reporting.writing import report
 from .results import Results
-from .runs import read_run
-from .scoring import Scorer, score
-from .splits.base import Skip, Split
+from .scoring.from_files import score
+from .scoring.runs import read_run
+from .scoring.scorer import Scorer
+from .suites.writing import write_splits
 
 __version__: str
 __all__ = [

@@ -7,8 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from urqa.record import DatasetName
-from urqa.version import VERSION
+from urqa.core.record import DatasetName
+from urqa.core.version import VERSION
 
 FORMAT_VERSION = 1
 

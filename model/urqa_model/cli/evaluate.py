@@ -9,8 +9,8 @@ from typer import Option
 
 from urqa.cli.score import print_results
 from urqa.cli.shell import JsonFlag, print_json
-from urqa.errors import UrqaError
-from urqa.progress import log
+from urqa.core.errors import UrqaError
+from urqa.runtime.logs import log
 
 
 def command(

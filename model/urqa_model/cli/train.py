@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from urqa.cli.shell import JsonFlag, print_json, say
-from urqa.errors import needs_extra
+from urqa.core.errors import needs_extra
 
 
 def command(
@@ -45,7 +45,7 @@ def command(
     with needs_extra("model"):
         from accelerate import PartialState
 
-        from urqa_model.training.multitask import train
+        from urqa_model.readers.multitask.training import train
 
     description = train(
         inputs,

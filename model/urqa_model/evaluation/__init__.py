@@ -7,15 +7,15 @@ from pathlib import Path
 
 import msgspec
 
-from urqa.files import StrPath, write_json
+from urqa.core.prediction import Failure
+from urqa.core.record import Record
 from urqa.llm.params import show
 from urqa.llm.secrets import HIDDEN
-from urqa.prediction import Failure
-from urqa.progress import log, progress
-from urqa.record import Record
 from urqa.results import Results
+from urqa.runtime.files import StrPath, write_json
+from urqa.runtime.logs import log, progress
 from urqa.scoring.scorer import Scorer
-from urqa.splits import split_family
+from urqa.splits.registry import split_family
 from urqa_model.evaluation.journal import Journal
 from urqa_model.evaluation.processes import Processes
 from urqa_model.evaluation.selection import ChosenSplit, Selection

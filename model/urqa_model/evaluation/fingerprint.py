@@ -17,7 +17,7 @@ from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleTy
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from urqa.files import Digest
+from urqa.runtime.files import Digest
 
 _MOST_VALUES = 1_000_000
 
@@ -26,8 +26,8 @@ _MOST_VALUES = 1_000_000
 _SELF_CONTAINED = frozenset(
     "abc argparse bisect builtins collections contextlib copy copyreg dataclasses datetime decimal difflib enum "  # noqa: SIM905
     "fractions functools hashlib heapq itertools json logging math msgspec operator random re reprlib statistics "
-    "string textwrap time types typing unicodedata warnings urqa.draws urqa.errors urqa.prediction urqa.record "
-    "urqa.scoring.metrics urqa.text urqa_model.readers.base".split()
+    "string textwrap time types typing unicodedata warnings urqa.core.seeded urqa.core.errors "
+    "urqa.core.prediction urqa.core.record urqa.datasets.metrics urqa.text.tokens urqa_model.readers.base".split()
 )
 _REACH_OUTSIDE = frozenset({"__import__", "eval", "exec", "globals", "input", "open"})
 _PLAIN = frozenset({type(None), type(...), bool, int, float, complex, str, bytes, bytearray, range})

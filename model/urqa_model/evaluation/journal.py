@@ -10,11 +10,11 @@ from pathlib import Path
 
 import msgspec
 
-from urqa.errors import UrqaError
-from urqa.files import Digest, StrPath, write_json
-from urqa.prediction import Prediction
-from urqa.progress import log
-from urqa.record import Record
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Prediction
+from urqa.core.record import Record
+from urqa.runtime.files import Digest, StrPath, write_json
+from urqa.runtime.logs import log
 from urqa_model.evaluation.identity import Identity
 from urqa_model.readers.base import Reader
 

@@ -7,9 +7,9 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from urqa.errors import needs_extra
-from urqa.prediction import Failure, Prediction
-from urqa.record import Record
+from urqa.core.errors import needs_extra
+from urqa.core.prediction import Failure, Prediction
+from urqa.core.record import Record
 from urqa_model.readers.base import Reader
 
 T = TypeVar("T")

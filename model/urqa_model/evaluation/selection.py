@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from urqa.draws import draws
-from urqa.errors import UrqaError
-from urqa.files import Digest, StrPath
-from urqa.formats import read_records
-from urqa.health import warn_about_gaps
-from urqa.progress import log
-from urqa.record import Record
-from urqa.splits import split_family
-from urqa.suite import find_splits
+from urqa.core.errors import UrqaError
+from urqa.core.record import Record
+from urqa.core.seeded import draws
+from urqa.formats.health import warn_about_gaps
+from urqa.formats.records import read_records
+from urqa.runtime.files import Digest, StrPath
+from urqa.runtime.logs import log
+from urqa.splits.registry import split_family
+from urqa.suites.manifest import find_splits
 from urqa_model.evaluation.journal import input_hash
 
 # Small splits are predicted together up to this size, so that batches and request queues stay full between them.

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import msgspec
 
-from urqa.decoding import explained
-from urqa.errors import UrqaError, needs_extra
-from urqa.files import StrPath
-from urqa.prediction import Failure, Prediction
-from urqa.record import Record
-from urqa_model.checkpoint import checkpoint_kind
+from urqa.core.errors import UrqaError, needs_extra
+from urqa.core.prediction import Failure, Prediction
+from urqa.core.record import Record
+from urqa.runtime.decoding import explained
+from urqa.runtime.files import StrPath
 from urqa_model.evaluation.fingerprint import fingerprint, first_hash
+from urqa_model.nn.checkpoint import checkpoint_kind
 from urqa_model.readers.base import Reader
 
 Function = Callable[[Record], Prediction | str | Failure]
@@ -39,7 +39,7 @@ def load_reader(
     if steps is not None:
         raise UrqaError("Only the step-wise reader follows --steps. Add --model stepwise.")
     with needs_extra("model"):
-        from urqa_model.readers.multitask import MultiTaskReader
+        from urqa_model.readers.multitask.reader import MultiTaskReader
 
         return MultiTaskReader(model, device=device, precision=precision)
 

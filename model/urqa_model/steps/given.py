@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from urqa.errors import UrqaError
-from urqa.files import StrPath, read_text
-from urqa.record import Record
+from urqa.core.errors import UrqaError
+from urqa.core.record import Record
+from urqa.runtime.files import StrPath, read_text
 from urqa_model.steps.step import Step
 
 _COLUMNS = ("question_id", "question_text", "decomposition", "operators")

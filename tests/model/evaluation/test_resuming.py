@@ -10,7 +10,7 @@ from types import ModuleType
 import pytest
 
 from urqa import UrqaError
-from urqa.files import Digest, write_json
+from urqa.runtime.files import Digest, write_json
 from urqa_model import FunctionReader, evaluate
 
 PREAMBLE = """

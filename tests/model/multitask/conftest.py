@@ -1,9 +1,9 @@
 import pytest
 
-from urqa_model.multitask.encoder import load_pretrained
-from urqa_model.multitask.features import Featuriser
-from urqa_model.readers.multitask import MultiTaskReader
-from urqa_model.training import train
+from urqa_model.readers.multitask.encoder import load_pretrained
+from urqa_model.readers.multitask.features import Featuriser
+from urqa_model.readers.multitask.reader import MultiTaskReader
+from urqa_model.readers.multitask.training import train
 
 
 @pytest.fixture(scope="session")

@@ -2,15 +2,15 @@ import re
 
 import pytest
 
-from urqa.health import has_dangling_fact
-from urqa.rearrange import with_paragraphs
-from urqa.rewrites.verdict import check_comparison
-from urqa.text import has_words, paragraph_name, words
-from urqa_model.augment.dice import Dice
-from urqa_model.augment.distractors import with_distractors
-from urqa_model.augment.links import LinkQuestions
-from urqa_model.augment.swaps import Swaps, shift_years
-from urqa_model.augment.triples import TripleQuestions
+from urqa.chains.comparisons.verdict import check_comparison
+from urqa.edit.rearrange import with_paragraphs
+from urqa.formats.health import has_dangling_fact
+from urqa.text.tokens import has_words, paragraph_name, words
+from urqa_model.readers.multitask.augment.dice import Dice
+from urqa_model.readers.multitask.augment.distractors import with_distractors
+from urqa_model.readers.multitask.augment.links import LinkQuestions
+from urqa_model.readers.multitask.augment.swaps import Swaps, shift_years
+from urqa_model.readers.multitask.augment.triples import TripleQuestions
 
 
 @pytest.fixture(scope="module", params=["sample", "real"])

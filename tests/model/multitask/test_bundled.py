@@ -1,9 +1,9 @@
 import pytest
 
 from urqa.scoring.scorer import Scorer
-from urqa_model.multitask.selection import MAX_PARAGRAPHS
-from urqa_model.multitask.settings import PRESETS
-from urqa_model.readers.multitask import BUNDLED, MultiTaskReader
+from urqa_model.readers.multitask.reader import BUNDLED, MultiTaskReader
+from urqa_model.readers.multitask.selection import MAX_PARAGRAPHS
+from urqa_model.readers.multitask.settings import PRESETS
 
 
 @pytest.fixture(scope="module")

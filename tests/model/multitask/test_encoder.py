@@ -5,9 +5,9 @@ import pytest
 import torch
 from transformers import AutoModel, BertConfig, BigBirdConfig, BigBirdModel
 
-from urqa.errors import UrqaError
-from urqa_model.multitask import attention
-from urqa_model.multitask.encoder import Encoder, load_pretrained
+from urqa.core.errors import UrqaError
+from urqa_model.readers.multitask import attention
+from urqa_model.readers.multitask.encoder import Encoder, load_pretrained
 
 # Up to 704 tokens attention is full. 1,024 ends on a block's edge, and 705 one token past it.
 LENGTHS = [30, 705, 704, 1024, 900, 77]

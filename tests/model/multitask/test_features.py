@@ -5,10 +5,10 @@ from msgspec.structs import replace
 from tokenizers import SentencePieceUnigramTokenizer
 from transformers import PreTrainedTokenizerFast
 
-from urqa.record import Fact, Paragraph, Record
-from urqa_model.multitask.features import NO_SENTENCE, Featuriser
-from urqa_model.multitask.labels import IGNORED, AnswerType, find_labels
-from urqa_model.multitask.mentions import Kind, MentionFinder
+from urqa.core.record import Fact, Paragraph, Record
+from urqa_model.readers.multitask.features import NO_SENTENCE, Featuriser
+from urqa_model.readers.multitask.labels import IGNORED, AnswerType, find_labels
+from urqa_model.readers.multitask.mentions import Kind, MentionFinder
 
 pytest_plugins = ["tests.flair_fixture"]
 

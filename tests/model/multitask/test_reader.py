@@ -5,12 +5,12 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.baselines.stock_bigbird import StockBigBird
-from urqa.errors import UrqaError
-from urqa.rearrange import with_paragraphs
-from urqa.record import Paragraph
+from urqa.core.errors import UrqaError
+from urqa.core.record import Paragraph
+from urqa.edit.rearrange import with_paragraphs
 from urqa.scoring.scorer import Scorer
-from urqa_model.multitask import decoding
-from urqa_model.readers.multitask import MultiTaskReader
+from urqa_model.readers.multitask import decoding
+from urqa_model.readers.multitask.reader import MultiTaskReader
 
 
 def predict(reader, records):

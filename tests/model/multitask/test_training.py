@@ -11,13 +11,13 @@ from msgspec.structs import replace
 from safetensors.torch import load_file
 from transformers import AutoTokenizer
 
-from urqa.errors import UrqaError
-from urqa_model.adapters import add_lora, load_trained, trained_weights
-from urqa_model.multitask.encoder import load_pretrained
-from urqa_model.multitask.settings import PRESETS
-from urqa_model.readers.multitask import MultiTaskReader
-from urqa_model.training import train
-from urqa_model.training.examples import Examples
+from urqa.core.errors import UrqaError
+from urqa_model.nn.adapters import add_lora, load_trained, trained_weights
+from urqa_model.readers.multitask.encoder import load_pretrained
+from urqa_model.readers.multitask.examples import Examples
+from urqa_model.readers.multitask.reader import MultiTaskReader
+from urqa_model.readers.multitask.settings import PRESETS
+from urqa_model.readers.multitask.training import train
 
 PROGRAM = Path(sys.executable).with_name("urqa-model")
 

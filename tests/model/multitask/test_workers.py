@@ -8,12 +8,12 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from urqa.record import Paragraph, Record
+from urqa.core.record import Paragraph, Record
+from urqa_model.nn.loop import fit, new_accelerator
+from urqa_model.nn.schedule import Schedule
+from urqa_model.readers.multitask.training import train
 from urqa_model.readers.stepwise import training as stepwise
 from urqa_model.readers.stepwise.adapter import Adapter
-from urqa_model.training import train
-from urqa_model.training.loop import fit, new_accelerator
-from urqa_model.training.schedule import Schedule
 
 pytest_plugins = ["tests.flair_fixture"]
 

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urqa_model.steps import Step, execute
+from urqa_model.steps.executor import execute
+from urqa_model.steps.step import Step
 
 
 def test_each_depth_is_one_batch_and_sees_the_earlier_answers():

@@ -1,8 +1,9 @@
 import pytest
 
-from urqa.errors import UrqaError
-from urqa.record import Hop, Record
-from urqa_model.steps import Decomposition, Step, read_qdmr, steps_from_hops
+from urqa.core.errors import UrqaError
+from urqa.core.record import Hop, Record
+from urqa_model.steps.given import Decomposition, read_qdmr, steps_from_hops
+from urqa_model.steps.step import Step
 
 HEADER = "question_id,question_text,decomposition,operators,split\n"
 ROW = "DROP_dev_nfl_1_ab,\"Who, then?\",return the  kicker ;return age of #1,\"['select', 'None']\",dev\n"

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from urqa.record import Record
-from urqa.text import has_words
+from urqa.core.record import Record
+from urqa.text.tokens import has_words
 
 
 class Flagged(Struct, frozen=True):

@@ -5,45 +5,45 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from urqa.audits.common import has_answer, is_bridge, yes_or_no
-from urqa.datasets import DATASETS
-from urqa.progress import track
-from urqa.record import Record
-from urqa.rewrites.verdict import check_comparison
-from urqa.text import paragraph_name
-from urqa.values.comparisons import parse_comparison
-from urqa.values.names import best_match, find_name
-from urqa.values.solving import answer_from_evidence
+from urqa.chains.comparisons.questions import parse_comparison
+from urqa.chains.comparisons.solving import answer_from_evidence
+from urqa.chains.comparisons.verdict import check_comparison
+from urqa.core.record import Record
+from urqa.datasets.registry import DATASETS
+from urqa.runtime.logs import track
+from urqa.text.names import best_match, find_name
+from urqa.text.tokens import paragraph_name
 
 
-class Reading(Struct, frozen=True, gc=False):
+class ComparisonCheck(Struct, frozen=True, gc=False):
     """Either is None where it cannot be told."""
 
     chooses_first: bool | None
     contradicted: bool | None
 
 
-def read_comparisons(records: Sequence[Record]) -> dict[str, Reading]:
+def read_comparisons(records: Sequence[Record]) -> dict[str, ComparisonCheck]:
     comparisons = [record for record in records if has_answer(record) and not is_bridge(record)]
     return {record.key: _confirmed(record) or _checked(record) for record in track(comparisons, "Checking comparisons")}
 
 
-def _confirmed(record: Record) -> Reading | None:
+def _confirmed(record: Record) -> ComparisonCheck | None:
     """Triples that give the very answer settle it, and spare reading the paragraphs."""
     if not DATASETS[record.dataset].chains_triples or not record.evidences:
         return None
     comparison = parse_comparison(record.question, [fact.title for fact in record.facts or ()])
     if comparison is None or answer_from_evidence(comparison, record.evidences) != record.answer:
         return None
-    return Reading(None if comparison.yes_no else record.answer == comparison.options[0], False)
+    return ComparisonCheck(None if comparison.yes_no else record.answer == comparison.options[0], False)
 
 
-def _checked(record: Record) -> Reading:
+def _checked(record: Record) -> ComparisonCheck:
     verdict = check_comparison(record)
     if verdict is None:
-        return Reading(_names_first_title(record), None)
+        return ComparisonCheck(_names_first_title(record), None)
     options = verdict.comparison.options
     chooses_first = verdict.gold == options[0] if verdict.gold in options else None
-    return Reading(chooses_first, verdict.contradicted if verdict.contradicted or verdict.verified else None)
+    return ComparisonCheck(chooses_first, verdict.contradicted if verdict.contradicted or verdict.verified else None)
 
 
 def _names_first_title(record: Record) -> bool | None:

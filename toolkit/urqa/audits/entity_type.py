@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from msgspec import Struct
 
 from urqa.audits.common import Flagged, has_answer, is_bridge, yes_or_no
-from urqa.progress import track
-from urqa.record import Record
-from urqa.text import words
-from urqa.values.countries import find_countries, related
-from urqa.values.dates import MONTHS, find_dates, order
+from urqa.core.record import Record
+from urqa.runtime.logs import track
+from urqa.text.countries import find_countries, related
+from urqa.text.dates import MONTHS, find_dates, order
+from urqa.text.tokens import words
 
 if TYPE_CHECKING:
-    from urqa.taggers import Tagger
+    from urqa.text.taggers import Tagger
 
 # The first kind whose pattern matches is the asked one. 'Who' and 'where' inside a question start relative clauses.
 _ASKS = {

@@ -10,22 +10,22 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from urqa.arguments import listed
 from urqa.audits.common import Flagged
 from urqa.audits.limits import Breach, breaches, check_limits
 from urqa.audits.plots import position_plots
 from urqa.audits.summary import AUDITS, SplitAudit, audit_records
-from urqa.errors import UrqaError
-from urqa.files import StrPath, storable
-from urqa.folder import Folder, updating
-from urqa.formats import Source, read_records
+from urqa.core.arguments import listed
+from urqa.core.errors import UrqaError
+from urqa.core.record import Record
+from urqa.core.version import VERSION
 from urqa.formats.output import Encoding
-from urqa.memory import collector_paused
-from urqa.progress import track
-from urqa.record import Record
-from urqa.suite import find_splits
-from urqa.text import words
-from urqa.version import VERSION
+from urqa.formats.records import Source, read_records
+from urqa.runtime.files import StrPath, storable
+from urqa.runtime.folder import Folder, updating
+from urqa.runtime.logs import track
+from urqa.runtime.memory import collector_paused
+from urqa.suites.manifest import find_splits
+from urqa.text.tokens import words
 
 FORMAT_VERSION = 1
 AUDIT_FILE = "audit.json"
@@ -78,7 +78,7 @@ def audit_bias(
     parts = _parts(sources)
     tagger = None
     if ner:
-        from urqa.taggers import load_tagger
+        from urqa.text.taggers import load_tagger
 
         tagger = load_tagger(ner)
     with nullcontext() if out is None else updating(out) as folder:

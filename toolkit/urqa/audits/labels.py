@@ -6,13 +6,13 @@ from itertools import chain
 from msgspec import Struct
 
 from urqa.audits.common import Flagged, has_answer, yes_or_no
-from urqa.audits.comparisons import Reading
-from urqa.datasets import DATASETS
-from urqa.health import has_dangling_fact
-from urqa.record import Record
-from urqa.text import has_words, unescape, words
-from urqa.values.countries import parse_countries, same_country
-from urqa.values.dates import find_dates, order, parse_date
+from urqa.audits.comparisons import ComparisonCheck
+from urqa.core.record import Record
+from urqa.datasets.registry import DATASETS
+from urqa.formats.health import has_dangling_fact
+from urqa.text.countries import parse_countries, same_country
+from urqa.text.dates import find_dates, order, parse_date
+from urqa.text.tokens import has_words, unescape, words
 
 
 class LabelHealth(Struct, frozen=True):
@@ -31,7 +31,7 @@ class LabelHealth(Struct, frozen=True):
         return list(ids) if any(check.checked for check in checks) else None
 
 
-def audit_labels(records: Sequence[Record], comparisons: Mapping[str, Reading]) -> LabelHealth:
+def audit_labels(records: Sequence[Record], comparisons: Mapping[str, ComparisonCheck]) -> LabelHealth:
     def check(test: Callable[[Record], bool | None]) -> Flagged:
         """`test` gives None for a record that it cannot judge."""
         faults = list(map(test, records))
@@ -72,7 +72,7 @@ def _gold_missing(record: Record) -> bool | None:
     return record.lacks_gold if record.facts and record.paragraphs else None
 
 
-def _contradicted(record: Record, comparison: Reading | None) -> bool | None:
+def _contradicted(record: Record, comparison: ComparisonCheck | None) -> bool | None:
     if not has_answer(record):
         return None
     if comparison:

@@ -7,7 +7,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from urqa.audits.summary import SplitAudit
-from urqa.errors import UrqaError
+from urqa.core.errors import UrqaError
 
 _COUNTED = (
     "position",

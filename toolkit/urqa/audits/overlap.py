@@ -7,9 +7,9 @@ from functools import cache
 from msgspec import Struct
 
 from urqa.audits.common import has_answer, is_bridge, percent
-from urqa.files import RESOURCES, read_lines
-from urqa.record import Record
-from urqa.text import WORD, find_words, words
+from urqa.core.record import Record
+from urqa.runtime.files import RESOURCES, read_lines
+from urqa.text.tokens import WORD, find_words, words
 
 WINDOW = 5
 MIN_SHARED_WORDS = 2

@@ -7,8 +7,8 @@ from math import fsum
 from msgspec import Struct
 
 from urqa.audits.common import percent
-from urqa.draws import draws
-from urqa.record import Record
+from urqa.core.record import Record
+from urqa.core.seeded import draws
 
 FOLDS = 5
 

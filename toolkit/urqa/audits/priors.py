@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from urqa.audits.common import has_answer, percent, yes_or_no
-from urqa.audits.comparisons import Reading
-from urqa.record import Record
-from urqa.text import words
+from urqa.audits.comparisons import ComparisonCheck
+from urqa.core.record import Record
+from urqa.text.tokens import words
 
 # Lower case only, so that a title such as 'The Same Moon' does not decide the form.
 _FORM = re.compile(r"\b(?:same|different)\b(?: (?:countr|nationalit)(?=y|ies))?")
@@ -35,7 +35,7 @@ class AnswerPriors(Struct, frozen=True):
     first_option: Prior
 
 
-def audit_priors(records: Sequence[Record], comparisons: Mapping[str, Reading]) -> AnswerPriors:
+def audit_priors(records: Sequence[Record], comparisons: Mapping[str, ComparisonCheck]) -> AnswerPriors:
     polar, choices = [], []
     for record in filter(has_answer, records):
         if answer := yes_or_no(record):

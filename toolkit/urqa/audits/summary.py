@@ -11,12 +11,12 @@ from urqa.audits.labels import LabelHealth, audit_labels
 from urqa.audits.overlap import WordOverlap, audit_overlap
 from urqa.audits.position import Position, audit_position
 from urqa.audits.priors import AnswerPriors, audit_priors
-from urqa.memory import collector_paused
-from urqa.parallel import forked, usable_cores
-from urqa.record import Record
+from urqa.core.record import Record
+from urqa.runtime.memory import collector_paused
+from urqa.runtime.parallel import forked, usable_cores
 
 if TYPE_CHECKING:
-    from urqa.taggers import Tagger
+    from urqa.text.taggers import Tagger
 
 SHORTCUTS = ("position", "word_overlap", "entity_type")
 AUDITS = (*SHORTCUTS, "answer_prior", "label_health")

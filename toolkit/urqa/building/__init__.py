@@ -7,22 +7,21 @@ to 1 to 5, and `format` to the suite's own, or "official" for a new one.
 import os
 from collections.abc import Iterable, Sequence
 
-from urqa.arguments import listed
-from urqa.building.writing import Built, write_splits
-from urqa.errors import UrqaError
-from urqa.files import StrPath
-from urqa.formats import Source, no_paragraphs, read_records
-from urqa.health import warn_about_gaps
-from urqa.padding.chooser import Chooser
-from urqa.progress import log
-from urqa.record import Record
-from urqa.splits import all_splits
+from urqa.core.arguments import listed
+from urqa.core.errors import UrqaError
+from urqa.core.record import Record
+from urqa.core.split import Split
+from urqa.edit.chooser import SentenceChooser
+from urqa.formats.health import warn_about_gaps
+from urqa.formats.output import FileFormat
+from urqa.formats.records import Source, no_paragraphs, read_records
+from urqa.runtime.files import StrPath
+from urqa.runtime.logs import log
 from urqa.splits.balanced import balanced_split
-from urqa.splits.base import Split
 from urqa.splits.prefixed import prefixed_splits, sets_adding
-from urqa.suite import FileFormat, checked
-
-__all__ = ["Built", "adversarial", "build", "debias", "probe", "write_splits"]
+from urqa.splits.registry import all_splits
+from urqa.suites.manifest import checked
+from urqa.suites.writing import Built, write_splits
 
 
 def build(
@@ -32,7 +31,7 @@ def build(
     from urqa.audits.summary import audit_records
 
     records = _read(source)
-    splits = [*prefixed_splits(Chooser()), balanced_split(), all_splits()["adversarial"]]
+    splits = [*prefixed_splits(SentenceChooser()), balanced_split(), all_splits()["adversarial"]]
     built = _write(records, out, splits, seeds, format)
     built.audit = audit_records(records, "original")
     return built
@@ -55,7 +54,7 @@ def debias(
     bundled related templates. `ner` ("spacy:NAME" or "flair:NAME") types paragraphs as the paper does. Each is refused
     if no chosen set uses it.
     """
-    papers = prefixed_splits(Chooser(sentences, templates, ner))
+    papers = prefixed_splits(SentenceChooser(sentences, templates, ner))
     splits = papers if sets is None else _named(sets, [*papers, balanced_split()])
     related, unrelated = sets_adding("related"), sets_adding("unrelated")
     _refuse_unused("--sentences", sentences, unrelated, splits)

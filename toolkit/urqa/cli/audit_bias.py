@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from urqa.cli.shell import JsonFlag, print_json, print_table
-from urqa.errors import UrqaError
-from urqa.progress import log
+from urqa.core.errors import UrqaError
+from urqa.runtime.logs import log
 
 if TYPE_CHECKING:
     from urqa.audits.inputs import Audit

@@ -19,7 +19,7 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Join HotpotQA with R4C's triples and split it 80/20."""
-    from urqa.hotpot_small import GROUPS, build_hotpot_small
+    from urqa.building.hotpot_small import GROUPS, build_hotpot_small
 
     built = build_hotpot_small(hotpot, r4c, out, seed=seed, all_paragraphs=all_paragraphs)
     if json:

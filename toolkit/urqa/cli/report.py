@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from urqa.cli.shell import say
-from urqa.progress import log
+from urqa.runtime.logs import log
 
 
 def command(
@@ -18,7 +18,7 @@ def command(
     ] = None,
 ) -> None:
     """Write one HTML page of findings, drops, comparisons and flipped questions, and print its path."""
-    from urqa.reporting import report
+    from urqa.reporting.writing import report
 
     written = report(*runs, out=out, tables=tables, names=name)
     for path in written.tables:

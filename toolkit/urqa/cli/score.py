@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from urqa.cli.shell import JsonFlag, print_json, print_table, say
-from urqa.errors import UrqaError
+from urqa.core.errors import UrqaError
 
 if TYPE_CHECKING:
     from urqa.results import Results

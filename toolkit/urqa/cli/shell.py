@@ -9,9 +9,9 @@ from typing import Annotated, Any
 
 import typer
 
-from urqa.errors import UrqaError
-from urqa.terminal import printable, printable_json
-from urqa.version import VERSION
+from urqa.core.errors import UrqaError
+from urqa.core.terminal import printable, printable_json
+from urqa.core.version import VERSION
 
 Input = Annotated[
     str, typer.Argument(metavar="INPUT", help="A file, a Hugging Face dataset (hf:NAME[:CONFIG]:SPLIT) or 'sample'.")

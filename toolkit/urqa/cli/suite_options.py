@@ -9,8 +9,8 @@ import typer
 from urqa.cli.shell import print_table
 
 if TYPE_CHECKING:
-    from urqa.building.writing import Built
-    from urqa.suite import SplitEntry
+    from urqa.suites.manifest import SplitEntry
+    from urqa.suites.writing import Built
 
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The suite to create or add to.")]
 Seeds = Annotated[list[int] | None, typer.Option("--seed", metavar="N", min=0, help="Repeatable. Default: 1 to 5.")]
@@ -22,8 +22,8 @@ Format = Annotated[
 
 def print_built(built: "Built") -> None:
     """A row for each family of splits, with its seeds together, then why questions were skipped."""
-    from urqa.building.writing import show_size
-    from urqa.splits import split_family
+    from urqa.splits.registry import split_family
+    from urqa.suites.writing import show_size
 
     families: dict[str, list[SplitEntry]] = {}
     for name, entry in built.splits.items():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from urqa.record import DatasetName
+from urqa.core.record import DatasetName
 
 
 class Signs(NamedTuple):

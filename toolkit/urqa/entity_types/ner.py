@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
+from urqa.core.record import Paragraph, Record
 from urqa.entity_types.nouns import NEUTRAL, head_nouns
 from urqa.entity_types.rules import paragraph_type
-from urqa.record import Paragraph, Record
-from urqa.taggers import Entity, load_tagger
-from urqa.text import find_words, paragraph_name, words
+from urqa.text.taggers import TaggedSpan, load_tagger
+from urqa.text.tokens import find_words, paragraph_name, words
 
 _LEAD = 300
 
@@ -58,7 +58,7 @@ def _asked_types(record: Record) -> set[str]:
     return asked
 
 
-def _label(paragraph: Paragraph, lead: str, entities: list[Entity]) -> str | None:
+def _label(paragraph: Paragraph, lead: str, entities: list[TaggedSpan]) -> str | None:
     """The label of the entity that ends where the paragraph first gives its name, or else its name's last word."""
     name = paragraph_name(paragraph.title).partition(", ")[0]
     mention = next(find_words(name, lead), None) or next(find_words(name.rpartition(" ")[2], lead), None)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from urqa.files import RESOURCES, read_lines
+from urqa.runtime.files import RESOURCES, read_lines
 
 NEUTRAL = "neutral"
 

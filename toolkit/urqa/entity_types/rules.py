@@ -7,7 +7,7 @@ import re
 import unicodedata
 
 from urqa.entity_types.nouns import NEUTRAL, head_nouns
-from urqa.text import unescape, words
+from urqa.text.tokens import unescape, words
 
 # In characters: how far the verb may be, and the length up to which a subject is taken to be within one sentence.
 _REACH = 300

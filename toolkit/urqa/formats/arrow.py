@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.core.errors import UrqaError
 from urqa.formats.fields import Rows, json_leaf
 from urqa.formats.streams import MAX_RECORD_BYTES, too_large
+from urqa.runtime.files import StrPath
 
 PARQUET_MAGIC = b"PAR1"
 

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from urqa.datasets import DATASETS
+from urqa.core.record import Record
+from urqa.datasets.registry import DATASETS
 from urqa.formats import steps
 from urqa.formats.fields import Row
 from urqa.formats.official import official_row
-from urqa.record import Record
 
 if TYPE_CHECKING:
     import pyarrow

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from urqa.core.record import Paragraph
 from urqa.formats.fields import LayoutError, Row, by_rows, convert, not_too_deep, parsed, show_keys, titled
-from urqa.record import Paragraph
 
 CONTEXT_KEYS = ("context", "contexts", "paragraphs")
 _TEXT_KEYS = ("sentences", "content", "paragraph_text", "text")

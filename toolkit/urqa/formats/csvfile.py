@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, zip_longest
 
-from urqa.decoding import as_text
-from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.core.errors import UrqaError
 from urqa.formats.fields import plain_name
 from urqa.formats.streams import MAX_RECORD_BYTES
+from urqa.runtime.decoding import as_text
+from urqa.runtime.files import StrPath
 
 _LINES_ABOVE_HEADER = 20
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from urqa.decoding import explained
 from urqa.formats.jsonfile import MAX_NESTING
+from urqa.runtime.decoding import explained
 
 Row = dict[str, Any]
 # Each row with its place in the source, such as "line 3".

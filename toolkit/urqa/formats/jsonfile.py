@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from urqa.decoding import explained
-from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.core.errors import UrqaError
 from urqa.formats.streams import MAX_RECORD_BYTES, as_utf8, read_chunks, too_large
+from urqa.runtime.decoding import explained
+from urqa.runtime.files import StrPath
 
 MAX_NESTING = 32
 

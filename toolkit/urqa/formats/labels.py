@@ -15,19 +15,19 @@ from typing import TYPE_CHECKING, Annotated, Any, Generic, NamedTuple, TypeVar
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from urqa.datasets import DATASETS, recognise
+from urqa.core.errors import UrqaError
+from urqa.core.record import DatasetName, Record, Triple, record_key
 from urqa.datasets.base import Signs
 from urqa.datasets.musique import type_in_id
-from urqa.errors import UrqaError
-from urqa.files import file_hash
-from urqa.formats import Source, stream_records
+from urqa.datasets.registry import DATASETS, recognise
 from urqa.formats.answers import GOLD_KEYS
 from urqa.formats.columns import rows_without_context
+from urqa.formats.hashing import records_hash
+from urqa.formats.health import has_dangling_fact
 from urqa.formats.jsonfile import JsonFile
-from urqa.hashing import records_hash
-from urqa.health import has_dangling_fact
-from urqa.progress import track
-from urqa.record import DatasetName, Record, Triple, record_key
+from urqa.formats.records import Source, stream_records
+from urqa.runtime.files import file_hash
+from urqa.runtime.logs import track
 
 Context = TypeVar("Context")
 

@@ -8,11 +8,10 @@ from typing import Any
 
 import msgspec
 
-from urqa.datasets import DATASETS, named_dataset, recognise
+from urqa.core.record import DatasetName, DerivationStep, Fact, Paragraph, Record, Triple, locate
 from urqa.datasets.base import Signs
 from urqa.datasets.musique import type_in_id
-from urqa.decoding import explained
-from urqa.files import Digest
+from urqa.datasets.registry import DATASETS, named_dataset, recognise
 from urqa.formats.answers import take_answers
 from urqa.formats.context import CONTEXT_KEYS, passage_keys, take_paragraphs
 from urqa.formats.fields import (
@@ -31,7 +30,8 @@ from urqa.formats.fields import (
 )
 from urqa.formats.objects import FILED_UNDER
 from urqa.formats.steps import are_numbered, gold_by_steps, take_steps, to_hops
-from urqa.record import DatasetName, Fact, Paragraph, Record, Step, Triple, locate
+from urqa.runtime.decoding import explained
+from urqa.runtime.files import Digest
 
 # Other layouts' names for the official keys.
 _SYNONYMS = {name: names[0] for names in (ID_NAMES, QUESTION_NAMES, CONTEXT_KEYS) for name in names[1:]}
@@ -122,7 +122,7 @@ def to_record(value: Any, *, number: int | None = None) -> tuple[Record, bool]:
         level=level,
         facts=_facts(row, paragraphs, segmented, gold_by_steps(hops) if hops and supporting is None else supporting),
         evidences=evidences,
-        derivation=convert("derivation", row.pop("derivation"), list[Step]) if "derivation" in row else None,
+        derivation=convert("derivation", row.pop("derivation"), list[DerivationStep]) if "derivation" in row else None,
         hops=hops,
         answerable=plain.answerable,
         answer_id=plain.answer_id,

@@ -9,12 +9,12 @@ from typing import Any
 import msgspec
 from msgspec import Raw
 
-from urqa.decoding import explained
-from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.core.errors import UrqaError
 from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, Rows, show_keys
 from urqa.formats.jsonfile import decode
 from urqa.formats.streams import MAX_RECORD_BYTES, too_large
+from urqa.runtime.decoding import explained
+from urqa.runtime.files import StrPath
 
 # The key under which a row of values by id has the name that it stood under.
 FILED_UNDER = "urqa_filed_under"

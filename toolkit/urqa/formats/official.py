@@ -5,12 +5,12 @@ from pathlib import Path
 
 import msgspec
 
-from urqa.datasets import DATASETS, recognise, signs_of
-from urqa.files import StrPath, atomic_write
+from urqa.core.record import Record
+from urqa.datasets.registry import DATASETS, recognise, signs_of
 from urqa.formats.escaping import ascii_json
 from urqa.formats.fields import Row
 from urqa.formats.steps import step_rows
-from urqa.record import Record
+from urqa.runtime.files import StrPath, atomic_write
 
 
 def official_row(record: Record) -> Row:

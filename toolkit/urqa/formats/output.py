@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 import msgspec
 
-from urqa.errors import UrqaError
+from urqa.core.errors import UrqaError
+from urqa.core.record import Record
 from urqa.formats.columns import arrow_schema, column_row
 from urqa.formats.escaping import ascii_json
 from urqa.formats.official import official_row
-from urqa.record import Record
-from urqa.suite import FileFormat
+
+# "official" is a JSON array in the dataset's own layout (JSON Lines for MuSiQue). The others are for `datasets`.
+FileFormat = Literal["official", "jsonl", "parquet"]
 
 _ENCODER = msgspec.json.Encoder()
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from urqa.errors import UrqaError
-from urqa.files import RESOURCES, StrPath
+from urqa.core.errors import UrqaError
 from urqa.formats.arrow import PARQUET_MAGIC, hub_rows, parquet_rows, saved_rows
 from urqa.formats.csvfile import csv_rows
 from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, Rows
 from urqa.formats.jsonfile import JsonFile, decode
 from urqa.formats.objects import JsonObject
 from urqa.formats.streams import read_chunks
+from urqa.runtime.files import RESOURCES, StrPath
 
 # What may stand before the first character, in any of the encodings.
 _LEADING = b" \t\r\n\0\xef\xbb\xbf\xff\xfe"

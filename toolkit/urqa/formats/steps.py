@@ -4,8 +4,8 @@ from typing import Any
 
 import msgspec
 
+from urqa.core.record import Hop, Paragraph, Record
 from urqa.formats.fields import Row, answer_text, by_rows, convert, not_too_deep
-from urqa.record import Hop, Paragraph, Record
 
 KEY = "question_decomposition"
 _BY_NUMBER, _BY_TITLE, _WHOLE = "paragraph_support_idx", "paragraph_support_title", "support_paragraph"

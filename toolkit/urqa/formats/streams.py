@@ -9,9 +9,9 @@ from io import BufferedReader
 from itertools import chain
 from pathlib import Path
 
-from urqa.decoding import text_encoding
-from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.core.errors import UrqaError
+from urqa.runtime.decoding import text_encoding
+from urqa.runtime.files import StrPath
 
 CHUNK_BYTES = 1 << 20
 MAX_RECORD_BYTES = 16 << 20

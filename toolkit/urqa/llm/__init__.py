@@ -1,1 +1,5 @@
-"""Talking to LLMs and reading what they say. Nothing here needs torch, and only sending a request needs `openai`."""
+"""Chat requests to any OpenAI-compatible server, and reading the replies. Nothing here needs torch."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

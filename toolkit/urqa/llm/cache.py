@@ -6,9 +6,9 @@ from typing import TypeVar
 
 import msgspec
 
-from urqa.files import StrPath
 from urqa.llm.reasoning import split_reasoning
 from urqa.llm.replies import Reply
+from urqa.runtime.files import StrPath
 
 FORMAT_VERSION = 1
 

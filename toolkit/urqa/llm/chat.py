@@ -6,8 +6,8 @@ from threading import Lock
 from typing import Any, NamedTuple
 from uuid import uuid4
 
-from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Failure
 from urqa.llm.cache import ReplyCache, cache_key
 from urqa.llm.client import Client
 from urqa.llm.completions import Declined, ServerError
@@ -15,8 +15,8 @@ from urqa.llm.params import Fields, Params, blamed_field, show
 from urqa.llm.replies import Reply
 from urqa.llm.threads import as_completed
 from urqa.llm.truncation import Watch
-from urqa.prediction import Failure
-from urqa.progress import log
+from urqa.runtime.files import StrPath
+from urqa.runtime.logs import log
 
 # Each message has a "role" and, as text, a "content".
 Messages = Sequence[Mapping[str, str]]

@@ -2,7 +2,7 @@
 
 import re
 
-from urqa.record import Record
+from urqa.core.record import Record
 
 _NUMBER = r"\d{1,6}(?:\.\d{1,6})?"
 NUMBER_LIST = rf"{_NUMBER}(?:(?:[,;–-]|\band\b|[ \t])++{_NUMBER})*+"

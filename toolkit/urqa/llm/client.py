@@ -8,12 +8,12 @@ from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
 
-from urqa.errors import UrqaError, needs_extra
+from urqa.core.errors import UrqaError, needs_extra
+from urqa.core.prediction import Failure
+from urqa.core.version import VERSION
 from urqa.llm.completions import read_completion, read_error
 from urqa.llm.replies import Reply
 from urqa.llm.secrets import Secrets
-from urqa.prediction import Failure
-from urqa.version import VERSION
 
 _OPENAI_KEY = "OPENAI_API_KEY"
 _LONGEST_REASON = 300

@@ -5,8 +5,8 @@ from typing import Any
 
 import msgspec
 
+from urqa.core.prediction import Failure
 from urqa.llm.replies import Reply
-from urqa.prediction import Failure
 
 # Servers name their own finish reasons. One that is not listed fails its question, since it may mark half a reply.
 _FINISHED = {"stop", "eos", "eos_token", "stop_sequence", "end_turn", "complete", "completed", "normal"}

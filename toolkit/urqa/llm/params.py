@@ -7,10 +7,10 @@ from typing import Any
 
 import msgspec
 
-from urqa.errors import UrqaError
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Failure
 from urqa.llm.completions import ServerError
 from urqa.llm.secrets import without_secrets
-from urqa.prediction import Failure
 
 Fields = dict[str, Any]
 

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import msgspec
 
+from urqa.core.prediction import Prediction
+from urqa.core.record import Record
 from urqa.llm.answers import Found, before_support, find_answer, opens_with_answer
 from urqa.llm.citations import citations, exists
 from urqa.llm.reasoning import split_reasoning
-from urqa.prediction import Prediction
-from urqa.record import Record
 
 # Every marker and every form of an answer holds one of these, so text without them needs no closer look.
 _MARKED = re.compile(r"[<\[{:：◁]|nswer|NSWER|analysis|final")

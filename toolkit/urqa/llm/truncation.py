@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Generic, NamedTuple, TypeVar
 
-from urqa.prediction import Failure
+from urqa.core.prediction import Failure
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
-from urqa.record import Paragraph
+from urqa.core.record import Paragraph
 
 # A text cut into pieces that are in turn unchanged and changed, starting with an unchanged one (which may be empty).
 Marked = list[str]

@@ -13,7 +13,7 @@ from urqa.scoring.tables import Table
 SIGNIFICANT = 0.05
 
 
-class Comparison(Struct, frozen=True, kw_only=True):
+class SideBySide(Struct, frozen=True, kw_only=True):
     """A system's score on one split, and its difference from the first system that it can be paired with."""
 
     split: str
@@ -31,7 +31,7 @@ class Comparison(Struct, frozen=True, kw_only=True):
         return self.test is not None and self.test.p < SIGNIFICANT
 
 
-def compare(systems: Sequence[System]) -> list[Comparison]:
+def compare(systems: Sequence[System]) -> list[SideBySide]:
     if len(systems) < 2:
         return []
     families: dict[str, list[tuple[System, FamilyResult]]] = {}
@@ -41,7 +41,7 @@ def compare(systems: Sequence[System]) -> list[Comparison]:
     return [row for metric in HEADLINE_SCORES for runs in families.values() for row in _compare(runs, metric)]
 
 
-def _compare(runs: list[tuple[System, FamilyResult]], metric: str) -> Iterator[Comparison]:
+def _compare(runs: list[tuple[System, FamilyResult]], metric: str) -> Iterator[SideBySide]:
     earlier: list[System] = []
     for system, family in runs:
         if (score := family.scores.get(metric)) is None:
@@ -59,7 +59,7 @@ def _compare(runs: list[tuple[System, FamilyResult]], metric: str) -> Iterator[C
             else:
                 unpaired = "no question in common"
         earlier.append(system)
-        yield Comparison(
+        yield SideBySide(
             split=family.name,
             metric=metric,
             system=system.name,
@@ -91,7 +91,7 @@ def p_value(p: float) -> str:
     return "≤ 0.001" if p <= 0.001 else f"= {p:.3f}"
 
 
-def comparison_tables(comparisons: Sequence[Comparison]) -> list[Table]:
+def comparison_tables(comparisons: Sequence[SideBySide]) -> list[Table]:
     """One table for each score that at least two systems have."""
     header = ["Split", "System", "Score", "Difference", "95% interval", "p", "Pairs", "Against"]
     tables = []
@@ -102,7 +102,7 @@ def comparison_tables(comparisons: Sequence[Comparison]) -> list[Table]:
     return tables
 
 
-def _cells(row: Comparison) -> list[str]:
+def _cells(row: SideBySide) -> list[str]:
     system = f"{row.system} ({', '.join(row.marks)})" if row.marks else row.system
     against = f"not paired: {row.unpaired}" if row.unpaired else row.against or ""
     figures = [""] * 4

@@ -17,7 +17,7 @@ class Bar(NamedTuple):
     marks: list[str]
 
 
-class Row(NamedTuple):
+class DropRow(NamedTuple):
     split: str
     when: str | None
     fall_is_good: bool
@@ -25,7 +25,7 @@ class Row(NamedTuple):
 
 
 class Panel(NamedTuple):
-    rows: list[Row]
+    rows: list[DropRow]
     ticks: range
 
     def place(self, points: float) -> float:
@@ -38,19 +38,19 @@ def drop_panels(systems: Sequence[System]) -> dict[str, Panel]:
     return {metric: Panel(found, _ticks(found)) for metric, found in rows.items() if found}
 
 
-def _rows(systems: Sequence[System], metric: str) -> list[Row]:
-    rows: dict[str, Row] = {}
+def _rows(systems: Sequence[System], metric: str) -> list[DropRow]:
+    rows: dict[str, DropRow] = {}
     for number, system in enumerate(systems):
         for family in system.results.families:
             for rule in (None, *family.rules):
                 if drop := (rule or family).drops.get(metric):
                     name, when = (rule_name(family, rule), None) if rule else (family.name, family.when)
-                    row = rows.setdefault(name, Row(name, when, family.drop_is == "good", []))
+                    row = rows.setdefault(name, DropRow(name, when, family.drop_is == "good", []))
                     row.bars.append(Bar(number, drop, is_clear(drop), system.marks(family, rule)))
     return list(rows.values())
 
 
-def _ticks(rows: list[Row]) -> range:
+def _ticks(rows: list[DropRow]) -> range:
     drops = [bar.drop for row in rows for bar in row.bars]
     values = [0.0, *(value for drop in drops for value in (drop.points, *(drop.points_interval or ())))]
     step = next((step for step in (1, 2, 5, 10, 20) if max(values) - min(values) <= 7 * step), 50)

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from urqa.audits.position import Position, audit_position
 from urqa.audits.summary import SplitAudit, audit_records
-from urqa.errors import UrqaError
-from urqa.files import has_hash
-from urqa.formats import read_records
+from urqa.core.errors import UrqaError
+from urqa.core.record import Record
 from urqa.formats.labels import data_hash
-from urqa.locations import portable_message
-from urqa.progress import track
-from urqa.record import Record
+from urqa.formats.records import read_records
 from urqa.reporting.systems import System
 from urqa.results import FamilyResult, SplitResult
-from urqa.splits import declaration
-from urqa.suite import find_splits
+from urqa.runtime.files import has_hash
+from urqa.runtime.logs import track
+from urqa.scoring.locations import portable_message
+from urqa.splits.registry import declaration
+from urqa.suites.manifest import find_splits
 
 
 @dataclass(frozen=True)

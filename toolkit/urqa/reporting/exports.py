@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from urqa.reporting.comparison import Comparison, comparison_tables
+from urqa.reporting.comparison import SideBySide, comparison_tables
 from urqa.reporting.systems import System
 from urqa.results import Drop, FamilyResult, Group, Share, Summary
 from urqa.scoring.tables import Table, result_notes, result_tables, rule_name
@@ -37,7 +37,7 @@ _SCORE_COLUMNS = (
 _COMPARISON_COLUMNS = "split,metric,system,score,against,difference,low,high,p,pairs,not_paired,marks"
 
 
-def exports(systems: Sequence[System], comparisons: Sequence[Comparison]) -> dict[str, str]:
+def exports(systems: Sequence[System], comparisons: Sequence[SideBySide]) -> dict[str, str]:
     """Each file's name and text."""
     sections = [(system.name, result_tables(system.results), _notes(system)) for system in systems]
     if tables := comparison_tables(comparisons):
@@ -143,7 +143,7 @@ def _drop_cells(drop: Drop | None) -> list[_Cell]:
     return [drop.original, drop.points, *(drop.points_interval or none), drop.relative, *(drop.interval or none)]
 
 
-def _comparison_row(row: Comparison) -> list[_Cell]:
+def _comparison_row(row: SideBySide) -> list[_Cell]:
     test = row.test
     figures: list[_Cell] = [test.difference, *test.interval, test.p, test.n] if test else [None] * 5
     return [row.split, row.metric, row.system, row.score, row.against, *figures, row.unpaired, "; ".join(row.marks)]

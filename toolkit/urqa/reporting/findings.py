@@ -10,7 +10,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from urqa.reporting.comparison import Comparison, p_value
+from urqa.reporting.comparison import SideBySide, p_value
 from urqa.reporting.systems import System
 from urqa.results import Drop, FamilyResult, Group, Share, Summary
 from urqa.scoring.names import EXACT_SCORES, IDENTICAL_CAUSES, MEASURE_NAMES, PROBE_SHARES, SCORE_NAMES
@@ -55,7 +55,7 @@ def findings(system: System) -> list[Finding]:
     return [replace(finding, system=system.name) for finding in found]
 
 
-def comparison_findings(comparisons: Sequence[Comparison]) -> list[Finding]:
+def comparison_findings(comparisons: Sequence[SideBySide]) -> list[Finding]:
     """A warning about what could not be paired, and answer EM on the first split that two systems share."""
     unpaired: dict[tuple[str, str], dict[str, None]] = {}
     differences: dict[tuple[str, str | None], Finding] = {}
@@ -79,7 +79,7 @@ def is_clear(drop: Drop) -> bool:
     return drop.points_interval is not None and (drop.points_interval[0] > 0 or drop.points_interval[1] < 0)
 
 
-def _difference(row: Comparison, test: PairedTest) -> Finding:
+def _difference(row: SideBySide, test: PairedTest) -> Finding:
     claim = f"{row.system} and {row.against} do not clearly differ"
     if row.significant:
         claim = (

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from urqa.draws import draws
-from urqa.prediction import Prediction
-from urqa.record import Record
+from urqa.core.prediction import Prediction
+from urqa.core.record import Record
+from urqa.core.seeded import draws
 from urqa.reporting.changes import Marked, align, mark_sentences, mark_words
 from urqa.reporting.excerpts import Excerpt
 from urqa.reporting.systems import UNVERIFIED, System

@@ -10,9 +10,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from urqa.audits.plots import position_plots
 from urqa.audits.tables import AuditTable, details
-from urqa.files import TEMPLATES, read_text
-from urqa.progress import log
-from urqa.reporting.comparison import Comparison, comparison_tables
+from urqa.core.version import VERSION
+from urqa.reporting.comparison import SideBySide, comparison_tables
 from urqa.reporting.drops import drop_panels
 from urqa.reporting.excerpts import Excerpt, is_probe, read_excerpts
 from urqa.reporting.exports import BREAKDOWNS
@@ -20,9 +19,10 @@ from urqa.reporting.findings import Finding
 from urqa.reporting.flips import choose_flips, flips_json, wanted_records
 from urqa.reporting.systems import HEADLINE_SCORES, System
 from urqa.reporting.traces import choose_traces
+from urqa.runtime.files import TEMPLATES, read_text
+from urqa.runtime.logs import log
 from urqa.scoring.names import SCORE_NAMES
 from urqa.scoring.tables import result_notes, result_tables
-from urqa.version import VERSION
 
 # The flipped questions get what the rest of the page leaves of this.
 PAGE_BYTES = 4_800_000
@@ -30,7 +30,7 @@ PAGE_BYTES = 4_800_000
 _FOLDER = TEMPLATES / "report"
 
 
-class Page(NamedTuple):
+class RenderedPage(NamedTuple):
     html: bytes
     flips: int
     flips_shown: int
@@ -46,8 +46,8 @@ class _AuditSection(NamedTuple):
 
 
 def render_page(
-    systems: Sequence[System], findings: Sequence[Finding], comparisons: Sequence[Comparison], files: Mapping[str, str]
-) -> Page:
+    systems: Sequence[System], findings: Sequence[Finding], comparisons: Sequence[SideBySide], files: Mapping[str, str]
+) -> RenderedPage:
     candidates, total = choose_flips(systems)
     wanted = wanted_records(candidates)
     traces = {system: chosen for system in systems if (chosen := choose_traces(system))}
@@ -89,7 +89,7 @@ def render_page(
     )
     budget = PAGE_BYTES - len(render(flips="", flips_shown=0).encode(errors="replace"))
     flips, shown = flips_json(candidates, excerpts, budget)
-    return Page(render(flips=flips, flips_shown=shown).encode(errors="replace"), total, shown)
+    return RenderedPage(render(flips=flips, flips_shown=shown).encode(errors="replace"), total, shown)
 
 
 def _audit_sections(systems: Sequence[System], excerpts: Mapping[str, Excerpt]) -> list[_AuditSection]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from urqa.errors import UrqaError
-from urqa.files import StrPath, storable
+from urqa.core.errors import UrqaError
 from urqa.results import FamilyResult, Group, Questions, Results
-from urqa.runs import Run, read_run
+from urqa.runtime.files import StrPath, storable
+from urqa.scoring.runs import Run, read_run
 
 # The scores that the page plots and tests. The tables hold the others.
 HEADLINE_SCORES = ("em", "f1", "sp_em", "para_em", "evi_em", "joint_f1")

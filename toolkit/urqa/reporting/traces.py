@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from urqa.draws import shuffled
+from urqa.core.seeded import shuffled
 from urqa.reporting.systems import System
 
 _OF_EACH_KIND = 6

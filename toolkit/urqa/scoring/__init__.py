@@ -1,6 +1,5 @@
 """Scoring predictions as the official scorers do, and comparing each split of a suite with the original."""
 
-from urqa.scoring.from_files import score
-from urqa.scoring.scorer import Scorer
+import lazy_loader
 
-__all__ = ["Scorer", "score"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

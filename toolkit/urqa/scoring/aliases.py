@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 import msgspec
 
-from urqa.decoding import explained
-from urqa.errors import UrqaError
-from urqa.files import StrPath, file_hash
+from urqa.core.errors import UrqaError
 from urqa.formats.jsonfile import JsonFile
+from urqa.runtime.decoding import explained
+from urqa.runtime.files import StrPath, file_hash
 
 Aliases = Mapping[str, tuple[str, ...]]
 

@@ -7,13 +7,13 @@ from itertools import chain
 
 import numpy as np
 
-from urqa.datasets import DATASETS, recognise, signs_of
+from urqa.core.prediction import Prediction
+from urqa.core.record import Record
 from urqa.datasets.base import Dataset
+from urqa.datasets.metrics import normalize
+from urqa.datasets.registry import DATASETS, recognise, signs_of
 from urqa.formats.labels import Label
-from urqa.prediction import Prediction
-from urqa.record import Record
 from urqa.scoring.aliases import Aliases
-from urqa.scoring.metrics import normalize
 from urqa.scoring.sheet import Sheet, official_answers
 
 # What was predicted, what the gold has, and the form in which the scorer compares them.

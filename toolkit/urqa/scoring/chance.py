@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
+from urqa.core.record import COMPARISON_TYPES
+from urqa.datasets.metrics import normalize
 from urqa.formats.labels import Label
-from urqa.record import COMPARISON_TYPES
-from urqa.scoring.metrics import normalize
-from urqa.text import paragraph_name
+from urqa.text.tokens import paragraph_name
 
 _YES_NO = ("yes", "no")
 

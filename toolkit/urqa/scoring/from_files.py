@@ -9,24 +9,24 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from urqa.datasets import dataset_called
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Prediction
 from urqa.datasets.base import Dataset
-from urqa.errors import UrqaError
-from urqa.files import StrPath
-from urqa.formats import Source, source_name, stream_records
+from urqa.datasets.registry import dataset_called
 from urqa.formats.answers import GOLD_KEYS
 from urqa.formats.fields import show_keys
+from urqa.formats.health import warn_about
 from urqa.formats.labels import Gold, Label, data_hash, label_of, read_labels
 from urqa.formats.predictions import SUFFIXES, Submitted, find_predictions, read_predictions
-from urqa.health import warn_about
-from urqa.memory import collector_paused
-from urqa.prediction import Prediction
-from urqa.progress import log, track
+from urqa.formats.records import Source, source_name, stream_records
 from urqa.results import Results
-from urqa.runs import PREDICTIONS
+from urqa.runtime.files import StrPath
+from urqa.runtime.logs import log, track
+from urqa.runtime.memory import collector_paused
 from urqa.scoring.raw_replies import read_raw_replies
+from urqa.scoring.runs import PREDICTIONS
 from urqa.scoring.scorer import Scorer, as_in_files
-from urqa.suite import find_splits, is_suite, split_name
+from urqa.suites.manifest import find_splits, is_suite, split_name
 
 Answers = Mapping[str, Prediction | str | None]
 

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from urqa.core.split import Declaration
+from urqa.datasets.metrics import answer_match
 from urqa.formats.labels import Label
 from urqa.scoring.chance import chance, chance_of_any
-from urqa.scoring.metrics import answer_match
 from urqa.scoring.pairing import Pairing
 from urqa.scoring.sheet import Column, Columns, Sheet
-from urqa.splits.base import Declaration
 
 
 class ShareColumns(NamedTuple):

@@ -6,14 +6,14 @@ from math import nan
 
 import numpy as np
 
+from urqa.core.prediction import Prediction
+from urqa.datasets.metrics import normalize
 from urqa.formats.labels import Label
-from urqa.prediction import Prediction
 from urqa.results import Drop, Flip
 from urqa.scoring.intervals import Array, rounded
-from urqa.scoring.metrics import normalize
 from urqa.scoring.names import EXACT_SCORES
 from urqa.scoring.sheet import Columns, Mask, Sheet, evidence_ids, joint_scores
-from urqa.values.dates import parse_date
+from urqa.text.dates import parse_date
 
 _SECOND_NAMES = ("answer_em", "answer_f1", "support_f1")
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from msgspec.structs import replace
 
+from urqa.core.record import Record
 from urqa.formats.labels import Label
 from urqa.formats.predictions import Submitted
 from urqa.llm.replies import Reply, mostly_cut_off, read_reply
-from urqa.record import Record
 
 
 def read_raw_replies(said: Submitted, labels: Sequence[Label], records: Callable[[], Iterable[Record]]) -> None:

@@ -10,27 +10,27 @@ from typing import Any, Self
 import numpy as np
 from msgspec.structs import replace
 
-from urqa import runs
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Prediction
+from urqa.core.record import Record
+from urqa.core.split import ALL_TASKS, Declaration
+from urqa.core.version import VERSION
 from urqa.datasets.base import Dataset
-from urqa.errors import UrqaError
-from urqa.files import Digest, StrPath
-from urqa.folder import Folder
 from urqa.formats.labels import Label, data_hash, label_of
-from urqa.locations import gold_name, portable_settings
-from urqa.prediction import Prediction
-from urqa.progress import log
-from urqa.record import Record
 from urqa.results import Questions, Results, SplitResult
+from urqa.runtime.files import Digest, StrPath
+from urqa.runtime.folder import Folder
+from urqa.runtime.logs import log
+from urqa.scoring import runs
 from urqa.scoring.aliases import read_aliases
 from urqa.scoring.cautions import cautions, why_this_scorer
 from urqa.scoring.intervals import METHOD
+from urqa.scoring.locations import gold_name, portable_settings
 from urqa.scoring.pairing import Original, Pairing
 from urqa.scoring.sheet import Columns, Sheet, score_questions
-from urqa.scoring.summary import Flagged, Seeds, Tally
-from urqa.splits import split_family
-from urqa.splits.base import ALL_TASKS, Declaration
-from urqa.suite import declared
-from urqa.version import VERSION
+from urqa.scoring.summary import FlaggedKeys, Seeds, Tally
+from urqa.splits.registry import split_family
+from urqa.suites.manifest import declared
 
 _NO_PREDICTION = Prediction()
 
@@ -59,7 +59,7 @@ class Scorer:
         self._settings = {"aliases": aliases_hash[:12], "intervals": METHOD, **portable_settings(settings or {})}
         self._stack = ExitStack()
         self._original: Original | None = None
-        self._flagged: Flagged = {}
+        self._flagged: FlaggedKeys = {}
         self._splits: list[SplitResult] = []
         self._families: dict[str, Seeds] = {}
         self._source_numbers: dict[str, int] = {}

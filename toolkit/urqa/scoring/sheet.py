@@ -9,14 +9,14 @@ from math import nan
 import numpy as np
 from numpy.typing import NDArray
 
-from urqa.datasets import DATASETS
+from urqa.core.prediction import Prediction
+from urqa.core.record import Triple
+from urqa.core.split import Task
+from urqa.datasets import metrics
+from urqa.datasets.metrics import WRONG, Match
+from urqa.datasets.registry import DATASETS
 from urqa.formats.labels import Label
-from urqa.prediction import Prediction
-from urqa.record import Triple
-from urqa.scoring import metrics
 from urqa.scoring.aliases import Aliases
-from urqa.scoring.metrics import WRONG, Match
-from urqa.splits.base import Task
 
 # One value from 0 to 1 for each question, and NaN where the score does not apply to it.
 Column = NDArray[np.float64]

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from urqa.core.split import Declaration
 from urqa.results import Drop, FamilyResult, Group, Scores, Share, SplitResult, Summary
 from urqa.scoring.by_source import SourceSums
 from urqa.scoring.intervals import Array, rounded
@@ -16,10 +17,9 @@ from urqa.scoring.measures import measure
 from urqa.scoring.names import OFFICIAL_SCORES
 from urqa.scoring.pairing import Pairing
 from urqa.scoring.sheet import Mask, Sheet
-from urqa.splits.base import Declaration
 
 # The ids that each audit flags in the original split.
-Flagged = Mapping[str, Collection[str]]
+FlaggedKeys = Mapping[str, Collection[str]]
 By = Literal["type", "rule", "audit"]
 # A group's `by` and name, or None for the whole split.
 Part = tuple[By, str] | None
@@ -74,7 +74,7 @@ class Tally:
         self.sums[part] = SourceSums.of_records(drops, shares, self._sources, chosen)
         self.sums[part].give_intervals(summary)
 
-    def groups(self, flagged: Flagged) -> list[Group]:
+    def groups(self, flagged: FlaggedKeys) -> list[Group]:
         groups = []
         for by, name, mask in self._parts(flagged):
             chosen = mask.astype(float)
@@ -82,7 +82,7 @@ class Tally:
             self.give_intervals(groups[-1], chosen, (by, name))
         return groups
 
-    def _parts(self, flagged: Flagged) -> Iterator[tuple[By, str, Mask]]:
+    def _parts(self, flagged: FlaggedKeys) -> Iterator[tuple[By, str, Mask]]:
         labels = self._sheet.labels
         rules = [f"{each.rule} (unverified)" if each.rule and each.verified is False else each.rule for each in labels]
         yield from _parts_by("type", [label.type for label in labels])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from urqa.datasets import DATASETS
+from urqa.datasets.registry import DATASETS
 from urqa.results import Drop, FamilyResult, Group, Results, SplitResult, Summary
 from urqa.scoring.intervals import Interval
 from urqa.scoring.names import IDENTICAL_CAUSES, MEASURE_NAMES, PROBE_SHARES

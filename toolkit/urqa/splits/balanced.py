@@ -6,13 +6,13 @@ because a paragraph's length would otherwise tell where its own sentences begin.
 
 from functools import cache, partial
 
-from urqa.draws import draws
-from urqa.files import RESOURCES, read_lines
-from urqa.padding import pad
-from urqa.padding.chooser import NO_SENTENCE
-from urqa.padding.pools import Pool, answer_phrases
-from urqa.record import Record
-from urqa.splits.base import Skip, Split
+from urqa.core.record import Record
+from urqa.core.seeded import draws
+from urqa.core.split import Skip, Split
+from urqa.edit.chooser import NO_SENTENCE
+from urqa.edit.padding import pad
+from urqa.edit.pools import Pool, answer_phrases
+from urqa.runtime.files import RESOURCES, read_lines
 
 # The least that keeps the position-only predictor within three points of chance by more than sampling error.
 ADDED = 10

@@ -14,14 +14,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from urqa.decoding import explained
-from urqa.errors import UrqaError
-from urqa.files import StrPath, file_hash, storable
+from urqa.core.errors import UrqaError
+from urqa.core.record import Record
+from urqa.core.split import NO_GOLD_PARAGRAPH, Skip, Split
 from urqa.formats.jsonfile import JsonFile
-from urqa.progress import log
-from urqa.record import Record
-from urqa.splits.base import NO_GOLD_PARAGRAPH, Skip, Split
-from urqa.suite import split_name
+from urqa.runtime.decoding import explained
+from urqa.runtime.files import StrPath, file_hash, storable
+from urqa.runtime.logs import log
+from urqa.suites.manifest import split_name
 
 _ID = re.compile(r"(?:[A-Z]+_(?:train|dev|test)_)?(?P<source>[^+]+)\+(?P<transformation>[^+]+)(?:\+.*)?")
 _VALIDATED = re.compile(r"(?<![a-z])(?<!not.)(?<!non.)validated", re.IGNORECASE)

@@ -1,8 +1,8 @@
 """No paragraphs: what a system answers from memory or by guessing."""
 
-from urqa.rearrange import with_paragraphs
-from urqa.record import Record
-from urqa.splits.base import UNANSWERABLE, Skip, Split
+from urqa.core.record import Record
+from urqa.core.split import UNANSWERABLE, Skip, Split
+from urqa.edit.rearrange import with_paragraphs
 
 
 def close_book(record: Record, seed: int) -> list[Record] | Skip:

@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from urqa.rearrange import gold_copies, with_paragraphs
-from urqa.record import Record
-from urqa.splits.base import Skip, Split
+from urqa.core.record import Record
+from urqa.core.split import Skip, Split
+from urqa.edit.rearrange import gold_copies, with_paragraphs
 
 
 def drop_hops(record: Record, seed: int) -> list[Record] | Skip:

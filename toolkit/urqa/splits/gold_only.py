@@ -1,8 +1,8 @@
 """No distractors: what a system scores when retrieval is perfect."""
 
-from urqa.rearrange import gold_copies, with_paragraphs
-from urqa.record import Record
-from urqa.splits.base import Skip, Split
+from urqa.core.record import Record
+from urqa.core.split import Skip, Split
+from urqa.edit.rearrange import gold_copies, with_paragraphs
 
 
 def keep_gold(record: Record, seed: int) -> list[Record] | Skip:

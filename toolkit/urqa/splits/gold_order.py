@@ -3,9 +3,9 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
-from urqa.rearrange import gold_copies, with_paragraphs
-from urqa.record import Record
-from urqa.splits.base import Skip, Split
+from urqa.core.record import Record
+from urqa.core.split import Skip, Split
+from urqa.edit.rearrange import gold_copies, with_paragraphs
 
 # From the numbers of gold paragraphs and of all paragraphs to the places that the gold ones take.
 Places = Callable[[int, int], Collection[int]]

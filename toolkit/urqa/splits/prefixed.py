@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from functools import partial
 
-from urqa.padding import pad
-from urqa.padding.chooser import Chooser, Kind
-from urqa.record import Record
-from urqa.splits.base import Skip, Split
+from urqa.core.record import Record
+from urqa.core.split import Skip, Split
+from urqa.edit.chooser import SentenceChooser, SentenceKind
+from urqa.edit.padding import pad
 
-_SETS: dict[str, tuple[tuple[Kind, ...], str]] = {
+_SETS: dict[str, tuple[tuple[SentenceKind, ...], str]] = {
     "add-unrelated": (("unrelated",), "one unrelated sentence is added"),
     "add-related": (("related",), "one related sentence is added"),
     "add2": (("related", "unrelated"), "a related and an unrelated sentence are added"),
@@ -20,8 +20,8 @@ _SETS: dict[str, tuple[tuple[Kind, ...], str]] = {
 class Prefix:
     """The split's function. Each kind is drawn on its own, so the four sets share their sentences for a seed."""
 
-    chooser: Chooser
-    kinds: tuple[Kind, ...]
+    chooser: SentenceChooser
+    kinds: tuple[SentenceKind, ...]
 
     def __call__(self, record: Record, seed: int) -> list[Record] | Skip:
         columns = []
@@ -33,7 +33,7 @@ class Prefix:
         return [pad(record, list(zip(*columns, strict=True)))]
 
 
-def prefixed_splits(chooser: Chooser) -> list[Split]:
+def prefixed_splits(chooser: SentenceChooser) -> list[Split]:
     return [
         Split(
             name=name,
@@ -48,8 +48,8 @@ def prefixed_splits(chooser: Chooser) -> list[Split]:
     ]
 
 
-def sets_adding(kind: Kind) -> list[str]:
+def sets_adding(kind: SentenceKind) -> list[str]:
     return [name for name, (kinds, _) in _SETS.items() if kind in kinds]
 
 
-SPLITS = prefixed_splits(Chooser())
+SPLITS = prefixed_splits(SentenceChooser())

@@ -2,14 +2,14 @@
 
 from msgspec.structs import replace
 
-from urqa.record import Record
-from urqa.splits.base import Skip, Split
+from urqa.core.record import Record
+from urqa.core.split import Skip, Split
 
 
 def sub_questions(record: Record, seed: int = 0) -> list[Record] | Skip:
     """One record for each hop that could be verified. `extra` says which hop it is, of how many."""
     # Imported here, since every command loads every split's declaration.
-    from urqa.rewrites.hops import check_hop, count_hops, hop_record
+    from urqa.chains.sources import check_hop, count_hops, hop_record
 
     count = count_hops(record)
     if isinstance(count, Skip):

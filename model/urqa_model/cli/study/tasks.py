@@ -34,7 +34,7 @@ def command(
     json: JsonFlag = False,
 ) -> None:
     """Do the underlying reasoning tasks help multi-hop QA? (Ho et al., 2023)"""
-    from urqa.building.writing import DEFAULT_SEEDS
+    from urqa.suites.writing import DEFAULT_SEEDS
     from urqa_model.studies.tasks import study_tasks
     from urqa_model.studies.tasks.tables import paper_table, verdict_table
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from urqa.files import StrPath
+from urqa.core.prediction import Failure, Prediction
+from urqa.core.record import Record
 from urqa.llm.chat import Chat, Messages
 from urqa.llm.params import more_room, show
 from urqa.llm.replies import Reply, mostly_cut_off, read_reply
-from urqa.prediction import Failure, Prediction
-from urqa.record import Record
+from urqa.runtime.files import StrPath
 from urqa_model.readers.base import Reader
 from urqa_model.readers.llm.prompt import Prompt
 

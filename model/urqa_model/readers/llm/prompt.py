@@ -1,8 +1,8 @@
 """The message that an LLM gets for a record."""
 
-from urqa.errors import UrqaError
-from urqa.files import TEMPLATES, Digest, StrPath, read_text
-from urqa.record import Paragraph, Record
+from urqa.core.errors import UrqaError
+from urqa.core.record import Paragraph, Record
+from urqa.runtime.files import TEMPLATES, Digest, StrPath, read_text
 
 
 class Prompt:

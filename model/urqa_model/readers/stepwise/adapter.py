@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from urqa.files import RESOURCES
+from urqa.runtime.files import RESOURCES
 
 KIND = "stepwise"
 BASE = "deepset/tinyroberta-squad2"

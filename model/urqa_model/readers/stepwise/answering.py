@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from urqa.text import find_words
-from urqa.values.dates import find_dates
+from urqa.text.dates import find_dates
+from urqa.text.tokens import find_words
 from urqa_model.readers.stepwise.comparing import compare
-from urqa_model.readers.stepwise.findings import Finding, ReadSpans, Request, Span
+from urqa_model.readers.stepwise.findings import ReadSpans, Request, Span, StepAnswer
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page, best_page, likeliest_pages
-from urqa_model.readers.stepwise.plans import Comparison, Hop
-from urqa_model.steps import Turn
+from urqa_model.readers.stepwise.plans import CompareStep, ReadStep
+from urqa_model.steps.executor import Turn
 
 # A link is scored as the log-probability of its span plus these rewards.
 _LIKENESS_REWARD = 16.0
@@ -45,14 +45,14 @@ class _Candidate(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Answerer:
+class StepAnswerer:
     """The answering function for `steps.execute`. `contexts` holds the pages of each plan."""
 
     contexts: Sequence[Sequence[Page]]
     read_hops: ReadSpans
     read_free: ReadSpans
 
-    def __call__(self, turns: list[Turn[Finding]]) -> list[Finding]:
+    def __call__(self, turns: list[Turn[StepAnswer]]) -> list[StepAnswer]:
         readings = [(turn.plan, reading) for turn in turns for reading in _readings(turn, self.contexts[turn.plan])]
         candidates: dict[int, list[_Candidate]] = {turn.plan: [] for turn in turns}
         for read, free in ((self.read_hops, False), (self.read_free, True)):
@@ -62,20 +62,20 @@ class Answerer:
                     candidates[plan] += [_Candidate(reading, span) for span in spans]
         return [
             compare(turn.step, turn)
-            if isinstance(turn.step, Comparison)
+            if isinstance(turn.step, CompareStep)
             else _choose(turn, candidates[turn.plan], self.contexts[turn.plan])
             for turn in turns
         ]
 
 
-def _readings(turn: Turn[Finding], pages: Sequence[Page]) -> Iterator[_Reading]:
+def _readings(turn: Turn[StepAnswer], pages: Sequence[Page]) -> Iterator[_Reading]:
     step = turn.step
-    if isinstance(step, Comparison):
+    if isinstance(step, CompareStep):
         return
     page = None
-    if isinstance(step, Hop):
+    if isinstance(step, ReadStep):
         page = step.page if step.after is None else turn.answers[step.after].link
-    if isinstance(step, Hop) and page is not None:
+    if isinstance(step, ReadStep) and page is not None:
         for name in step.relations:
             relation = grammar().relation_for(name, pages[page].text)
             yield _Reading(page, grammar().relations[relation].question(pages[page].name), relation)
@@ -84,14 +84,14 @@ def _readings(turn: Turn[Finding], pages: Sequence[Page]) -> Iterator[_Reading]:
         yield from (_Reading(page, turn.question, None) for page in likeliest_pages(turn.question, pages, linked))
 
 
-def _choose(turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[Page]) -> Finding:
+def _choose(turn: Turn[StepAnswer], candidates: list[_Candidate], pages: Sequence[Page]) -> StepAnswer:
     candidates = sorted(_typed(turn, candidates, pages), key=lambda candidate: -candidate.span.probability)
     if not candidates:
-        return Finding(question=turn.question)
+        return StepAnswer(question=turn.question)
     best, link = _best_link(candidates, pages) if _is_followed(turn) else (candidates[0], None)
     reading, page = best.reading, pages[best.reading.page]
     likely = [other for other in candidates if other.span.probability >= _SECOND_VALUE * best.span.probability]
-    return Finding(
+    return StepAnswer(
         question=reading.question,
         text=_text(best, pages),
         page=reading.page,
@@ -106,10 +106,10 @@ def _text(candidate: _Candidate, pages: Sequence[Page]) -> str:
     return _STRAY_SPACE.sub("", pages[candidate.reading.page].text[candidate.span.start : candidate.span.end])
 
 
-def _typed(turn: Turn[Finding], candidates: list[_Candidate], pages: Sequence[Page]) -> list[_Candidate]:
+def _typed(turn: Turn[StepAnswer], candidates: list[_Candidate], pages: Sequence[Page]) -> list[_Candidate]:
     """A hop's candidates of the right kind. For a date, the dates that they touch, with summed probabilities."""
     step = turn.step
-    if not isinstance(step, Hop):
+    if not isinstance(step, ReadStep):
         return candidates
     if grammar().relations[step.relations[0]].value != "date":
         return [candidate for candidate in candidates if _is_name(_text(candidate, pages))] or candidates
@@ -129,12 +129,12 @@ def _is_name(text: str) -> bool:
     return not _CLAUSE.search(text) and text.count("(") == text.count(")")
 
 
-def _is_followed(turn: Turn[Finding]) -> bool:
+def _is_followed(turn: Turn[StepAnswer]) -> bool:
     position = len(turn.answers)
     return any(
-        step.after == position if isinstance(step, Hop) else position in step.references(earlier)
+        step.after == position if isinstance(step, ReadStep) else position in step.references(earlier)
         for earlier, step in enumerate(turn.steps)
-        if earlier > position and not isinstance(step, Comparison)
+        if earlier > position and not isinstance(step, CompareStep)
     )
 
 

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 
-from urqa.values.countries import find_countries, related
-from urqa.values.dates import Interval, find_dates, lifespan
-from urqa_model.readers.stepwise.findings import Finding
+from urqa.text.countries import find_countries, related
+from urqa.text.dates import Interval, find_dates, lifespan
+from urqa_model.readers.stepwise.findings import StepAnswer
 from urqa_model.readers.stepwise.linking import fold
-from urqa_model.readers.stepwise.plans import Comparison
-from urqa_model.steps import Turn
+from urqa_model.readers.stepwise.plans import CompareStep
+from urqa_model.steps.executor import Turn
 
 _COUNTRY_RELATIONS = ("country", "country of origin", "country of citizenship")
 
 
-def compare(step: Comparison, turn: Turn[Finding]) -> Finding:
+def compare(step: CompareStep, turn: Turn[StepAnswer]) -> StepAnswer:
     """The comparison's answer, which is empty if a value is missing or the two are tied."""
     first, second = ([turn.answers[position] for position in side] for side in step.sides)
     if step.test in ("same", "different"):
@@ -22,14 +22,14 @@ def compare(step: Comparison, turn: Turn[Finding]) -> Finding:
         lower = _lower(_measure(first), _measure(second))
         holds = None if lower is None else lower == (step.test == "lowest")
     if holds is None:
-        return Finding(question=turn.question)
+        return StepAnswer(question=turn.question)
     if step.options is None:
-        return Finding(question=turn.question, text="yes" if holds else "no")
+        return StepAnswer(question=turn.question, text="yes" if holds else "no")
     option = step.options[0 if holds else 1]
-    return Finding(question=turn.question, text=option if isinstance(option, str) else turn.answers[option].text)
+    return StepAnswer(question=turn.question, text=option if isinstance(option, str) else turn.answers[option].text)
 
 
-def _same(first: Finding, second: Finding) -> bool | None:
+def _same(first: StepAnswer, second: StepAnswer) -> bool | None:
     if not first.text or not second.text:
         return None
     if (ours := _countries(first)) and (theirs := _countries(second)):
@@ -41,13 +41,13 @@ def _same(first: Finding, second: Finding) -> bool | None:
     return fold(first.text.partition(",")[0]) == fold(second.text.partition(",")[0])
 
 
-def _countries(found: Finding) -> set[str]:
+def _countries(found: StepAnswer) -> set[str]:
     if found.relation is not None and found.relation not in _COUNTRY_RELATIONS:
         return set()
     return {mention.country for text in (found.text, *found.others) for mention in find_countries(text)}
 
 
-def _measure(side: Sequence[Finding]) -> Interval | None:
+def _measure(side: Sequence[StepAnswer]) -> Interval | None:
     """The date that one finding gives, or the time between two."""
     dates = [mentions[0].date for found in side if (mentions := find_dates(found.text, short_years=True))]
     if len(dates) < len(side):

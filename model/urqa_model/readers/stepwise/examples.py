@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from urqa.record import Record, Triple
+from urqa.core.record import Record, Triple
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page
 
@@ -14,7 +14,7 @@ _MOST_REPEATS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Example:
+class HopExample:
     """`text[start:end]` is the `relation` of `name`."""
 
     relation: str
@@ -32,13 +32,13 @@ class Example:
         return self.text[self.start : self.end]
 
 
-def single_hops(records: Iterable[Record]) -> tuple[list[Example], Counter[str]]:
+def single_hops(records: Iterable[Record]) -> tuple[list[HopExample], Counter[str]]:
     """The distinct hops of the records' triples, and how many triples were left out, by reason.
 
     A triple also gives its inverse ("child" for "father") if the object's paragraph names the subject.
     """
     relations = grammar().relations
-    examples: list[Example] = []
+    examples: list[HopExample] = []
     skipped: Counter[str] = Counter()
     for record in records:
         pages = {position: Page(record.paragraphs[position]) for position in record.gold}
@@ -56,7 +56,7 @@ def single_hops(records: Iterable[Record]) -> tuple[list[Example], Counter[str]]
     return list(dict.fromkeys(examples)), skipped
 
 
-def balanced(examples: Sequence[Example]) -> list[Example]:
+def balanced(examples: Sequence[HopExample]) -> list[HopExample]:
     """The examples with those of rare relations repeated, so that the many directors do not drown the few mothers."""
     counts = Counter(example.relation for example in examples)
     most = max(counts.values())
@@ -64,7 +64,7 @@ def balanced(examples: Sequence[Example]) -> list[Example]:
     return [example for example in examples for _ in range(repeats[example.relation])]
 
 
-def _locate(record: Record, pages: dict[int, Page], triple: Triple) -> Example | None:
+def _locate(record: Record, pages: dict[int, Page], triple: Triple) -> HopExample | None:
     subject, relation, value = triple
     likeness = {position: page.likeness(subject) for position, page in pages.items()}
     position = max(likeness, key=likeness.__getitem__, default=None)
@@ -76,7 +76,7 @@ def _locate(record: Record, pages: dict[int, Page], triple: Triple) -> Example |
     if not places:
         return None
     start, end = next((place for place in places if page.sentence_at(place[0]) in supporting), places[0])
-    return Example(relation, page.name, page.text, start, end)
+    return HopExample(relation, page.name, page.text, start, end)
 
 
 def _places(value: str, text: str) -> Iterator[tuple[int, int]]:

@@ -21,7 +21,7 @@ ReadSpans = Callable[[Sequence[Request]], list[list[Span]]]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Finding:
+class StepAnswer:
     """A step's answer. `text` is empty if the step found none."""
 
     question: str

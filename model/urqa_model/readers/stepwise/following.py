@@ -7,16 +7,17 @@ from pathlib import Path
 
 import msgspec
 
-from urqa.errors import UrqaError
-from urqa.files import Digest, StrPath
-from urqa.formats import read_records
-from urqa.rewrites.relations import templates
-from urqa.text import LONGEST_QUESTION
+from urqa.core.errors import UrqaError
+from urqa.core.record import LONGEST_QUESTION
+from urqa.formats.records import read_records
+from urqa.runtime.files import Digest, StrPath
+from urqa.text.relations import templates
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page, fold, likeliest_pages
 from urqa_model.readers.stepwise.planning import Planner
-from urqa_model.readers.stepwise.plans import Comparison, Hop, Plan, Test
-from urqa_model.steps import Step, read_qdmr, steps_from_hops
+from urqa_model.readers.stepwise.plans import CompareStep, Plan, ReadStep, Test
+from urqa_model.steps.given import read_qdmr, steps_from_hops
+from urqa_model.steps.step import Step
 
 # BREAK's operators whose answer is a span of text. The others count, add, sort or judge.
 _READABLE = frozenset({None, "select", "project", "filter", "discard", "comparative", "superlative"})
@@ -71,12 +72,12 @@ def _reading(step: Step, earlier: Sequence[Step], pages: Sequence[Page]) -> Step
     if step.operator == "filter" and text.startswith("#") and (used := step.references(len(earlier))):
         text = text.replace(f"#{used[0] + 1}", earlier[used[0]].text.rstrip("?"), 1)
     plan = Planner(pages, earlier=len(earlier)).plan(text)
-    if plan and len(plan) == 1 and isinstance(plan[0], Hop):
+    if plan and len(plan) == 1 and isinstance(plan[0], ReadStep):
         return plan[0]
     return replace(step, text=f"{text.rstrip('? ')}?")
 
 
-def _comparison(step: Step, earlier: Sequence[Step], pages: Sequence[Page]) -> Comparison | None:
+def _comparison(step: Step, earlier: Sequence[Step], pages: Sequence[Page]) -> CompareStep | None:
     used = step.references(len(earlier))
     if step.operator not in ("comparison", "boolean") or len(used) != 2:
         return None
@@ -88,15 +89,15 @@ def _comparison(step: Step, earlier: Sequence[Step], pages: Sequence[Page]) -> C
         test = _OPPOSITE.get(test, test)
     sides = ((used[0],), (used[1],))
     if step.operator == "boolean" or test not in _OPPOSITE:
-        return Comparison(step.text, step.operator, test=test, sides=sides)
+        return CompareStep(step.text, step.operator, test=test, sides=sides)
     options = _subject(earlier, used[0], pages), _subject(earlier, used[1], pages)
-    return Comparison(step.text, step.operator, test=test, sides=sides, options=options)
+    return CompareStep(step.text, step.operator, test=test, sides=sides, options=options)
 
 
 def _subject(steps: Sequence[Step], position: int, pages: Sequence[Page]) -> str | int:
     """What a step is about: the earlier step that it refers to, or else the paragraph that it names."""
     step = steps[position]
-    if isinstance(step, Hop) and step.page is not None:
+    if isinstance(step, ReadStep) and step.page is not None:
         return pages[step.page].name
     if used := step.references(position):
         return used[0]

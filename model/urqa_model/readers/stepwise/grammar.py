@@ -9,9 +9,9 @@ from typing import Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-from urqa.decoding import explained
-from urqa.errors import UrqaError
-from urqa.files import TEMPLATES, read_text
+from urqa.core.errors import UrqaError
+from urqa.runtime.decoding import explained
+from urqa.runtime.files import TEMPLATES, read_text
 from urqa_model.readers.stepwise.plans import Test
 
 T = TypeVar("T")

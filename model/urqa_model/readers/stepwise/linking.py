@@ -9,8 +9,8 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from urqa.record import Paragraph
-from urqa.text import paragraph_name, unescape, words
+from urqa.core.record import Paragraph
+from urqa.text.tokens import paragraph_name, unescape, words
 
 # Words that tell no name from another.
 _PARTICLES = {"of", "the", "and", "de", "du", "la", "le", "von", "van", "der", "zu", "di", "da", "d", "s"}

@@ -8,11 +8,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from urqa.text import LONGEST_QUESTION
+from urqa.core.record import LONGEST_QUESTION
 from urqa_model.readers.stepwise.grammar import Path, grammar
 from urqa_model.readers.stepwise.linking import Page, best_page
-from urqa_model.readers.stepwise.plans import Comparison, Hop, Plan, Test
-from urqa_model.steps import Step
+from urqa_model.readers.stepwise.plans import CompareStep, Plan, ReadStep, Test
+from urqa_model.steps.step import Step
 
 # Below this, a phrase is more likely a description ("the singer who wrote ...") than a loosely spelt name.
 _NAMED = 0.62
@@ -86,7 +86,7 @@ class Planner:
                 if hops and self._grammar.makes_sense(phrase.path + path) and self._fits(match, hops[-1]):
                     yield phrase.likeness, (*hops[:-1], replace(hops[-1], year_only=bool(_YEAR.match(text))))
 
-    def _fits(self, match: re.Match[str], hop: Hop) -> bool:
+    def _fits(self, match: re.Match[str], hop: ReadStep) -> bool:
         """Whether "when" or "where" asks for the hop's answer: it does of a birthday, but not of a father."""
         ask = self._grammar.relations[hop.relations[0]].ask
         return all(ask.startswith(word.title()) for word in ("when", "where") if match.groupdict().get(word))
@@ -116,7 +116,7 @@ class Planner:
             sides.append(tuple(range(len(steps), len(steps) + len(predicate.relations))))
             steps += [self._hops(start.then(((relation,),)), 0)[0] for relation in predicate.relations]
         chooses = predicate.test in ("lowest", "highest") and "pair" in match.re.groupindex
-        comparison = Comparison(
+        comparison = CompareStep(
             _wording(predicate.test, sides, chooses=chooses),
             test=predicate.test,
             sides=(sides[0], sides[1]),
@@ -124,13 +124,13 @@ class Planner:
         )
         return (*steps, comparison)
 
-    def _hops(self, phrase: Phrase, start: int) -> list[Hop]:
+    def _hops(self, phrase: Phrase, start: int) -> list[ReadStep]:
         """One hop for each relation of the phrase, numbered from position `start`."""
-        hops: list[Hop] = []
+        hops: list[ReadStep] = []
         name, page, after = phrase.name, phrase.page, phrase.after
         for position, relations in enumerate(phrase.path, start):
             text = self._grammar.relations[relations[0]].question(name)
-            hops.append(Hop(text, relations=relations, page=page, after=after))
+            hops.append(ReadStep(text, relations=relations, page=page, after=after))
             name, page, after = f"#{position + 1}", None, position
         return hops
 

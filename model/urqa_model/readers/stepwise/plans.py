@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from urqa_model.steps import Step
+from urqa_model.steps.step import Step
 
 Test = Literal["lowest", "highest", "same", "different"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Hop(Step):
+class ReadStep(Step):
     """Read a relation from one paragraph: the one at position `page`, or else the one that step `after` leads to.
 
     With several `relations`, as for a grandfather through either parent, the best-linked answer wins.
@@ -22,7 +22,7 @@ class Hop(Step):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Comparison(Step):
+class CompareStep(Step):
     """Compare two sides in code. A side is one earlier step, or two whose dates bound a span of time.
 
     The answer is one of the `options`: a name, or the position of the step that found it. Without options it is

@@ -7,12 +7,13 @@ from typing import Any
 
 import msgspec
 
-from urqa.errors import needs_extra
-from urqa.files import Digest, StrPath, file_hash
-from urqa.prediction import Failure, Prediction
-from urqa.record import Record
-from urqa_model.checkpoint import Checkpoint, question_digests, read_checkpoint, read_weights
+from urqa.core.errors import needs_extra
+from urqa.core.prediction import Failure, Prediction
+from urqa.core.record import Record
+from urqa.runtime.files import Digest, StrPath, file_hash
+from urqa_model.nn.checkpoint import Checkpoint, question_digests, read_checkpoint, read_weights
 from urqa_model.readers.base import Reader
+from urqa_model.readers.multitask import description
 from urqa_model.readers.stepwise.adapter import BUNDLED, KIND, Adapter
 from urqa_model.readers.stepwise.findings import ReadSpans
 from urqa_model.readers.stepwise.following import GivenSteps
@@ -39,7 +40,7 @@ class StepwiseReader(Reader):
         precision: str | None = None,
     ) -> None:
         with needs_extra("model"):
-            from urqa_model.runtime import pick_runtime
+            from urqa_model.nn.runtime import pick_runtime
 
         self._folder = Path(adapter or BUNDLED)
         self._checkpoint = read_checkpoint(self._folder, KIND, Adapter)
@@ -90,9 +91,9 @@ class StepwiseReader(Reader):
     @cached_property
     def _fallback_checkpoint(self) -> Checkpoint[Any]:
         """What the multi-task model is and what it has seen, which is known without loading it."""
-        from urqa_model.readers import multitask
+        from urqa_model.readers.multitask.reader import BUNDLED as FALLBACK
 
-        return read_checkpoint(multitask.BUNDLED, multitask.KIND, object)
+        return read_checkpoint(FALLBACK, description.KIND, object)
 
     @cached_property
     def _hop_model(self) -> ReadSpans:
@@ -112,7 +113,7 @@ class StepwiseReader(Reader):
 
     @cached_property
     def _fallback(self) -> Reader:
-        from urqa_model.readers.multitask import MultiTaskReader
+        from urqa_model.readers.multitask.reader import MultiTaskReader
 
         return MultiTaskReader(device=str(self._runtime.device), precision=self._runtime.precision)
 

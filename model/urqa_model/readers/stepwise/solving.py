@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from urqa.prediction import Prediction
-from urqa.record import Record, Triple
-from urqa_model.readers.stepwise.answering import Answerer
-from urqa_model.readers.stepwise.findings import Finding, ReadSpans
+from urqa.core.prediction import Prediction
+from urqa.core.record import Record, Triple
+from urqa_model.readers.stepwise.answering import StepAnswerer
+from urqa_model.readers.stepwise.findings import ReadSpans, StepAnswer
 from urqa_model.readers.stepwise.following import GivenSteps
 from urqa_model.readers.stepwise.linking import Page
 from urqa_model.readers.stepwise.planning import Planner
-from urqa_model.readers.stepwise.plans import Comparison, Hop, Plan
-from urqa_model.steps import execute
+from urqa_model.readers.stepwise.plans import CompareStep, Plan, ReadStep
+from urqa_model.steps.executor import execute
 
 
 def take_steps(
@@ -23,17 +23,19 @@ def take_steps(
         followed = given.plan(record.question, pages) if given and pages else None
         plans.append(followed or Planner(pages).plan(record.question) or ())
         flags.append(["given-steps"] if followed else [])
-    findings = execute(plans, Answerer(contexts, read_hops, read_free))
+    findings = execute(plans, StepAnswerer(contexts, read_hops, read_free))
     return [_prediction(*parts) for parts in zip(records, contexts, plans, findings, flags, strict=True)]
 
 
 def _prediction(
-    record: Record, pages: Sequence[Page], plan: Plan, findings: Sequence[Finding], flags: list[str]
+    record: Record, pages: Sequence[Page], plan: Plan, findings: Sequence[StepAnswer], flags: list[str]
 ) -> Prediction:
     if not plan:
         return Prediction()
     read = list(dict.fromkeys((found.page, found.sentence) for found in findings if found.page is not None))
-    if any(isinstance(step, Hop) and step.after is not None and findings[step.after].link is None for step in plan):
+    if any(
+        isinstance(step, ReadStep) and step.after is not None and findings[step.after].link is None for step in plan
+    ):
         flags = [*flags, "no-link"]
     return Prediction(
         answer=findings[-1].text or None,
@@ -45,17 +47,17 @@ def _prediction(
     )
 
 
-def _triples(plan: Plan, findings: Sequence[Finding], pages: Sequence[Page]) -> Iterator[Triple]:
+def _triples(plan: Plan, findings: Sequence[StepAnswer], pages: Sequence[Page]) -> Iterator[Triple]:
     """As in 2Wiki, a comparison's subjects are whole titles, and a chain passes on each name as the text spells it."""
-    compares = isinstance(plan[-1], Comparison)
+    compares = isinstance(plan[-1], CompareStep)
     for step, found in zip(plan, findings, strict=True):
-        if isinstance(step, Hop) and found.relation and found.page is not None:
+        if isinstance(step, ReadStep) and found.relation and found.page is not None:
             page = pages[found.page]
             subject = page.title if compares else page.name if step.after is None else findings[step.after].text
             yield subject, found.relation, found.text
 
 
-def _line(number: int, found: Finding, pages: Sequence[Page], segmented: bool) -> str:
+def _line(number: int, found: StepAnswer, pages: Sequence[Page], segmented: bool) -> str:
     line = f"#{number} {found.question} → {found.text or '(no answer)'}"
     if found.page is not None:
         line += f" [{pages[found.page].title}" + (f", sentence {found.sentence}]" if segmented else "]")

@@ -8,12 +8,12 @@ import torch
 from torch import Tensor
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from urqa.files import Digest
-from urqa_model.adapters import load_trained
-from urqa_model.checkpoint import Base
-from urqa_model.hub import checked_base, from_hub, revision_of
+from urqa.runtime.files import Digest
+from urqa_model.nn.adapters import load_trained
+from urqa_model.nn.checkpoint import Base
+from urqa_model.nn.hub import checked_base, from_hub, revision_of
+from urqa_model.nn.runtime import Runtime
 from urqa_model.readers.stepwise.findings import Request, Span
-from urqa_model.runtime import Runtime
 
 _WINDOW, _OVERLAP = 512, 96
 # A token is at least a byte, so this leaves every window room for the paragraph.

@@ -6,24 +6,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from urqa.errors import UrqaError, needs_extra
-from urqa.files import StrPath
-from urqa.formats import Source, read_records
-from urqa.progress import log
-from urqa.suite import checked
-from urqa_model.checkpoint import DESCRIPTION, STATE, refuse_foreign_weights, save_checkpoint, training_into
+from urqa.core.errors import UrqaError, needs_extra
+from urqa.formats.records import Source, read_records
+from urqa.runtime.files import StrPath
+from urqa.runtime.logs import log
+from urqa.suites.manifest import checked
+from urqa_model.nn.checkpoint import DESCRIPTION, STATE, refuse_foreign_weights, save_checkpoint, training_into
+from urqa_model.nn.schedule import Schedule
 from urqa_model.readers.stepwise.adapter import KIND, Adapter
-from urqa_model.readers.stepwise.examples import Example, balanced, single_hops
+from urqa_model.readers.stepwise.examples import HopExample, balanced, single_hops
 from urqa_model.readers.stepwise.findings import Request
-from urqa_model.training.schedule import Schedule
 
 with needs_extra("model"):
     import torch
 
-    from urqa_model.adapters import add_lora, trained_weights
+    from urqa_model.nn.adapters import add_lora, trained_weights
+    from urqa_model.nn.loop import fit, new_accelerator
+    from urqa_model.nn.resume import training_fingerprint
     from urqa_model.readers.stepwise.spans import encode, load_base, padded
-    from urqa_model.training.loop import fit, new_accelerator
-    from urqa_model.training.resume import training_fingerprint
 
 _WORKERS = 4
 
@@ -93,14 +93,14 @@ def _train(sources: Sequence[Source], folder: Path, adapter: Adapter, accelerato
 
 
 def _batch(
-    tokenizer: Any, examples: Sequence[Example], _epoch: int, positions: Sequence[int]
+    tokenizer: Any, examples: Sequence[HopExample], _epoch: int, positions: Sequence[int]
 ) -> dict[str, torch.Tensor]:
     labelled = [_window(tokenizer, examples[position]) for position in positions]
     windows, starts, ends = zip(*labelled, strict=True)
     return {**padded(windows, tokenizer), "start_positions": torch.tensor(starts), "end_positions": torch.tensor(ends)}
 
 
-def _window(tokenizer: Any, example: Example) -> tuple[Any, int, int]:
+def _window(tokenizer: Any, example: HopExample) -> tuple[Any, int, int]:
     """The first window that holds the answer, with the answer's first and last token."""
     windows = encode(tokenizer, [Request(example.question, example.text)]).encodings
     for window in windows:

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from urqa.errors import UrqaError
-from urqa.files import StrPath, json_bytes
-from urqa.folder import updating
+from urqa.core.errors import UrqaError
+from urqa.runtime.files import StrPath, json_bytes
+from urqa.runtime.folder import updating
 from urqa_model.studies.decompositions.data import Division, load_divisions
 from urqa_model.studies.decompositions.results import DecompositionStudy, Trial
 from urqa_model.studies.decompositions.settings import preset_with

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import msgspec
 
-from urqa.draws import draws
-from urqa.errors import UrqaError
-from urqa.files import RESOURCES, Digest, StrPath
-from urqa.formats import read_records
-from urqa.progress import log
-from urqa.scoring.metrics import answer_match
-from urqa_model.steps import Decomposition, Step, read_qdmr
+from urqa.core.errors import UrqaError
+from urqa.core.seeded import draws
+from urqa.datasets.metrics import answer_match
+from urqa.formats.records import read_records
+from urqa.runtime.files import RESOURCES, Digest, StrPath
+from urqa.runtime.logs import log
+from urqa_model.steps.given import Decomposition, read_qdmr
+from urqa_model.steps.step import Step
 from urqa_model.studies.decompositions.drop import Spans, drop_match, read_drop
 
 TEST_SHARE = 0.4

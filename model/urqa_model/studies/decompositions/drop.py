@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import Struct
 
-from urqa.decoding import explained
-from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.core.errors import UrqaError
 from urqa.formats.jsonfile import decode
 from urqa.formats.objects import JsonObject
 from urqa.formats.sources import open_file
+from urqa.runtime.decoding import explained
+from urqa.runtime.files import StrPath
 
 T = TypeVar("T")
 

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from urqa.version import VERSION
-from urqa_model.studies.decompositions.settings import Settings
+from urqa.core.version import VERSION
+from urqa_model.studies.decompositions.settings import StudySettings
 
 FORMAT_VERSION = 1
 
@@ -39,7 +39,7 @@ class Outcome(Struct, kw_only=True):
 
     format_version: int = FORMAT_VERSION
     trial: Trial
-    settings: Settings
+    settings: StudySettings
     data_hash: str
     runtime: dict[str, str]
     # The epoch whose weights were tested, from 1.
@@ -58,7 +58,7 @@ class Score(Struct, kw_only=True):
     interval: tuple[float, float]
 
 
-class Comparison(Struct, kw_only=True):
+class AgainstBaseline(Struct, kw_only=True):
     """EM minus that of no decomposition, with the same model and training questions."""
 
     difference: float
@@ -69,14 +69,14 @@ class Comparison(Struct, kw_only=True):
     p_bonferroni: float | None = None
 
 
-class Row(Struct, kw_only=True):
+class StrategyRow(Struct, kw_only=True):
     """A strategy at a training size, over its seeds."""
 
     strategy: str
     size: int
     em: Score
     f1: Score
-    against_baseline: Comparison | None = None
+    against_baseline: AgainstBaseline | None = None
     truncated: int
 
 
@@ -100,17 +100,17 @@ class Experiment(Struct, kw_only=True):
     train: int
     test: int
     divided_by: str
-    zero_shot: list[Row]
-    fine_tuned: list[Row]
+    zero_shot: list[StrategyRow]
+    fine_tuned: list[StrategyRow]
     # No decomposition, from size 0 up. `crossing` is None if it never catches up.
-    curve: list[Row]
+    curve: list[StrategyRow]
     crossing: Crossing | None
 
 
 class DecompositionStudy(Struct, kw_only=True):
     format_version: int = FORMAT_VERSION
     urqa_version: str = VERSION
-    settings: Settings
+    settings: StudySettings
     seeds: list[int]
     # Each device and precision that a trial ran in.
     runtimes: list[dict[str, str]]

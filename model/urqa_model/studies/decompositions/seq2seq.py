@@ -7,17 +7,17 @@ from typing import Any
 import torch
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from urqa.draws import shuffled
-from urqa.errors import UrqaError
-from urqa.progress import track
-from urqa_model.hub import from_hub, quiet_transformers
-from urqa_model.runtime import Runtime, pick_runtime
-from urqa_model.steps import Turn, execute
+from urqa.core.errors import UrqaError
+from urqa.core.seeded import shuffled
+from urqa.runtime.logs import track
+from urqa_model.nn.hub import from_hub, quiet_transformers
+from urqa_model.nn.runtime import Runtime, pick_runtime
+from urqa_model.nn.schedule import Schedule
+from urqa_model.steps.executor import Turn, execute
 from urqa_model.studies.decompositions.data import Example
 from urqa_model.studies.decompositions.results import Asked, Trial
-from urqa_model.studies.decompositions.settings import Settings
+from urqa_model.studies.decompositions.settings import StudySettings
 from urqa_model.studies.decompositions.strategies import STRATEGIES, operator_tokens
-from urqa_model.training.schedule import Schedule
 
 # Padded input tokens in one pass, when answering and when training. A CPU pays for padding, so it takes small ones.
 _GPU_TOKENS, _CPU_TOKENS = (32768, 8192), (4096, 768)
@@ -36,8 +36,8 @@ def study_runtime(device: str | None, precision: str | None) -> Runtime:
     return Runtime(runtime.device, "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp32")
 
 
-class Answerer:
-    def __init__(self, trial: Trial, settings: Settings, runtime: Runtime) -> None:
+class Seq2SeqAnswerer:
+    def __init__(self, trial: Trial, settings: StudySettings, runtime: Runtime) -> None:
         config = from_hub(AutoConfig, trial.model)
         if not config.is_encoder_decoder:
             raise UrqaError(f"{trial.model} is a {config.model_type} model. Give a seq2seq one, such as T5 or BART.")

@@ -5,12 +5,12 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from urqa.decoding import explained
-from urqa.errors import UrqaError
-from urqa_model.training.schedule import Count
+from urqa.core.errors import UrqaError
+from urqa.runtime.decoding import explained
+from urqa_model.nn.schedule import Count
 
 
-class Settings(Struct, frozen=True, kw_only=True):
+class StudySettings(Struct, frozen=True, kw_only=True):
     epochs: Count
     learning_rate: Annotated[float, Meta(gt=0)]
     batch_size: Count = 16
@@ -24,16 +24,16 @@ class Settings(Struct, frozen=True, kw_only=True):
 
 class Preset(Struct, frozen=True):
     models: tuple[str, ...]
-    settings: Settings
+    settings: StudySettings
 
 
 PRESETS = {
     # A few hundred questions give about fifty updates, which at the paper's rate would hardly move the model.
-    "small": Preset(("google-t5/t5-small",), Settings(epochs=3, learning_rate=3e-4)),
+    "small": Preset(("google-t5/t5-small",), StudySettings(epochs=3, learning_rate=3e-4)),
     # Appendix A. It names no batch size or length limit.
     "paper": Preset(
         ("google-t5/t5-base", "facebook/bart-base", "allenai/unifiedqa-v2-t5-base-1251000"),
-        Settings(epochs=5, learning_rate=1e-5),
+        StudySettings(epochs=5, learning_rate=1e-5),
     ),
 }
 
@@ -45,6 +45,6 @@ def preset_with(name: str, **changes: Any) -> Preset:
     preset = PRESETS[name]
     given = {field: value for field, value in changes.items() if value is not None}
     try:
-        return Preset(preset.models, msgspec.convert(msgspec.structs.asdict(preset.settings) | given, Settings))
+        return Preset(preset.models, msgspec.convert(msgspec.structs.asdict(preset.settings) | given, StudySettings))
     except msgspec.ValidationError as error:
         raise UrqaError(f"A setting is out of range: {explained(error)}.") from error

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from urqa.draws import shuffled
-from urqa_model.steps import Step, Turn
+from urqa.core.seeded import shuffled
+from urqa_model.steps.executor import Turn
+from urqa_model.steps.step import Step
 from urqa_model.studies.decompositions.data import Example
 
 BASELINE = "no-decomposition"

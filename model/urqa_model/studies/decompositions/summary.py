@@ -9,7 +9,7 @@ import numpy as np
 
 from urqa.scoring.intervals import Array, difference_interval, rounded, share_interval
 from urqa_model.studies.decompositions.data import Division, passage_groups
-from urqa_model.studies.decompositions.results import Comparison, Crossing, Experiment, Outcome, Row, Score
+from urqa_model.studies.decompositions.results import AgainstBaseline, Crossing, Experiment, Outcome, Score, StrategyRow
 from urqa_model.studies.decompositions.strategies import BASELINE, EXPLICIT
 
 
@@ -71,15 +71,15 @@ def _experiment(outcomes: list[Outcome], division: Division, with_curve: bool) -
     )
 
 
-def _row(seeds: list[Outcome], baseline: list[Outcome] | None, groups: dict[str, str]) -> Row:
+def _row(seeds: list[Outcome], baseline: list[Outcome] | None, groups: dict[str, str]) -> StrategyRow:
     trial = seeds[0].trial
     comparison = None
     if baseline and trial.strategy != BASELINE:
         (ours, count), (theirs, _) = (_by_passage(side, "em", groups) for side in (seeds, baseline))
         gaps = ours - theirs
         p = t_test(_by_seed(seeds, "em"), _by_seed(baseline, "em"))
-        comparison = Comparison(difference=_percent(gaps, count), interval=difference_interval(gaps, count), p=p)
-    return Row(
+        comparison = AgainstBaseline(difference=_percent(gaps, count), interval=difference_interval(gaps, count), p=p)
+    return StrategyRow(
         strategy=trial.strategy,
         size=trial.size,
         em=_score(seeds, "em", groups),

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from urqa.scoring.tables import Table
-from urqa_model.studies.decompositions.results import DecompositionStudy, Experiment, Row, Score
+from urqa_model.studies.decompositions.results import DecompositionStudy, Experiment, Score, StrategyRow
 
 _HEADER = ["Strategy", "EM", "F1", "EM minus no decomposition", "p", "Cut inputs"]
 
@@ -33,7 +33,7 @@ def _name(experiment: Experiment) -> str:
     return f"{experiment.dataset}, {experiment.model}"
 
 
-def _cells(row: Row) -> list[str]:
+def _cells(row: StrategyRow) -> list[str]:
     test = row.against_baseline
     difference = f"{test.difference:+.1f} [{test.interval[0]:+.1f}, {test.interval[1]:+.1f}]" if test else ""
     p = f"{test.p_bonferroni:.3f}" if test and test.p_bonferroni is not None else ""

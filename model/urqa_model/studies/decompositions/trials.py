@@ -7,18 +7,18 @@ from pathlib import Path
 import msgspec
 from filelock import FileLock, Timeout
 
-from urqa.errors import UrqaError, needs_extra
-from urqa.files import Digest, write_json
-from urqa.progress import log
+from urqa.core.errors import UrqaError, needs_extra
+from urqa.runtime.files import Digest, write_json
+from urqa.runtime.logs import log
 from urqa_model.studies.decompositions.data import Division, draw
 from urqa_model.studies.decompositions.results import FORMAT_VERSION, Answered, Outcome, Trial
-from urqa_model.studies.decompositions.settings import Settings
+from urqa_model.studies.decompositions.settings import StudySettings
 
 
 class Trials:
     """The folder of finished trials. Raises UrqaError if any of them had other settings or questions."""
 
-    def __init__(self, folder: Path, divisions: Mapping[str, Division], settings: Settings) -> None:
+    def __init__(self, folder: Path, divisions: Mapping[str, Division], settings: StudySettings) -> None:
         self._folder, self._divisions, self._settings = folder, divisions, settings
         self._hashes = {dataset: division.hash for dataset, division in divisions.items()}
         self.done = {outcome.trial: outcome for outcome in map(self._read, sorted(folder.glob("*.json")))}
@@ -43,12 +43,12 @@ class Trials:
         with needs_extra("model"):
             from torch import OutOfMemoryError
 
-            from urqa_model.studies.decompositions.seq2seq import Answerer, study_runtime
+            from urqa_model.studies.decompositions.seq2seq import Seq2SeqAnswerer, study_runtime
 
         division = self._divisions[trial.dataset]
         runtime = study_runtime(device, precision)
         try:
-            answerer = Answerer(trial, self._settings, runtime)
+            answerer = Seq2SeqAnswerer(trial, self._settings, runtime)
             best_epoch = answerer.fine_tune(draw(division.train, trial.size, trial.seed)) if trial.size else None
             asked, truncated = answerer.answer(division.test)
         except OutOfMemoryError as error:

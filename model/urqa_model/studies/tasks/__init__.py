@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from urqa.building import adversarial, debias
-from urqa.building.writing import DEFAULT_SEEDS
-from urqa.draws import shuffled
-from urqa.errors import UrqaError
-from urqa.files import StrPath
-from urqa.folder import updating
-from urqa.formats import Source, read_records
-from urqa.record import Record
-from urqa_model.multitask.settings import choose_settings
+from urqa.core.errors import UrqaError
+from urqa.core.record import Record
+from urqa.core.seeded import shuffled
+from urqa.formats.records import Source, read_records
+from urqa.runtime.files import StrPath
+from urqa.runtime.folder import updating
+from urqa.suites.writing import DEFAULT_SEEDS
+from urqa_model.readers.multitask.settings import choose_settings
 from urqa_model.studies.tasks.design import Design
 from urqa_model.studies.tasks.results import TaskStudy
 from urqa_model.studies.tasks.summary import FILES, summarize

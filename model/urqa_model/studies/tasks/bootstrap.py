@@ -15,7 +15,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from urqa.draws import shuffled
+from urqa.core.seeded import shuffled
 from urqa.scoring.intervals import IMAGINED_FOR_DIFFERENCE, Array, Interval, rounded
 
 RESAMPLES = 1000

@@ -10,7 +10,7 @@ from urqa_model.studies.tasks.bootstrap import p_value
 from urqa_model.studies.tasks.design import ALL_TASKS, ANSWER_ONLY, DEBIASED, FIFTH, LABELS, TASKS
 from urqa_model.studies.tasks.estimates import Estimates, figure
 from urqa_model.studies.tasks.published import Published
-from urqa_model.studies.tasks.results import Contrast, Finding, Verdict
+from urqa_model.studies.tasks.results import Claim, Contrast, Ruling
 
 # The largest difference, in points, that counts as none. A claim of "no gain" or "no loss" needs such a margin.
 MARGIN = 2
@@ -60,7 +60,7 @@ class Judge:
         answers = [self._contrast(measure, *pair) for measure in measures for pair in pairs]
         return [*answers, self._contrast(_SUPPORT, FIFTH, ALL_TASKS)]
 
-    def findings(self, robustness_split: str) -> list[Finding]:
+    def findings(self, robustness_split: str) -> list[Claim]:
         robustness = _drop(robustness_split, robustness_split)
         aims = [
             self._halved("The fifth setting halves the debiased drops", _SHORTCUTS),
@@ -72,14 +72,14 @@ class Judge:
             judge("2. They reduce shortcuts", self._contrast(_SHORTCUTS, ANSWER_ONLY, ALL_TASKS)),
             judge("3. They add no robustness", self._contrast(robustness, ALL_TASKS, ANSWER_ONLY), margin=MARGIN),
             *aims,
-            Finding("The fifth setting meets its whole aim", _all_of(aims), "needs the three above"),
+            Claim("The fifth setting meets its whole aim", _all_of(aims), "needs the three above"),
         ]
 
-    def _halved(self, claim: str, measure: _Measure) -> Finding:
+    def _halved(self, claim: str, measure: _Measure) -> Claim:
         test = self._contrast(measure, ALL_TASKS, FIFTH, half=True)
         before = figure(measure.of(self._ours, ALL_TASKS)).interval
         if test.n >= MIN_QUESTIONS and (before is None or before[0] <= 0):
-            return Finding(claim, "cannot be told", "(4) has no clear drop to halve", test)
+            return Claim(claim, "cannot be told", "(4) has no clear drop to halve", test)
         return judge(claim, test)
 
     def _contrast(self, measure: _Measure, first: str, second: str, *, half: bool = False) -> Contrast:
@@ -92,21 +92,21 @@ class Judge:
         return Contrast(name, len(set(self._ours.questions(measure.split))), figure(ours, published), p)
 
 
-def judge(claim: str, test: Contrast, *, margin: int = 0) -> Finding:
+def judge(claim: str, test: Contrast, *, margin: int = 0) -> Claim:
     """The verdict on a claim that the difference is positive or, with a `margin`, that it is not negative."""
     if test.n < MIN_QUESTIONS:
-        return Finding(claim, "cannot be told", f"fewer than {MIN_QUESTIONS} questions", test)
+        return Claim(claim, "cannot be told", f"fewer than {MIN_QUESTIONS} questions", test)
     if test.figure.interval is None:
-        return Finding(claim, "cannot be told", "no answer is right, so there is no drop", test)
+        return Claim(claim, "cannot be told", "no answer is right, so there is no drop", test)
     low, high = test.figure.interval
     if high < 0:
-        return Finding(claim, "does not hold", "the interval is below 0", test)
+        return Claim(claim, "does not hold", "the interval is below 0", test)
     if low > -margin:
-        return Finding(claim, "holds", f"the interval is above {-margin}", test)
-    return Finding(claim, "cannot be told", f"the interval holds {'0 and ' * bool(margin)}{-margin}", test)
+        return Claim(claim, "holds", f"the interval is above {-margin}", test)
+    return Claim(claim, "cannot be told", f"the interval holds {'0 and ' * bool(margin)}{-margin}", test)
 
 
-def _all_of(parts: list[Finding]) -> Verdict:
+def _all_of(parts: list[Claim]) -> Ruling:
     verdicts = {part.verdict for part in parts}
     if "does not hold" in verdicts:
         return "does not hold"

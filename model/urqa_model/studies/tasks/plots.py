@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 
 from urqa.audits.plots import position_plots
 from urqa.audits.position import audit_position
-from urqa.record import Record
+from urqa.core.record import Record
 from urqa_model.studies.tasks.design import LABELS
-from urqa_model.studies.tasks.results import Row, TaskStudy
+from urqa_model.studies.tasks.results import TableRow, TaskStudy
 
 
 def study_plots(study: TaskStudy, dev: Sequence[Record]) -> dict[str, bytes]:
@@ -20,7 +20,7 @@ def study_plots(study: TaskStudy, dev: Sequence[Record]) -> dict[str, bytes]:
 
 
 def _drops(study: TaskStudy) -> bytes:
-    panels: dict[str, list[Row]] = {}
+    panels: dict[str, list[TableRow]] = {}
     for row in study.rows:
         if row.table in (3, 4, 5) and "em_drop" in row.figures:
             panels.setdefault(row.split, []).append(row)

@@ -4,12 +4,12 @@ from typing import Literal
 
 from msgspec import Struct
 
-from urqa.version import VERSION
-from urqa_model.multitask.settings import Settings
+from urqa.core.version import VERSION
+from urqa_model.readers.multitask.settings import Settings
 
 FORMAT_VERSION = 1
 
-Verdict = Literal["holds", "does not hold", "cannot be told"]
+Ruling = Literal["holds", "does not hold", "cannot be told"]
 
 
 class Figure(Struct, frozen=True):
@@ -20,7 +20,7 @@ class Figure(Struct, frozen=True):
     published: float | None = None
 
 
-class Row(Struct, frozen=True):
+class TableRow(Struct, frozen=True):
     """A line of one of the paper's tables. `part` is a task, a question type, or the number of table 8's time."""
 
     table: int
@@ -39,11 +39,11 @@ class Contrast(Struct, frozen=True):
     p: float | None
 
 
-class Finding(Struct, frozen=True):
+class Claim(Struct, frozen=True):
     """A claim, and the test that decides it. `rule` says how."""
 
     claim: str
-    verdict: Verdict
+    verdict: Ruling
     rule: str
     test: Contrast | None = None
 
@@ -70,9 +70,9 @@ class TaskStudy(Struct, frozen=True, kw_only=True):
     seeds: list[int]
     trainings: list[Training]
     # The paper's three, then the three parts of the fifth setting's aim, then the aim as a whole.
-    findings: list[Finding]
+    findings: list[Claim]
     tests: list[Contrast]
-    rows: list[Row]
+    rows: list[TableRow]
     # Tables that this study cannot fill, each with the reason.
     unavailable: dict[int, str]
     notes: list[str]

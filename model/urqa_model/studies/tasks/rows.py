@@ -8,7 +8,7 @@ from urqa_model.studies.tasks.bootstrap import percent_of
 from urqa_model.studies.tasks.design import ALL_TASKS, DEBIASED, FIFTH, TASKS, Design
 from urqa_model.studies.tasks.estimates import Estimates, figure
 from urqa_model.studies.tasks.published import Key, Published
-from urqa_model.studies.tasks.results import Figure, Row
+from urqa_model.studies.tasks.results import Figure, TableRow
 
 _PREFIXES = {"answer": "", "sentences": "sp_", "entities": "evi_", "joint": "joint_"}
 _HEADS = {"answer": "ans", "sentences": "sent", "entities": "ent"}
@@ -17,29 +17,29 @@ _METRICS = ("em", "f1")
 _Ours = Iterator[tuple[Key, dict[str, Array]]]
 
 
-def table_rows(design: Design, ours: Estimates, paper: Published, *, training_records: int) -> list[Row]:
+def table_rows(design: Design, ours: Estimates, paper: Published, *, training_records: int) -> list[TableRow]:
     rows = list(_sizes(design, ours, paper, training_records))
     for table in (_ablation, _shortcuts, _robustness, _right_triples, _each_seed, _by_type):
         for key, estimates in table(design, ours):
             published = paper.rows.get(key, {})
             figures = {measure: figure(estimate, published.get(measure)) for measure, estimate in estimates.items()}
             if any(each != Figure() for each in figures.values()):
-                rows.append(Row(*key, figures))
+                rows.append(TableRow(*key, figures))
     # Table 7 also lists other systems, and other data: 2Wiki's test set and the whole of HotpotQA.
     rows += [
-        Row(*key, {measure: Figure(published=value) for measure, value in figures.items()})
+        TableRow(*key, {measure: Figure(published=value) for measure, value in figures.items()})
         for key, figures in paper.rows.items()
         if key[0] == 7 and key[1] != "original"
     ]
     return sorted(rows, key=lambda row: row.table)
 
 
-def _sizes(design: Design, ours: Estimates, paper: Published, training_records: int) -> Iterator[Row]:
+def _sizes(design: Design, ours: Estimates, paper: Published, training_records: int) -> Iterator[TableRow]:
     counts = {split: len(ours.questions(split)) for split in ("original", *DEBIASED, *design.rewritten)}
     counts = {"train": training_records} | counts
     published = {split: figures["records"] for (table, split, _, _), figures in paper.rows.items() if table == 1}
     for split in counts | published:
-        yield Row(1, split, "", "", {"records": Figure(counts.get(split), published=published.get(split))})
+        yield TableRow(1, split, "", "", {"records": Figure(counts.get(split), published=published.get(split))})
 
 
 def _ablation(design: Design, ours: Estimates) -> _Ours:

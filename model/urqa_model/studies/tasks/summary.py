@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from urqa.files import json_bytes
-from urqa.formats import read_records
-from urqa.record import Record
+from urqa.core.record import Record
+from urqa.formats.records import read_records
 from urqa.reporting.exports import latex_tables, markdown_tables
-from urqa.suite import find_splits
-from urqa_model.checkpoint import read_checkpoint
-from urqa_model.multitask.description import KIND, Description
+from urqa.runtime.files import json_bytes
+from urqa.suites.manifest import find_splits
+from urqa_model.nn.checkpoint import read_checkpoint
+from urqa_model.readers.multitask.description import KIND, Description
 from urqa_model.studies.tasks.design import ALL_TASKS, TASKS, Design
 from urqa_model.studies.tasks.estimates import Estimates
 from urqa_model.studies.tasks.findings import Judge

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from urqa.scoring.tables import Table
 from urqa_model.studies.tasks.design import LABELS
-from urqa_model.studies.tasks.results import Contrast, Figure, Row, TaskStudy
+from urqa_model.studies.tasks.results import Contrast, Figure, TableRow, TaskStudy
 
 # Each table's title, and what it calls a row's `part`.
 _TABLES = {
@@ -78,7 +78,7 @@ def study_tables(study: TaskStudy) -> list[Table]:
     ]
 
 
-def _figure_cells(row: Row, measures: Sequence[str]) -> list[str]:
+def _figure_cells(row: TableRow, measures: Sequence[str]) -> list[str]:
     figures = ((row.figures.get(measure, Figure()), measure in _COUNTS) for measure in measures)
     return [cell for figure, count in figures for cell in _cells(figure, count=count)]
 

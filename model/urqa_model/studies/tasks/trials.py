@@ -9,20 +9,20 @@ from dataclasses import dataclass
 
 import msgspec
 
-from urqa.draws import shuffled
-from urqa.errors import UrqaError, needs_extra
-from urqa.files import StrPath
-from urqa.formats import read_records
-from urqa.parallel import end_with_parent
-from urqa.progress import log
-from urqa.record import Record
+from urqa.core.errors import UrqaError, needs_extra
+from urqa.core.record import Record
+from urqa.core.seeded import shuffled
+from urqa.core.split import Skip
+from urqa.formats.records import read_records
+from urqa.runtime.files import StrPath
+from urqa.runtime.logs import log
+from urqa.runtime.parallel import end_with_parent
 from urqa.splits.balanced import balanced_split
-from urqa.splits.base import Skip
-from urqa.suite import find_splits
-from urqa.text import words
+from urqa.suites.manifest import find_splits
+from urqa.text.tokens import words
 from urqa_model.evaluation import evaluate
 from urqa_model.evaluation.systems import load_reader
-from urqa_model.multitask.settings import Settings
+from urqa_model.readers.multitask.settings import Settings
 from urqa_model.studies.tasks.design import DEBIASED, FIFTH, LABELS, TASKS, Design
 
 
@@ -49,7 +49,7 @@ class Trials:
 
     def finish_one(self, setting: str, run: int) -> None:
         with needs_extra("model"):
-            from urqa_model.training.multitask import train
+            from urqa_model.readers.multitask.training import train
 
         design, seed = self.design, self.settings.seed + run
         files = find_splits(design.training_suite)

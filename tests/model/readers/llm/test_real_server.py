@@ -12,7 +12,7 @@ import pytest
 from msgspec.structs import replace
 
 from urqa.formats.official import write_records
-from urqa.runs import read_run
+from urqa.scoring.runs import read_run
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 

@@ -3,8 +3,8 @@ import pytest
 import urqa
 from benchmarks.fake_server import Response, completion, serving
 from tests.model.readers.llm.endpoints import run
+from urqa.core.prediction import Failure
 from urqa.llm.chat import Chat
-from urqa.prediction import Failure
 
 pytest.importorskip("openai")
 

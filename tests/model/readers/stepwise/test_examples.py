@@ -1,7 +1,7 @@
 from collections import Counter
 
-from urqa.record import Fact, Paragraph, Record
-from urqa_model.readers.stepwise.examples import Example, balanced, single_hops
+from urqa.core.record import Fact, Paragraph, Record
+from urqa_model.readers.stepwise.examples import HopExample, balanced, single_hops
 
 RECORD = Record(
     id="1",
@@ -33,5 +33,5 @@ def test_triples_become_hops_in_their_supporting_sentence():
 
 def test_rare_relations_are_repeated_up_to_four_times():
     counts = {"director": 100, "father": 25, "child": 1}
-    examples = [Example(relation, str(n), "text", 0, 4) for relation, count in counts.items() for n in range(count)]
+    examples = [HopExample(relation, str(n), "text", 0, 4) for relation, count in counts.items() for n in range(count)]
     assert Counter(example.relation for example in balanced(examples)) == {"director": 100, "father": 50, "child": 4}

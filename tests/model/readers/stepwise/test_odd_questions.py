@@ -6,9 +6,8 @@ import pytest
 
 from tests.mutations import dated_records, mutants
 from tests.rewrites.bridge_records import ALBUM, musique
+from urqa.core.record import LONGEST_QUESTION, Paragraph
 from urqa.formats.official import write_records
-from urqa.record import Paragraph
-from urqa.text import LONGEST_QUESTION
 from urqa_model.readers.stepwise.findings import Span
 from urqa_model.readers.stepwise.following import GivenSteps
 from urqa_model.readers.stepwise.linking import Page

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urqa.record import Paragraph
-from urqa.rewrites.relations import templates
+from urqa.core.record import Paragraph
+from urqa.text.relations import templates
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page
 from urqa_model.readers.stepwise.planning import Planner
-from urqa_model.readers.stepwise.plans import Comparison, Hop
+from urqa_model.readers.stepwise.plans import CompareStep, ReadStep
 
 TITLES = [
     "Grey Tide", "Salt or Smoke (1951 film)", "Ada Venn", "Otto Brandt", "Place of birth", "The Father of Spring",
@@ -23,10 +23,10 @@ def describe(question):
         return None
     chains = []
     for step in plan:
-        if isinstance(step, Hop):
+        if isinstance(step, ReadStep):
             start = TITLES[step.page] if step.after is None else chains[step.after]
             chains.append(f"{start} > {'|'.join(step.relations)}")
-    if isinstance(plan[-1], Comparison):
+    if isinstance(plan[-1], CompareStep):
         first, second = (chains[side[-1]] for side in plan[-1].sides)
         return f"{first} {'is ' * (plan[-1].options is None)}{plan[-1].test} {second}"
     return chains[-1]
@@ -150,7 +150,7 @@ def test_every_pruned_wording_is_one_hop(relation):
 )
 def test_steps_only_refer_backwards(parts):
     for position, step in enumerate(Planner(PAGES).plan(" ".join(["Who is", *parts])) or ()):
-        if isinstance(step, Hop):
+        if isinstance(step, ReadStep):
             assert (step.page is None) != (step.after is None)
             assert step.after is None or step.after < position
 
@@ -158,7 +158,7 @@ def test_steps_only_refer_backwards(parts):
 def test_real_training_questions_start_from_their_gold_paragraphs(real):
     for record in real("2wiki/train.json"):
         plan = Planner([Page(paragraph) for paragraph in record.paragraphs]).plan(record.question)
-        starts = {step.page for step in plan if isinstance(step, Hop)} - {None}
+        starts = {step.page for step in plan if isinstance(step, ReadStep)} - {None}
         assert starts and starts <= set(record.gold), record.question
 
 

@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from urqa.errors import UrqaError
-from urqa.prediction import Prediction
-from urqa.record import Paragraph, Record
-from urqa.scoring.metrics import normalize
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Prediction
+from urqa.core.record import Paragraph, Record
+from urqa.datasets.metrics import normalize
 from urqa_model.readers.stepwise.reader import StepwiseReader
 
 pytest.importorskip("torch")

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from urqa.errors import UrqaError
-from urqa.record import Paragraph, Record
+from urqa.core.errors import UrqaError
+from urqa.core.record import Paragraph, Record
 from urqa_model.readers.stepwise.findings import Span
 from urqa_model.readers.stepwise.following import GivenSteps
 from urqa_model.readers.stepwise.solving import take_steps

@@ -4,9 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from urqa import UrqaError
-from urqa.files import RESOURCES, read_text
 from urqa.formats.official import write_records
-from urqa_model.steps import Step, Turn
+from urqa.runtime.files import RESOURCES, read_text
+from urqa_model.steps.executor import Turn
+from urqa_model.steps.step import Step
 from urqa_model.studies.decompositions.data import Example, load_divisions
 from urqa_model.studies.decompositions.strategies import STRATEGIES
 

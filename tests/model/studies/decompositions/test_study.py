@@ -7,7 +7,7 @@ from urqa import UrqaError
 from urqa_model import study_decompositions
 from urqa_model.studies.decompositions.data import load_divisions
 from urqa_model.studies.decompositions.results import Trial
-from urqa_model.studies.decompositions.settings import Settings
+from urqa_model.studies.decompositions.settings import StudySettings
 from urqa_model.studies.decompositions.strategies import STRATEGIES
 from urqa_model.studies.decompositions.trials import Trials
 
@@ -51,7 +51,7 @@ def models(tmp_path_factory, division):
 
 
 def answerer(model, strategy, **settings):
-    settings = Settings(**{"epochs": 1, "learning_rate": 0.01, "max_answer_tokens": 6} | settings)
+    settings = StudySettings(**{"epochs": 1, "learning_rate": 0.01, "max_answer_tokens": 6} | settings)
     return seq2seq.Answerer(Trial("hotpotqa", str(model), strategy, 0, 1), settings, seq2seq.study_runtime(**CPU))
 
 
@@ -153,7 +153,7 @@ def test_an_interrupted_study_resumes_to_the_same_answers(models, tmp_path, monk
 def test_two_workers_run_each_trial_once(models, tmp_path, monkeypatch):
     toy(tmp_path / "first", models)
     divisions = load_divisions(["sample"], ["sample"], [], 3)
-    settings = Settings(epochs=1, learning_rate=3e-4)
+    settings = StudySettings(epochs=1, learning_rate=3e-4)
     outcomes, ran = Trials(tmp_path / "first" / "trials", divisions, settings).done, []
     monkeypatch.setattr(Trials, "_run", lambda self, trial, *options: ran.append(trial) or outcomes[trial])
     workers = [Trials(tmp_path / "shared", divisions, settings) for _ in range(2)]

@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 import urqa
-from urqa.draws import draws
+from urqa.core.seeded import draws
 from urqa.scoring.significance import paired_test
-from urqa.suite import find_splits
+from urqa.suites.manifest import find_splits
 from urqa_model.studies.tasks.design import ALL_TASKS, ANSWER_ONLY, DEBIASED, FIFTH, TASKS, Design
 from urqa_model.studies.tasks.estimates import Estimates, figure
 from urqa_model.studies.tasks.findings import Judge, judge

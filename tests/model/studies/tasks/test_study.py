@@ -13,8 +13,8 @@ import torch
 from msgspec.structs import replace
 
 import urqa
-from urqa.files import write_json
 from urqa.formats.official import official_row
+from urqa.runtime.files import write_json
 from urqa_model import study_tasks
 from urqa_model.studies.tasks.design import FIFTH, TASKS
 from urqa_model.studies.tasks.results import Figure, TaskStudy

@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Failure, Prediction
 from urqa.formats.fields import LayoutError, Rows, convert, parsed, show, titled
 from urqa.formats.labels import Label
 from urqa.formats.objects import FILED_UNDER, JsonObject
-from urqa.formats.predictions.choosing import Chooser
+from urqa.formats.predictions.choosing import ColumnChooser
 from urqa.formats.predictions.log import Log
 from urqa.formats.predictions.matching import match_rows
 from urqa.formats.predictions.official import (
@@ -26,7 +26,7 @@ from urqa.formats.predictions.official import (
 )
 from urqa.formats.sources import open_file
 from urqa.llm.replies import Reply
-from urqa.prediction import Failure, Prediction
+from urqa.runtime.files import StrPath
 
 __all__ = ["SUFFIXES", "Submitted", "encode_predictions", "find_predictions", "read_predictions"]
 
@@ -80,7 +80,7 @@ def _read(path: StrPath, keys: Sequence[str], gold: Sequence[Label], answer_key:
         return Submitted({})
     matching = match_rows(log, keys, gold)
     labels = {label.key: label for label in gold}
-    chooser = Chooser(log, [labels.get(key) for key in matching.keys], matching.columns)
+    chooser = ColumnChooser(log, [labels.get(key) for key in matching.keys], matching.columns)
     columns = chooser.columns(answer_key)
     submitted = Submitted({}, notes=[*filter(None, [matching.note]), *chooser.notes])
     submitted.plain = answer_key is None and matching.by_id

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from urqa.errors import UrqaError
+from urqa.core.errors import UrqaError
 from urqa.formats.answers import GOLD_KEYS
 from urqa.formats.context import CONTEXT_KEYS
 from urqa.formats.fields import QUESTION_NAMES, answer_text, plain_name, spelled_out
@@ -42,7 +42,7 @@ _ABOUT_THE_RUN = re.compile(
 _COPY = 0.9
 
 
-class Chooser:
+class ColumnChooser:
     """`labels` has each row's gold, or None. `matched` names the columns that hold its id and its question."""
 
     def __init__(self, log: Log, labels: Sequence[Label | None], matched: Sequence[str]) -> None:

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from urqa.errors import UrqaError
-from urqa.files import StrPath
+from urqa.core.errors import UrqaError
+from urqa.core.prediction import Failure
 from urqa.formats.context import CONTEXT_KEYS
 from urqa.formats.fields import Row, Rows, plain_name, show
 from urqa.formats.objects import FILED_UNDER
 from urqa.llm.completions import read_completion
 from urqa.llm.replies import Reply
-from urqa.prediction import Failure
+from urqa.runtime.files import StrPath
 
 _DEEPEST = 3
 # What stands for a context, which may be large and is never scored.

@@ -4,15 +4,15 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from urqa.errors import UrqaError
+from urqa.core.errors import UrqaError
+from urqa.core.record import key_id
 from urqa.formats.answers import GOLD_KEYS, take_answers
 from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, LayoutError, answer_text, show
 from urqa.formats.labels import Label
 from urqa.formats.objects import FILED_UNDER, duplicate
 from urqa.formats.predictions.log import Log
 from urqa.formats.predictions.official import KEY_COLUMN
-from urqa.record import key_id
-from urqa.text import words
+from urqa.text.tokens import words
 
 _IDS = (KEY_COLUMN, "custom_id", *ID_NAMES, FILED_UNDER)
 # How many rows show whether a column of another name holds the gold's ids or questions.

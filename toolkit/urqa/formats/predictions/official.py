@@ -7,12 +7,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from urqa.datasets import DATASETS
+from urqa.core.prediction import Prediction
+from urqa.datasets.registry import DATASETS
 from urqa.formats.escaping import ascii_json
 from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, answer_text
 from urqa.formats.labels import Label
 from urqa.formats.objects import JsonObject, by_id
-from urqa.prediction import Prediction
 
 # With its key on each row, a file of MuSiQue-Full can be read back without the gold's order.
 KEY_COLUMN = "urqa_key"

@@ -1,0 +1,178 @@
+"""The training loop: mixed precision, any number of processes, and an exact resume.
+
+What a step sees and draws depends only on the seed and the step's number, so the weights and the optimizer's moments
+are all that a resume needs.
+"""
+
+import gc
+import math
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from accelerate.state import AcceleratorState
+from accelerate.utils import send_to_device
+from torch import Tensor, nn
+from torch.utils.data import DataLoader, Dataset
+
+from urqa.core.errors import UrqaError
+from urqa.core.seeded import draws, shuffled
+from urqa.runtime.logs import log, progress
+from urqa.text.taggers import taggers_use_gpu
+from urqa_model.nn.resume import restore_state, save_state
+from urqa_model.nn.runtime import pick_runtime
+from urqa_model.nn.schedule import Schedule
+
+# Makes the tensors (a dict, tuple or NamedTuple of them) for these examples in this epoch. Must be a pure function,
+# and one that can be pickled: outside Linux, workers are spawned.
+MakeBatch = Callable[[int, Sequence[int]], Any]
+
+_MAX_GRADIENT_NORM = 1.0
+
+
+def new_accelerator(device: str | None = None, precision: str | None = None) -> Accelerator:
+    """Joins the other processes when started by `accelerate launch` or `torchrun`."""
+    runtime = pick_runtime(device, precision)
+    chosen = runtime.precision
+    if runtime.device.type == "cuda" and precision is None and torch.cuda.is_bf16_supported(including_emulation=False):
+        chosen = "bf16"
+    if chosen == "fp16" and runtime.device.type == "cpu":
+        raise UrqaError("Training in fp16 needs a GPU. Choose bf16 or fp32.")
+    if runtime.device.index is not None:
+        raise UrqaError(f"To train on {device}, set CUDA_VISIBLE_DEVICES={runtime.device.index} and choose cuda.")
+    # Accelerate fixes its precision once per process. transformers' Trainer lifts that in the same way.
+    AcceleratorState._reset_state(reset_partial_state=True)
+    return Accelerator(cpu=runtime.device.type == "cpu", mixed_precision="no" if chosen == "fp32" else chosen)
+
+
+def fit(
+    module: nn.Module,
+    make_batch: MakeBatch,
+    *,
+    size: int,
+    schedule: Schedule,
+    accelerator: Accelerator,
+    state: Path,
+    fingerprint: str,
+    workers: int = 0,
+    save_seconds: float = 60,
+) -> None:
+    """Train `module`, whose `forward(batch)` gives the batch's mean loss, on `size` examples per epoch.
+
+    The file `state` is written every `save_seconds` and at the end. A later call with the same `fingerprint` goes on
+    from it, and the caller deletes it once the result is safe. `workers` processes make batches in advance.
+    """
+    steps = _Steps(make_batch, size, schedule, accelerator.process_index, accelerator.num_processes)
+    optimizer = _optimizer(module.to(accelerator.device).train(), schedule)
+    first = restore_state(state, fingerprint, module, optimizer, accelerator.scaler)
+    if first and accelerator.is_main_process:
+        log.info("Resuming at step %s of %s.", f"{first:,}", f"{len(steps):,}")
+    prepared, stepper = accelerator.prepare(module, optimizer)
+    losses: list[Tensor] = []
+    saved = time.monotonic()
+    with progress("Training steps", len(steps)) as advance:
+        advance(first)
+        for step, parts in enumerate(steps.starting_at(first, workers), first):
+            torch.manual_seed(draws(1, schedule.seed, f"step/{step}/{accelerator.process_index}")[0])
+            for group in optimizer.param_groups:
+                group["lr"] = schedule.rate((step + 0.5) / len(steps))
+            losses.append(_update(prepared, stepper, parts, accelerator))
+            if (step + 1) % steps.per_epoch == 0:
+                _report_epoch((step + 1) // steps.per_epoch, losses, accelerator)
+            if accelerator.is_main_process:
+                advance(1)
+                if time.monotonic() - saved >= save_seconds or step + 1 == len(steps):
+                    save_state(state, fingerprint, step + 1, module, optimizer, accelerator.scaler)
+                    saved = time.monotonic()
+    accelerator.unwrap_model(prepared, keep_fp32_wrapper=False).eval()
+    accelerator.free_memory()
+
+
+def _optimizer(module: nn.Module, schedule: Schedule) -> torch.optim.Optimizer:
+    trained = [weight for weight in module.parameters() if weight.requires_grad]
+    groups = [
+        {"params": [weight for weight in trained if weight.ndim > 1], "weight_decay": schedule.weight_decay},
+        {"params": [weight for weight in trained if weight.ndim <= 1], "weight_decay": 0.0},
+    ]
+    return torch.optim.AdamW(groups, lr=schedule.learning_rate, fused=True)
+
+
+def _update(module: nn.Module, optimizer: Any, parts: list[tuple[float, Any]], accelerator: Accelerator) -> Tensor:
+    losses = []
+    for number, (share, batch) in enumerate(parts, 1):
+        with nullcontext() if number == len(parts) else accelerator.no_sync(module):
+            loss = share * module(send_to_device(batch, accelerator.device))
+            accelerator.backward(loss)
+        losses.append(loss.detach())
+    accelerator.clip_grad_norm_([weight for weight in module.parameters() if weight.requires_grad], _MAX_GRADIENT_NORM)
+    optimizer.step()
+    optimizer.zero_grad()
+    return torch.stack(losses).sum()
+
+
+def _report_epoch(epoch: int, losses: list[Tensor], accelerator: Accelerator) -> None:
+    loss = accelerator.reduce(torch.stack(losses).mean(), "mean").item()
+    losses.clear()
+    if not math.isfinite(loss):
+        raise UrqaError(f"The loss became {loss} in epoch {epoch}. Train again with a lower learning rate.")
+    if accelerator.is_main_process:
+        log.info("Epoch %d: loss %.3f", epoch, loss)
+
+
+@dataclass
+class _Steps(Dataset[list[tuple[float, Any]]]):
+    """For each step, this process's micro-batches, each with its weight in the update."""
+
+    make_batch: MakeBatch
+    size: int
+    schedule: Schedule
+    process: int
+    processes: int
+
+    def __post_init__(self) -> None:
+        # Every process must take part in every update, so an epoch's last batch is filled from its first.
+        self.batch_size = max(min(self.schedule.batch_size, self.size), self.processes)
+        self.per_epoch = math.ceil(self.size / self.batch_size)
+
+    def __len__(self) -> int:
+        return self.per_epoch * self.schedule.epochs
+
+    def __getitem__(self, step: int) -> list[tuple[float, Any]]:
+        epoch, batch = divmod(step, self.per_epoch)
+        order = _order(self.size, self.schedule.seed, epoch)
+        places = range(batch * self.batch_size + self.process, (batch + 1) * self.batch_size, self.processes)
+        mine = [order[place % self.size] for place in places]
+        micro = self.schedule.micro_batch_size
+        parts = (mine[start : start + micro] for start in range(0, len(mine), micro))
+        return [(len(part) * self.processes / self.batch_size, self.make_batch(epoch, part)) for part in parts]
+
+    def starting_at(self, first: int, workers: int) -> Iterator[list[tuple[float, Any]]]:
+        if workers:
+            # The tokenizer's own threads do not survive a fork.
+            os.environ["TOKENIZERS_PARALLELISM"] = "false"
+        loader = DataLoader(
+            self,
+            batch_size=None,
+            sampler=range(first, len(self)),
+            num_workers=workers,
+            worker_init_fn=_start_worker,
+            multiprocessing_context="spawn" if workers and taggers_use_gpu() else None,
+        )
+        return iter(loader)
+
+
+def _start_worker(number: int) -> None:
+    # Otherwise the collector walks, and so copies, all the records that the worker inherits.
+    gc.freeze()
+
+
+@lru_cache(maxsize=2)
+def _order(size: int, seed: int, epoch: int) -> list[int]:
+    return shuffled(range(size), seed, f"epoch/{epoch}")

@@ -1,0 +1,48 @@
+"""Where a network runs, and in what precision."""
+
+from dataclasses import dataclass
+
+import torch
+
+from urqa.core.errors import UrqaError
+
+DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+
+
+@dataclass(frozen=True, slots=True)
+class Runtime:
+    device: torch.device
+    precision: str
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return DTYPES[self.precision]
+
+    def settings(self) -> dict[str, str]:
+        """What a run's signature records."""
+        return {"device": self.device.type, "precision": self.precision}
+
+
+def pick_runtime(device: str | None = None, precision: str | None = None) -> Runtime:
+    """CUDA, MPS or the CPU, in reduced precision only where the hardware has it, unless the caller says otherwise."""
+    if precision is not None and precision not in DTYPES:
+        raise UrqaError(f"Unknown precision {precision!r}. Choose from: {', '.join(DTYPES)}.")
+    chosen = _pick_device(device)
+    return Runtime(chosen, precision or _native_precision(chosen))
+
+
+def _pick_device(name: str | None) -> torch.device:
+    present = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
+    available = [kind for kind, found in present.items() if found]
+    available += [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    if name is not None and name not in available:
+        raise UrqaError(f"Device {name!r} is not available here. Choose from: {', '.join(available)}.")
+    return torch.device(name or available[0])
+
+
+def _native_precision(device: torch.device) -> str:
+    if device.type == "cuda":
+        # For inference, fp16 is as fast as bf16 on every GPU, and rounds eight times more finely.
+        return "fp16"
+    # torch emulates bf16 on other CPUs, far more slowly than it runs fp32.
+    return "bf16" if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else "fp32"

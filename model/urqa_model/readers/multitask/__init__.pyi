@@ -1,0 +1,3 @@
+from .reader import MultiTaskReader
+
+__all__ = ["MultiTaskReader"]

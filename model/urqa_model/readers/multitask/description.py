@@ -1,0 +1,40 @@
+"""What checkpoint.json says about a multi-task model."""
+
+from msgspec import Struct
+
+from urqa_model.readers.multitask.settings import Settings
+
+KIND = "multitask"
+RANKER = "ranker."
+
+
+class TrainingInput(Struct, frozen=True):
+    name: str
+    records: int
+    hash: str
+
+
+class Coverage(Struct, kw_only=True):
+    """How much of the training records' labels the model could be taught."""
+
+    records: int = 0
+    answers_without_span: int = 0
+    truncated: int = 0
+    triples: int = 0
+    reachable_triples: int = 0
+
+
+class Description(Struct, frozen=True, kw_only=True):
+    urqa_version: str
+    settings: Settings
+    encoder_fingerprint: str
+    # The relations, in the order of the pair head's classes after "no relation".
+    relations: list[str]
+    inputs: list[TrainingInput]
+    coverage: Coverage
+    # Whether any training record was unanswerable. If none was, the model does not judge answerability.
+    judges_answerability: bool
+    # The training had inputs of at least this many tokens.
+    longest_input: int
+    device: str
+    precision: str

@@ -1,0 +1,96 @@
+"""Everything that decides what a training produces, and the named presets."""
+
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta
+from msgspec.structs import replace
+
+from urqa.core.errors import UrqaError
+from urqa.runtime.decoding import explained
+from urqa_model.nn.schedule import Schedule
+
+Task = Literal["ans", "sent", "ent"]
+Augmentation = Literal["triple-questions", "link-questions", "swaps", "distractors"]
+Amount = Annotated[float, Meta(ge=0)]
+
+
+class Settings(Schedule, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The defaults are those of appendix B.1 of the paper, with the 20 epochs of the authors' code."""
+
+    epochs: Annotated[int, Meta(ge=1)] = 20
+    learning_rate: Annotated[float, Meta(gt=0)] = 3e-5
+    encoder: str = "google/bigbird-roberta-base"
+    tasks: tuple[Task, ...] = ("ans", "sent", "ent")
+    # Taggers whose entities are added to those of the rules.
+    ner: tuple[str, ...] = ()
+    # 0 fine-tunes every weight.
+    lora_rank: Annotated[int, Meta(ge=0)] = 0
+    # How much of the adapters a reader applies. Less than all brings back some of what the base model knew.
+    adapter_share: Annotated[float, Meta(gt=0, le=1)] = 1
+    dropout: Annotated[float, Meta(ge=0, lt=1)] = 0.1
+    answer_weight: Amount = 1
+    sentence_weight: Amount = 4
+    entity_weight: Amount = 15
+    # Whether a record's entity loss is the sum over its pairs, not their mean. Short trainings need the sum.
+    sum_pairs: bool = False
+    # Whether to train on the gold paragraphs alone, as the paper does for HotpotQA-small.
+    gold_paragraphs: bool = False
+    augment: tuple[Augmentation, ...] = ()
+    # With those augmentations: how many new questions an epoch has for each training record.
+    triple_questions: Amount = 4
+    link_questions: Amount = 2
+
+
+_LORA = Settings(
+    encoder="deepset/tinyroberta-squad2",
+    epochs=3,
+    learning_rate=4e-4,
+    batch_size=8,
+    lora_rank=16,
+    dropout=0,
+    sentence_weight=10,
+    entity_weight=0.5,
+    sum_pairs=True,
+)
+
+PRESETS = {
+    "paper": Settings(),
+    "paper-hotpotqa-small": Settings(gold_paragraphs=True),
+    "paper-hotpotqa": Settings(tasks=("ans", "sent"), sentence_weight=7),
+    "cpu": _LORA,
+    "bundled": replace(
+        _LORA,
+        epochs=4,
+        learning_rate=6e-4,
+        batch_size=64,
+        micro_batch_size=64,
+        lora_rank=48,
+        adapter_share=0.9,
+        dropout=0.1,
+        augment=("triple-questions", "link-questions", "swaps", "distractors"),
+        triple_questions=8,
+        link_questions=3,
+    ),
+}
+
+
+def choose_settings(preset: str, changes: dict[str, Any]) -> Settings:
+    """A preset with `changes`, checked. A change of None is no change."""
+    if preset not in PRESETS:
+        raise UrqaError(f"Unknown preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
+    wanted = msgspec.to_builtins(PRESETS[preset]) | {
+        name: value for name, value in changes.items() if value is not None
+    }
+    for name, known in (("tasks", Task.__args__), ("augment", Augmentation.__args__)):  # type: ignore[attr-defined]
+        chosen = wanted[name].split(",") if isinstance(wanted[name], str) else wanted[name]
+        chosen = {each.strip() for each in chosen} - {"", "none"}
+        if unknown := sorted(chosen.difference(known)):
+            raise UrqaError(f"Unknown {name} value {unknown[0]!r}. Choose from: {', '.join(known)}.")
+        wanted[name] = [each for each in known if each in chosen]
+    if "ans" not in wanted["tasks"]:
+        raise UrqaError("The tasks must include ans. Choose ans, ans,sent, ans,ent or ans,sent,ent.")
+    try:
+        return msgspec.convert(wanted, Settings)
+    except msgspec.ValidationError as error:
+        raise UrqaError(f"Bad training setting: {explained(error)}.") from error

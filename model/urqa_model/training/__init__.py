@@ -1,5 +1,0 @@
-"""Training: the loop that every trained reader shares, and `train` for the multi-task model."""
-
-import lazy_loader
-
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,1 +1,0 @@
-from .multitask import train as train

@@ -1,0 +1,35 @@
+"""What a system says about one record."""
+
+from dataclasses import dataclass
+
+from msgspec import Struct
+
+from urqa.core.record import Triple
+
+
+class Prediction(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A task that the system does not attempt is None, and scores null rather than zero."""
+
+    answer: str | None = None
+    # Supporting sentences as (title, sentence index), as the official scorers take them.
+    facts: list[tuple[str, int]] | None = None
+    # Supporting paragraphs by position, for records without sentence boundaries.
+    paragraphs: list[int] | None = None
+    evidence: list[Triple] | None = None
+    answerable: bool | None = None
+
+    # Readable steps that led to the answer; the report shows them.
+    trace: list[str] | None = None
+    # An LLM's reply as it came.
+    raw: str | None = None
+    # Short labels, such as "truncated" or "unparsed", that a run counts and reports per split.
+    flags: list[str] | None = None
+    # `Reader.adapted` at the time, so that a resumed run keeps to it. Only a run's journal holds this.
+    adapted: dict[str, str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """The system gave no prediction, as when a request fails. It is not a wrong answer: the run is incomplete."""
+
+    reason: str

@@ -1,0 +1,43 @@
+"""At most one rewritten question per source question: comparisons are inverted and bridge questions pruned."""
+
+from functools import partial
+
+from urqa.core.record import Record
+from urqa.core.split import Skip, Split
+
+
+def adversarial_split(*, unverified: bool = False) -> Split:
+    """The split. `unverified` also keeps the rewrites that could not be verified, marked `verified: false`."""
+    return Split(
+        name="adversarial",
+        kind="adversarial",
+        when="comparisons are inverted and bridge questions are cut to their first hop",
+        make=partial(_make, unverified=unverified),
+        keeps=("context", "answerable"),
+        settings=lambda: {"unverified": unverified},
+    )
+
+
+def _make(record: Record, seed: int, *, unverified: bool) -> list[Record] | Skip:
+    result = _rewrite(record)
+    if isinstance(result, Skip):
+        return result
+    if result.verified or unverified:
+        return [result]
+    return Skip(result.extra["unverified_reason"], result.extra.get("unverified_detail", ""))
+
+
+def _rewrite(record: Record) -> Record | Skip:
+    # Imported here because every command loads this module, and these two compile many patterns.
+    from urqa.splits.adversarial.invert import NOT_A_COMPARISON, invert
+    from urqa.splits.adversarial.prune import prune
+
+    if record.is_comparison:
+        return invert(record)
+    # Some layouts drop the type, so the question's wording has to tell.
+    if record.type is None and (inverted := invert(record)) != NOT_A_COMPARISON:
+        return inverted
+    return prune(record)
+
+
+SPLITS = (adversarial_split(),)

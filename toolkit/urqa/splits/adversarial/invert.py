@@ -1,0 +1,107 @@
+"""Turning a comparison round: 'Who was born first' becomes 'Who was born later', and the other option is right."""
+
+import re
+
+from msgspec.structs import replace
+
+from urqa.chains.comparisons.reading import GoldParagraph
+from urqa.chains.comparisons.verdict import Verdict, check_comparison
+from urqa.chains.verify import distinct
+from urqa.core.record import LONGEST_QUESTION, Record
+from urqa.core.split import LONG_QUESTION, NO_ANSWER, Skip
+from urqa.text.leads import subject_name
+from urqa.text.names import find_name, name_key, name_tokens
+from urqa.text.tokens import paragraph_name, unescape
+
+NOT_A_COMPARISON = Skip("no comparison of two options to invert")
+
+# Which spelling a label takes where the source's answer fits several. HotpotQA's answers are spans of the text.
+_QUESTION_FIRST = ("question", "title", "name", "text", "opening")
+_TEXT_FIRST = ("text", "question", "name", "opening", "title")
+
+# Up to eight words, the first no pronoun, and the first and the last not in lower case.
+_NAME = re.compile(r"(?!(?:He|She|It|They|This|His|Her|Its|Their|In|On)\b)(?![a-z])(?:\S+ ){0,7}(?![a-z])\S+")
+
+
+def invert(record: Record) -> Record | Skip:
+    """The record with the opposite question. A gold answer that the evidence or the text contradicts is not flipped."""
+    if not record.labelled:
+        return Skip(NO_ANSWER)
+    if len(record.question) > LONGEST_QUESTION:
+        return Skip(LONG_QUESTION)
+    verdict = check_comparison(record)
+    if verdict is None:
+        return NOT_A_COMPARISON
+    if verdict.reason and (verdict.contradicted or verdict.gold is None):
+        return Skip(verdict.reason, verdict.detail)
+    answer, aliases = opposite_answer(record, verdict)
+    extra = {key: value for key, value in record.extra.items() if not key.startswith("unverified_")}
+    if verdict.reason:
+        extra["unverified_reason"] = verdict.reason
+        extra |= {"unverified_detail": verdict.detail} if verdict.detail else {}
+    return replace(
+        record,
+        question=verdict.comparison.strict_inverse if verdict.several else verdict.comparison.inverse,
+        answer=answer,
+        answer_aliases=aliases,
+        answer_id=None if verdict.comparison.yes_no else other_id(record),
+        rule="invert",
+        verified=verdict.verified,
+        extra=extra,
+    )
+
+
+def opposite_answer(record: Record, verdict: Verdict) -> tuple[str, list[str]]:
+    """The new answer, spelt in the way that the source's answer is, and its other spellings."""
+    if verdict.comparison.yes_no:
+        return "no" if verdict.gold == "yes" else "yes", []
+    first, second = (option_spellings(verdict, option) for option in verdict.comparison.options)
+    old, new = (first, second) if verdict.gold == first["question"] else (second, first)
+    usual = [way for way in (_TEXT_FIRST if record.dataset == "hotpotqa" else _QUESTION_FIRST) if way in new]
+    answer = new[next((way for way in usual if _alike(old[way], record.answer or "")), usual[0])]
+    return answer, distinct(list(new.values()), answer)
+
+
+def option_spellings(verdict: Verdict, option: str) -> dict[str, str]:
+    """An option as the question, its title with and without brackets, its text, and its text's opening spell it."""
+    if verdict.pages is None:
+        return {"question": option}
+    page, other = verdict.pages if option == verdict.comparison.options[0] else verdict.pages[::-1]
+    spellings = {"question": option, "title": unescape(page.title)}
+    name = paragraph_name(page.title)
+    if name_key(name) == name_key(paragraph_name(other.title)):
+        # Of two films called Heidi, only the brackets say which is meant.
+        return spellings
+    opening = subject_name(page.text)
+    distinctive = (name_tokens(name) - name_tokens(other.title)) & name_tokens(opening)
+    named = bool(_NAME.fullmatch(opening) and distinctive)
+    text = _as_in_text(option, page) or (opening if named else name)
+    # An opening that lacks part of the name was cut short, as 'Snow, or Sleet' is at its comma.
+    fuller = named and name_tokens(name) <= name_tokens(opening)
+    return spellings | {"name": name, "text": text, "opening": opening if fuller else text}
+
+
+def _alike(first: str, second: str) -> bool:
+    return name_key(first.removeprefix("The ")) == name_key(second.removeprefix("The "))
+
+
+def _as_in_text(option: str, page: GoldParagraph) -> str | None:
+    for spelling in (paragraph_name(page.title), paragraph_name(option)):
+        span = find_name(spelling, page.text)
+        # 'Vic Dar' also matches inside 'Vakh "Vic" Dar', where the whole name reads better.
+        if span and page.text.count('"', *span) <= spelling.count('"'):
+            return _with_punctuation(spelling, page.text, *span)
+    return None
+
+
+def _with_punctuation(name: str, text: str, start: int, end: int) -> str:
+    """A loosely matched span, with the mark that opens or closes the name: '¿Quién es?', 'Comedy!'."""
+    start -= not name[0].isalnum() and text[start].isalnum() and text[start - 1 : start] == name[0]
+    end += not name[-1].isalnum() and text[end - 1].isalnum() and text[end : end + 1] == name[-1]
+    return text[start:end]
+
+
+def other_id(record: Record) -> str | None:
+    """`entity_ids` opens with the two options' ids, so the new answer's is the one that is not the old answer's."""
+    ids = (record.entity_ids or "").split("_")[:2]
+    return ids[ids[0] == record.answer_id] if len(set(ids)) == 2 and record.answer_id in ids else None

@@ -1,0 +1,5 @@
+"""A suite on disk: its manifest, and writing splits into it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,123 @@
+"""Running splits over a batch of records, and encoding what comes out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import chain
+
+import msgspec
+
+from urqa.core.record import Record
+from urqa.core.split import Skip, Split
+from urqa.edit.chooser import Picker, SentenceChooser, SentenceKind
+from urqa.edit.padding import pad
+from urqa.formats.output import Encoding
+from urqa.splits.prefixed import Prefix
+from urqa.splits.registry import seeded_name
+
+
+@dataclass(frozen=True)
+class Job:
+    """One file of a suite."""
+
+    split: Split
+    seed: int | None = None
+
+    @property
+    def name(self) -> str:
+        return seeded_name(self.split.name, self.seed)
+
+
+@dataclass
+class Block:
+    """One job's output for one batch."""
+
+    data: bytes
+    records: int
+    unverified: int = 0
+    skips: list[tuple[str, Skip]] = field(default_factory=list)
+
+
+def make_blocks(jobs: Sequence[Job], batch: Sequence[Record], encoding: Encoding) -> dict[str, Block]:
+    """Each job's block, by the job's name."""
+    splicer = _Splicer(batch, encoding)
+    blocks = {}
+    for job in jobs:
+        make, seed = job.split.make, job.seed or 0
+        spliced = splicer.block(make, seed) if isinstance(make, Prefix) else None
+        blocks[job.name] = spliced or _plain_block(job.split, seed, batch, encoding)
+    return blocks
+
+
+def _plain_block(split: Split, seed: int, batch: Sequence[Record], encoding: Encoding) -> Block:
+    made: list[Record] = []
+    skips = []
+    for record in batch:
+        result = split.make(record, seed)
+        if isinstance(result, Skip):
+            skips.append((record.id, result))
+        else:
+            made += result
+    return Block(encoding.block(made), len(made), _count_unverified(made), skips)
+
+
+def _count_unverified(records: Sequence[Record]) -> int:
+    return sum(record.verified is False for record in records)
+
+
+# A placeholder sentence, and how it looks in JSON. Text that holds this character takes the ordinary way.
+_HOLE = "\x1f"
+_ENCODED_HOLE = msgspec.json.encode(_HOLE)[1:-1]
+
+
+class _Splicer:
+    """Gives the bytes that a `Prefix` split would, without encoding the same paragraphs for every set and seed.
+
+    The batch is padded with placeholders and encoded once; each set and seed then only fills the holes.
+    """
+
+    def __init__(self, batch: Sequence[Record], encoding: Encoding) -> None:
+        self._unverified = _count_unverified(batch)
+        self._batch = batch
+        self._encoding = encoding
+        self._paragraphs = sum(len(record.paragraphs) for record in batch)
+        self._frames: dict[int, list[bytes]] = {}
+        self._pickers: dict[tuple[SentenceChooser, SentenceKind], list[Picker | Skip]] = {}
+        self._sentences: dict[tuple[SentenceChooser, SentenceKind, int], list[bytes]] = {}
+
+    def block(self, prefix: Prefix, seed: int) -> Block | None:
+        """None if a record is skipped or holds the placeholder; the latter shows in the number of holes."""
+        width = len(prefix.kinds)
+        frame = self._frame(width)
+        columns = [self._column(prefix.chooser, kind, seed) for kind in prefix.kinds]
+        if (
+            not self._paragraphs
+            or len(frame) != 2 * width * self._paragraphs + 1
+            or any(len(c) != self._paragraphs for c in columns)
+        ):
+            return None
+        for index, column in enumerate(columns):
+            frame[2 * index + 1 :: 2 * width] = column
+        return Block(b"".join(frame), len(self._batch), self._unverified)
+
+    def _frame(self, width: int) -> list[bytes]:
+        """The encoded batch in pieces, with a hole at every odd index."""
+        if width not in self._frames:
+            holes = [(_HOLE,) * width]
+            padded = [pad(record, holes * len(record.paragraphs)) for record in self._batch]
+            pieces = self._encoding.block(padded).split(_ENCODED_HOLE)
+            self._frames[width] = frame = [b""] * (2 * len(pieces) - 1)
+            frame[::2] = pieces
+        return self._frames[width]
+
+    def _column(self, chooser: SentenceChooser, kind: SentenceKind, seed: int) -> list[bytes]:
+        """The encoded sentence for each paragraph of the batch."""
+        if (chooser, kind) not in self._pickers:
+            self._pickers[chooser, kind] = [chooser.picker(kind, record) for record in self._batch]
+        if (chooser, kind, seed) not in self._sentences:
+            pickers = self._pickers[chooser, kind]
+            if any(isinstance(picker, Skip) for picker in pickers):
+                return []
+            sentences = chain.from_iterable(picker(seed) for picker in pickers if not isinstance(picker, Skip))
+            encoded = self._encoding.escaped(msgspec.json.encode(_HOLE.join(sentences)))
+            self._sentences[chooser, kind, seed] = encoded[1:-1].split(_ENCODED_HOLE)
+        return self._sentences[chooser, kind, seed]

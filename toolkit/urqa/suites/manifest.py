@@ -1,0 +1,158 @@
+"""A suite on disk: its manifest, and finding and checking its splits."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from urqa.core.errors import UrqaError
+from urqa.core.split import Declaration
+from urqa.formats.output import FileFormat
+from urqa.runtime.files import StrPath, file_hash, read_stored, read_text, storable
+from urqa.splits.registry import declaration
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+SKIPPED = "skipped.jsonl"
+
+T = TypeVar("T")
+
+
+class SplitEntry(Struct, kw_only=True):
+    """What the manifest says of one split."""
+
+    file: str
+    hash: str
+    bytes: int
+    records: int
+    # Source questions that were left out, in all and by reason.
+    skipped: int
+    skip_reasons: dict[str, int]
+    # Rewrites that are in the file although they could not be verified (`adversarial --all`).
+    unverified: int
+    settings: dict[str, Any]
+    # Suites of urqa 0.1.0 have none, and their built-in splits are known by name.
+    declaration: Declaration | None = None
+
+
+class SuiteSettings(Struct):
+    format: FileFormat
+
+
+class Manifest(Struct, kw_only=True):
+    format_version: int
+    urqa_version: str
+    # The hash of the input in the official layout, so the same records in another layout are the same input.
+    input_hash: str
+    settings: SuiteSettings
+    splits: dict[str, SplitEntry]
+    # Hashes of the suite's other files.
+    files: dict[str, str]
+
+
+def read_manifest(folder: StrPath) -> Manifest:
+    path = Path(folder) / MANIFEST
+    advice = "Choose another folder, or to read a dataset in this one, name its file."
+    manifest = read_stored(path, Manifest, version=FORMAT_VERSION, expected="the manifest of a suite", advice=advice)
+    for entry in manifest.splits.values():
+        if Path(entry.file).name != entry.file:
+            raise UrqaError(f"{path} names the file {entry.file!r}, which is outside the suite.")
+    return manifest
+
+
+def is_suite(source: StrPath) -> bool:
+    return source != "sample" and (Path(source) / MANIFEST).is_file()
+
+
+def find_splits(source: StrPath) -> Mapping[str, StrPath]:
+    """Each split's name and what `read_records` takes to read it, with "original" first.
+
+    A suite gives those of its splits that hold a record, and checks a file against the manifest when it is looked up,
+    so look up only those that you read. Anything else is one split, named after its stem.
+    """
+    if is_suite(source):
+        return _Splits(Path(source))
+    return {split_name(source): checked(source)}
+
+
+class _Splits(Mapping[str, StrPath]):
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._entries = {name: entry for name, entry in read_manifest(folder).splits.items() if entry.records}
+        for entry in self._entries.values():
+            if not (path := folder / entry.file).is_file():
+                raise UrqaError(f"{path} is in the suite's manifest but is missing. Build that split again.")
+
+    def __getitem__(self, name: str) -> Path:
+        entry = self._entries[name]
+        check_split(self._folder / entry.file, entry.hash)
+        return self._folder / entry.file
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._entries
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)
+
+
+class _Listed(Struct):
+    file: str
+    hash: str | None = None
+
+
+class _Listing(Struct):
+    """What the manifests of a suite and of HotpotQA-small share. The second keeps its splits' hashes in `files`."""
+
+    urqa_version: str
+    splits: dict[str, _Listed]
+    files: dict[str, str]
+
+
+def checked(source: T) -> T:
+    """`source` itself. A file that urqa's manifest beside it lists as a split is first checked against that."""
+    if not isinstance(source, str | os.PathLike) or source == "sample" or not (path := Path(source)).is_file():
+        return source
+    try:
+        listing = msgspec.json.decode(read_text(path.with_name(MANIFEST)), type=_Listing)
+    except (UrqaError, msgspec.DecodeError, RecursionError):
+        return source
+    for split in listing.splits.values():
+        if split.file == path.name and (hash := split.hash or listing.files.get(split.file)):
+            check_split(path, hash)
+    return source
+
+
+def check_split(path: Path, hash: str) -> None:
+    """Refuse a split's file unless it has the hash that its manifest gives."""
+    if file_hash(path) != hash:
+        raise UrqaError(
+            f"{path} has changed since it was built: it does not match {MANIFEST}, so it was cut short, replaced or "
+            "edited. Restore it, or delete it and build it again. To use it as it is, copy it to another folder."
+        )
+
+
+def declared(source: StrPath | None, name: str) -> Declaration | None:
+    """What the split `name` declares: in the manifest where `source` is a suite or a file of one, or else by name."""
+    entry = None
+    if source is not None and is_suite(source):
+        entry = read_manifest(source).splits.get(name)
+    elif source is not None and Path(source).is_file():
+        with suppress(UrqaError):
+            entry = read_manifest(Path(source).parent).splits.get(name)
+    return (entry and entry.declaration) or declaration(name)
+
+
+def split_name(source: StrPath) -> str:
+    """'suite/add2.seed1.json.gz' gives 'add2.seed1', and 'hf:NAME:validation' gives 'validation'."""
+    text = os.fspath(source)
+    if isinstance(source, str) and text.startswith("hf:"):
+        return text.partition("[")[0].rpartition(":")[2]
+    path = Path(text.removesuffix(".gz"))
+    return storable(path.resolve().name if path.is_dir() else path.stem)

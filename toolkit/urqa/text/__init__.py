@@ -1,0 +1,5 @@
+"""Words, sentences, names, dates, countries, lead sentences, relations and taggers."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

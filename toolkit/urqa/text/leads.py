@@ -1,0 +1,178 @@
+"""What an encyclopaedic paragraph states about its own subject: its name, its dates and its countries."""
+
+import re
+from functools import lru_cache
+from itertools import zip_longest
+from typing import NamedTuple
+
+from urqa.text.countries import find_countries
+from urqa.text.dates import DateMention, find_dates
+
+_BRACKETS = re.compile(r"\([^()]*\)")
+_BRACKET_OR_COPULA = re.compile(r"[()]|\b(?:is|was|are|were|Is(?= a))\b")
+_SUBJECT_END = re.compile(r"\s*(?:[(\[{,;]|\b(?:is|was|are|were|or|also)\b)")
+_HONORIFICS = re.compile(r"^(?:(?:Prof\.|Dr\.|Professor|Sir|Dame) )+(?=\S+ \S)")
+# Where the noun phrase after the copula ends: "an American actor | who ...".
+_PHRASE_END = re.compile(
+    r"\b(?:who|which|that|whose|from|in|of|for|by|with|at|on|about|to|based|known|best|starring|directed|written"
+    r"|produced|set|located|situated|adapted|featuring)\b|[a-z]{3}\.(?: |$)"
+)
+_SENTENCE_END = re.compile(r"(?<=[a-z\d]{3})[)\"]?\.\s+(?=[A-Z\"])")
+
+_AFTER_NAME = re.compile(r"[(,]")
+_BORN = re.compile(r"\b(?:[Bb]orn|b\.|[Bb]apti[sz]ed)")
+_DIED = re.compile(r"\b(?:[Dd]ied|d\.)|†")
+_NOT_A_LIFE = re.compile(r"\b(?:fl|r|reign(?:ed)?|ruled|active|before|after)\b")
+_BEFORE_YEAR = re.compile(r"(?:[\d?]\s*[–—-]|\b(?:born|died|[bd]\.))\s*$")
+_DASH = re.compile(r"[–—-]\s*$")
+_OTHER_PERSON = re.compile(r"\b(?:father|mother|wife|husband|son|daughter|brother|sister|when|after)\b")
+_YEAR_OF_WORK = re.compile(r"\b(?:[Ii]s|was) (?:an?|the)(?: (?!in\b|of\b|from\b|to\b)[\w-]+){0,3} $")
+_BEGAN = re.compile(
+    r"\b(?:released?|publish(?:ed|ing)|issued|aired|premiered?|shown|broadcast|founded|formed|established|created"
+    r"|launched|produced|directed by|opened|started|began|built|developed|introduced|since|active from)\b",
+    re.IGNORECASE,
+)
+_RANGE_JOINT = re.compile(r"\s*(?:[–—-]|to|until)\s*")
+
+
+class _Lead(NamedTuple):
+    """The words before a paragraph's first 'is' or 'was', and the "birth" and the "death" among them."""
+
+    head: str
+    life: dict[str, DateMention]
+    # In 'Ada Lorn (28 July 1750) was ...' the lone date may be either end of her life, or the year of a court case.
+    unmarked: DateMention | None
+
+
+def subject_name(text: str) -> str:
+    """The name with which a paragraph opens: 'Ada May Lorn' in 'Ada May Lorn (born 1950) is ...'."""
+    end = _SUBJECT_END.search(text)
+    return _HONORIFICS.sub("", text[: end.start()].strip()) if end else ""
+
+
+def stated_date(attribute: str, text: str) -> DateMention | None:
+    """The subject's date of "birth", "death", "publication" or "inception"; "age" takes whichever beginning it has."""
+    return next(iter(stated_dates(attribute, text)), None)
+
+
+def stated_dates(attribute: str, text: str) -> list[DateMention]:
+    """Like `stated_date`, but every date that may be meant: a 2009 film may have been released in 2010."""
+    head, life, unmarked = _lead(text)
+    if attribute in ("birth", "death"):
+        found = life.get(attribute) or _told(_BORN if attribute == "birth" else _DIED, text)
+        return [found] if found else []
+    birth = life.get("birth")
+    if birth and (birth.date.day or _BORN.search(head)):
+        return [birth] if attribute == "age" else []
+    return _beginnings(text, len(head)) or [date for date in (birth, unmarked) if date]
+
+
+def life_years(text: str) -> tuple[int | None, int | None]:
+    """The years of birth and death that follow the subject's name. A lone year counts only if it says which it is."""
+    life = _lead(text).life
+    birth, death = life.get("birth"), life.get("death")
+    return birth.date.year if birth else None, death.date.year if death else None
+
+
+def stated_countries(text: str, *, places: bool = True) -> frozenset[str]:
+    """The subject's countries: those in 'is a Canadian-American writer', else any `places` that the sentence names."""
+    end = _SENTENCE_END.search(text, start := _copula(text)[1])
+    predicate = _BRACKETS.sub("", text[start : end.end() if end else None])
+    mentions = find_countries(predicate)
+    phrase_end = _PHRASE_END.search(predicate)
+    own = [mention for mention in mentions if mention.start < (phrase_end.end() if phrase_end else len(predicate))]
+    if own or not places:
+        return frozenset(mention.country for mention in own)
+    # An address ends with its country: 'Georgia, United States' is in one.
+    return frozenset(
+        mention.country
+        for mention, following in zip_longest(mentions, mentions[1:])
+        if not mention.demonym and not (following and predicate[mention.end : following.start] == ", ")
+    )
+
+
+# One record's checks ask about the same few paragraphs again and again.
+@lru_cache(maxsize=16)
+def _lead(text: str) -> _Lead:
+    start, end = _copula(text)
+    head = text[:start]
+    life = _life(head)
+    if [*life] == ["birth"] and text[start:end] != "is" and not _BORN.search(head):
+        return _Lead(head, {}, life["birth"])
+    return _Lead(head, life, None)
+
+
+def _copula(text: str) -> tuple[int, int]:
+    """The span of the first 'is' or 'was' outside brackets."""
+    depth = 0
+    bracketed = None
+    for match in _BRACKET_OR_COPULA.finditer(text):
+        if match[0] in "()":
+            depth = max(0, depth + (1 if match[0] == "(" else -1))
+        elif depth == 0:
+            return match.span()
+        else:
+            bracketed = bracketed or match.span()
+    return bracketed or (len(text), len(text))
+
+
+def _life(head: str) -> dict[str, DateMention]:
+    """The birth and the death among the dates that follow a name."""
+    opening = _AFTER_NAME.search(head)
+    # 'Formed in 2008 by Nat Orr (born 1986)' opens with no name.
+    if opening is None or _BEGAN.search(head, 0, opening.start()):
+        return {}
+    dates = [date for date in find_dates(head, short_years=True) if date.start > opening.start() and _sure(date, head)]
+    life: dict[str, DateMention] = {}
+    position = opening.start()
+    for date in dates:
+        before, position = head[position : date.start], date.end
+        if _NOT_A_LIFE.search(before):
+            break
+        if _DIED.search(before) or (not life and _DASH.search(before)):
+            life.setdefault("death", date)
+        elif not life:
+            life["birth"] = date
+        elif (len(dates) == 2 or _DASH.search(before)) and date.date.year > dates[0].date.year:
+            life.setdefault("death", date)
+    return life
+
+
+def _sure(mention: DateMention, head: str) -> bool:
+    """Whether a number is surely a year: '538' is in '(538 – 594)', but not in '429 U.S. 190 (1976)'."""
+    date = mention.date
+    if date.month or not 0 <= date.year < 1000:
+        return True
+    before, after = head[: mention.start], head[mention.end :]
+    return date.year >= 100 and bool(_BEFORE_YEAR.search(before) or re.match(r"\s*[–—-]\s*(?:c\b|\d)", after))
+
+
+def _told(cue: re.Pattern[str], text: str) -> DateMention | None:
+    """The date of 'He was born in Lund on 3 May 1950'."""
+    if not cue.search(text):
+        return None
+    for date, before in _dates_with_clauses(text):
+        verb = cue.search(before)
+        if verb and "(" not in before and not _OTHER_PERSON.search(before) and len(before) - verb.end() < 60:
+            return date
+    return None
+
+
+def _beginnings(text: str, copula: int) -> list[DateMention]:
+    return [
+        date
+        for date, before in _dates_with_clauses(text)
+        if not _RANGE_JOINT.fullmatch(before)
+        and not _BORN.search(before[-10:])
+        and (_YEAR_OF_WORK.match(text, copula, date.start) or _BEGAN.search(before[-90:]))
+    ]
+
+
+def _dates_with_clauses(text: str) -> list[tuple[DateMention, str]]:
+    """Each date with the words before it, back to the previous date or the start of its sentence."""
+    dates = find_dates(text)
+    starts = [0, *(date.end for date in dates)]
+    return [
+        (date, _SENTENCE_END.split(text[max(0, start - 3) : date.start])[-1].removeprefix(text[start - 3 : start]))
+        for start, date in zip(starts, dates, strict=False)
+    ]

@@ -1,0 +1,41 @@
+"""Which words of a name are the bearer's own, and which are titles, numerals and common nouns."""
+
+import re
+from functools import cache
+
+from urqa.runtime.files import RESOURCES, read_lines
+from urqa.text.tokens import WORD
+
+_NUMERAL = re.compile(r"[IVXL]+")
+# What follows is a realm or a rank, which relatives share: 'Louis, Count of Évreux', 'Mstislav I of Kiev'.
+_DESIGNATION = re.compile(r", | of | \(")
+
+
+def is_title(word: str) -> bool:
+    return word.removesuffix(".") in _listed("name_titles.txt")
+
+
+def is_common(word: str) -> bool:
+    """Whether a capitalised word is no name by itself."""
+    return is_title(word) or word in _listed("name_common_words.txt") or bool(_NUMERAL.fullmatch(word))
+
+
+def proper_words(name: str) -> list[str]:
+    """'University of Milan' gives ['Milan']. Initials are left out."""
+    return [word for word in WORD.findall(name) if len(word) > 1 and word[0].isupper() and not is_common(word)]
+
+
+def own_words(name: str) -> list[str]:
+    """The words of a person's own name: 'King Louis II, Count of Flanders' gives ['Louis']."""
+    return proper_words(_DESIGNATION.split(name, maxsplit=1)[0])
+
+
+def ends_in_common_word(name: str) -> bool:
+    """Whether a surname is also a common word, which cannot be replaced everywhere: 'Ken Hall', 'Michelle King'."""
+    *given, last = WORD.findall(_DESIGNATION.split(name, maxsplit=1)[0]) or [""]
+    return bool(given) and given[-1] != "the" and last not in ("Jr", "Sr") and not last.isupper() and is_common(last)
+
+
+@cache
+def _listed(file: str) -> frozenset[str]:
+    return frozenset(word for line in read_lines(RESOURCES / file) for word in line.split())

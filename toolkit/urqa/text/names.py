@@ -1,0 +1,85 @@
+"""Telling whether two spellings name one thing, as a question, a title, a triple and the text each spell it."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from urqa.text.tokens import paragraph_name, words
+
+_NOT_A_LETTER = re.compile(r"[\W_]+")
+_FILLERS = frozenset({"a", "an", "and", "de", "in", "of", "the"})
+
+
+def plain(text: str) -> str:
+    """The text in lower case and without accents."""
+    if not text.isascii():
+        text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return text.casefold()
+
+
+@lru_cache(maxsize=256)
+def name_key(name: str) -> str:
+    """Letters and digits alone, so that 'André de Toth' and 'Andre DeToth' are equal."""
+    return _NOT_A_LETTER.sub("", plain(name)) or name
+
+
+def name_tokens(name: str) -> set[str]:
+    return set(words(plain(paragraph_name(name)))) - _FILLERS
+
+
+def best_match(name: str, candidates: Sequence[str]) -> int | None:
+    """The index of the one candidate that `name` means: by its spelling, else by words that no other candidate has."""
+    if name in candidates:
+        return candidates.index(name)
+    for key in (name_key, lambda text: name_key(paragraph_name(text))):
+        wanted = key(name)
+        equal = [index for index, candidate in enumerate(candidates) if key(candidate) == wanted]
+        if equal:
+            return equal[0] if len(equal) == 1 else None
+    tokens = name_tokens(name)
+    shared = [tokens & name_tokens(candidate) for candidate in candidates]
+    sharing = [index for index, own in enumerate(shared) if own and all(other < own for other in _but(shared, index))]
+    return sharing[0] if sharing else None
+
+
+def pair_up(names: Sequence[str], candidates: Sequence[str]) -> list[int] | None:
+    """A different candidate for each name. One name that matches none gets the one candidate that is left."""
+    matches = [best_match(name, candidates) for name in names]
+    left = [index for index in range(len(candidates)) if index not in matches]
+    if matches.count(None) == len(left) == 1 < len(names):
+        matches[matches.index(None)] = left[0]
+    found = [index for index in matches if index is not None]
+    return found if len(set(found)) == len(names) else None
+
+
+def find_name(name: str, text: str) -> tuple[int, int] | None:
+    """Where the text spells a name as whole words, whatever its case, accents, spaces and punctuation."""
+    start = text.find(name)
+    if start >= 0 and _whole(text, start, start + len(name)):
+        return start, start + len(name)
+    key = name_key(name)
+    if key not in _NOT_A_LETTER.sub("", plain(text)):
+        return None
+    kept = [(index, letter) for index, original in enumerate(text) for letter in _letters(original)]
+    letters = "".join(letter for _, letter in kept)
+    at = letters.find(key) if key else -1
+    while at >= 0:
+        start, end = kept[at][0], kept[at + len(key) - 1][0] + 1
+        if _whole(text, start, end):
+            return start, end
+        at = letters.find(key, at + 1)
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _letters(character: str) -> str:
+    return _NOT_A_LETTER.sub("", plain(character))
+
+
+def _whole(text: str, start: int, end: int) -> bool:
+    return start < end and not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum()
+
+
+def _but(items: list[set[str]], index: int) -> list[set[str]]:
+    return items[:index] + items[index + 1 :]

@@ -1,0 +1,54 @@
+"""Names and whole-word matching, as every split and audit understands them."""
+
+import html
+import re
+from collections.abc import Iterator
+
+WORD = re.compile(r"\w+")
+
+
+def unescape(text: str) -> str:
+    """HotpotQA's titles hold HTML entities. One whose number is too long for Python to read is left as it is."""
+    try:
+        return html.unescape(text)
+    except ValueError:
+        return text
+
+
+def paragraph_name(title: str) -> str:
+    """The title unescaped and without its disambiguator: 'Will &amp; Grace (season 2)' gives 'Will & Grace'."""
+    name = unescape(title).strip()
+    if name.endswith(")"):
+        depth = 0
+        for index in range(len(name) - 1, 0, -1):
+            depth += (name[index] == ")") - (name[index] == "(")
+            if depth == 0:
+                return name[:index].rstrip() if name[index - 1] == " " else name
+    return name
+
+
+def words(text: str) -> list[str]:
+    """The lower-case words of a text, without punctuation."""
+    return WORD.findall(text.lower())
+
+
+def find_words(phrase: str, text: str) -> Iterator[tuple[int, int]]:
+    """The spans of `text` that spell `phrase` as whole words, in any case. 'America' is not in 'American'."""
+    needle, haystack = _lower(phrase.strip()), _lower(text)
+    start = haystack.find(needle) if needle else -1
+    while start >= 0:
+        end = start + len(needle)
+        cut_before = needle[0].isalnum() and haystack[start - 1 : start].isalnum()
+        cut_after = needle[-1].isalnum() and haystack[end : end + 1].isalnum()
+        if not cut_before and not cut_after:
+            yield start, end
+        start = haystack.find(needle, start + 1)
+
+
+def has_words(phrase: str, text: str) -> bool:
+    return next(find_words(phrase, text), None) is not None
+
+
+def _lower(text: str) -> str:
+    # 'İ' is the one letter whose lower case is two characters long, which would shift every later offset.
+    return text.replace("İ", "i").lower()
