@@ -8,12 +8,9 @@ import sys
 
 from benchmarks.heldout import data_path, held_out
 from urqa import read_records
-from urqa.audits.entity_type import asked_kind, audit_entity_type
-from urqa.audits.overlap import audit_overlap
-from urqa.audits.position import position_predictor
+from urqa.audits.entity_type import asked_kind
 from urqa.audits.summary import audit_records
 from urqa.audits.tables import details, overview
-from urqa.cli.shell import print_table
 from urqa.text.taggers import load_tagger
 
 FILES = {"2Wiki": "2wiki/dev.json", "HotpotQA": "hotpotqa/dev_distractor.json", "MuSiQue": "musique/sample.jsonl"}

@@ -5,7 +5,6 @@ from statistics import mean
 
 from benchmarks.heldout import data_path, held_out, is_held_out
 from urqa import read_records
-from urqa.audits.position import position_predictor
 from urqa.splits.balanced import balanced_split
 
 

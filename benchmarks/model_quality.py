@@ -17,8 +17,7 @@ import typer
 
 import urqa
 from benchmarks.heldout import held_out
-from urqa.cli.score import print_results
-from urqa.cli.shell import print_table
+from urqa.cli.shell import print_results
 from urqa.edit.rearrange import with_paragraphs
 from urqa.suites.manifest import find_splits
 from urqa_model import evaluate

@@ -14,7 +14,6 @@ import typer
 
 from benchmarks.baselines.stock_bigbird import StockBigBird
 from benchmarks.heldout import held_out
-from urqa.cli.shell import print_table
 from urqa.core.record import Record
 from urqa_model.nn.runtime import pick_runtime
 from urqa_model.readers.multitask.reader import MultiTaskReader

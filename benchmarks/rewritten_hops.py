@@ -4,7 +4,6 @@ from collections import Counter
 
 from benchmarks.heldout import held_out
 from urqa import Record
-from urqa.chains.sources import check_hop, count_hops
 from urqa.core.split import Skip
 from urqa.splits.adversarial.prune import prune
 from urqa.splits.counterfactual.changing import counterfactual

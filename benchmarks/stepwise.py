@@ -11,7 +11,6 @@ import typer
 
 import urqa
 from benchmarks.heldout import data_path, held_out
-from urqa.cli.shell import print_table
 from urqa.formats.official import write_records
 from urqa.results import SplitResult, Summary
 from urqa_model import evaluate

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.audits.records import made
-from urqa.audits.entity_type import asked_kind, audit_entity_type
+from urqa.audits.entity_type import asked_kind
 from urqa.text.taggers import TaggedSpan
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.baselines import plain_audit
 from tests.audits.records import made
-from urqa.audits.overlap import audit_overlap, surroundings
+from urqa.audits.overlap import surroundings
 
 # By kind of fault: the real record, an invented twin, and (flagged, bridge, no_span).
 CASES = {

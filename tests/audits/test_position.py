@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from tests.audits.records import made
 from urqa import Fact
-from urqa.audits.position import audit_position, position_predictor
+from urqa.audits.position import audit_position
 
 
 def shaped(shapes):

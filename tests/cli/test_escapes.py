@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from urqa import UrqaError
-from urqa.cli.shell import print_json, print_table, say
+from urqa.cli.shell import print_json, say
 from urqa.runtime.logs import progress
 
 # Sets the window's title, clears the screen by a C1 control, reverses the text and overwrites the line.

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from datetime import datetime
 
-from urqa.audits.overlap import audit_overlap
 from urqa.text.tokens import has_words, paragraph_name
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, comparison, musique
 from urqa.core.record import DerivationStep, Fact, Paragraph, Record
 from urqa.core.split import Skip
-from urqa.edit.draft import OLD_NAME, substituted
+from urqa.edit.draft import OLD_NAME
 from urqa.splits.counterfactual.changing import counterfactual
 from urqa.text.dates import find_dates, parse_date
 from urqa.text.tokens import has_words

@@ -2,7 +2,6 @@ import pytest
 
 from urqa.core.errors import UrqaError
 from urqa.text import relations
-from urqa.text.relations import check_named, templates
 
 RELATIONS_OF_2WIKI = """award received, cause of death, child, composer, country, country of citizenship,
 country of origin, creator, date of birth, date of death, director, doctoral advisor, editor, educated at, employer,

@@ -1,6 +1,5 @@
 import pytest
 
-from urqa.audits.position import position_predictor
 from urqa.formats.layouts import to_record
 from urqa.splits.balanced import ADDED, balanced_split
 from urqa.splits.registry import all_splits

@@ -5,7 +5,6 @@ import pytest
 from urqa.core.errors import UrqaError
 from urqa.core.record import Fact, Paragraph, Record
 from urqa.core.split import Skip
-from urqa.splits.bpb import bpb_split
 from urqa.splits.registry import declaration
 
 SOURCE = Record(

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from urqa.cli.score import print_results
-from urqa.cli.shell import JsonFlag, print_json
-from urqa.core.errors import UrqaError
-from urqa.runtime.logs import log
+from urqa.cli.shell import JsonFlag, print_json, print_results
+from urqa.core import UrqaError
+from urqa.runtime import log
+from urqa_model.cli.options import DeviceOption, PrecisionOption
 
 
 def command(
@@ -26,8 +26,8 @@ def command(
     aliases: Annotated[Path | None, Option(help="2Wiki's id_aliases.json.")] = None,
     keep_trained: Annotated[bool, Option("--keep-trained", help="Also score questions seen in training.")] = False,
     json: JsonFlag = False,
-    device: Annotated[str | None, Option(help="cpu, cuda or mps. Default: the best one present.")] = None,
-    precision: Annotated[str | None, Option(help="fp32, bf16 or fp16. Default: the fastest native one.")] = None,
+    device: DeviceOption = None,
+    precision: PrecisionOption = None,
     steps: Annotated[Path | None, Option(help="Step-wise reader: follow the steps in a BREAK or MuSiQue file.")] = None,
     endpoint: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server, up to /v1.")] = None,
     key_variable: Annotated[
@@ -47,7 +47,7 @@ def command(
     yes: Annotated[bool, Option("--yes", help="LLM: allow more than 5,000 requests.")] = False,
 ) -> None:
     """Run a model or an LLM endpoint on every split, and score it."""
-    from urqa.llm.params import parse_params
+    from urqa.llm import parse_params
     from urqa_model.evaluation import evaluate
     from urqa_model.evaluation.processes import Processes
     from urqa_model.evaluation.systems import load_reader

@@ -7,7 +7,20 @@ import typer
 from typer import Option
 
 from urqa.cli.shell import JsonFlag, print_json, say
-from urqa.core.errors import needs_extra
+from urqa.core import needs_extra
+from urqa_model.cli.options import (
+    BatchSizeOption,
+    DeviceOption,
+    EncoderOption,
+    EpochsOption,
+    LearningRateOption,
+    LoraRankOption,
+    MicroBatchSizeOption,
+    NerOption,
+    PrecisionOption,
+    PresetOption,
+    WorkersOption,
+)
 
 
 def command(
@@ -15,29 +28,25 @@ def command(
         list[str], typer.Argument(metavar="INPUT...", help="Labelled files, suites, Hugging Face datasets or 'sample'.")
     ],
     out: Annotated[Path, Option(metavar="CHECKPOINT", help="The folder to write.")],
-    preset: Annotated[
-        str, Option(help="paper, paper-hotpotqa-small, paper-hotpotqa, cpu or bundled. The options below change it.")
-    ] = "paper",
+    preset: PresetOption = "paper",
     tasks: Annotated[str | None, Option(help="ans, ans,sent, ans,ent or ans,sent,ent.")] = None,
-    encoder: Annotated[
-        str | None, Option(help="A BigBird or RoBERTa checkpoint. The paper's is google/bigbird-roberta-base.")
-    ] = None,
-    ner: Annotated[list[str] | None, Option(help="Add the entities of spacy:NAME or flair:NAME. Repeatable.")] = None,
-    lora_rank: Annotated[int | None, Option(help="Train LoRA adapters of this rank; 0 trains every weight.")] = None,
+    encoder: EncoderOption = None,
+    ner: NerOption = None,
+    lora_rank: LoraRankOption = None,
     augment: Annotated[
         str | None, Option(help="Some of triple-questions,link-questions,swaps,distractors, or none.")
     ] = None,
     triple_questions: Annotated[float | None, Option(help="How many an epoch has per training record.")] = None,
     link_questions: Annotated[float | None, Option(help="How many an epoch has per training record.")] = None,
-    epochs: Annotated[int | None, Option(help="Passes over the training records.")] = None,
-    learning_rate: Annotated[float | None, Option(help="The peak learning rate.")] = None,
-    batch_size: Annotated[int | None, Option(help="Records per update, over all processes.")] = None,
-    micro_batch_size: Annotated[int | None, Option(help="Records per forward pass. Lower it to save memory.")] = None,
+    epochs: EpochsOption = None,
+    learning_rate: LearningRateOption = None,
+    batch_size: BatchSizeOption = None,
+    micro_batch_size: MicroBatchSizeOption = None,
     dropout: Annotated[float | None, Option(help="0 trains much faster on a CPU.")] = None,
     seed: Annotated[int | None, Option(help="Decides the initial weights, the order and the augmentations.")] = None,
-    device: Annotated[str | None, Option(help="cuda, mps or cpu. By default the best one here.")] = None,
-    precision: Annotated[str | None, Option(help="fp32, bf16 or fp16. By default what the device has.")] = None,
-    workers: Annotated[int, Option(min=0, help="Processes that prepare batches. A GPU needs about four.")] = 0,
+    device: DeviceOption = None,
+    precision: PrecisionOption = None,
+    workers: WorkersOption = 0,
     save_seconds: Annotated[float, Option(min=0, help="How often to save the state that a resume starts from.")] = 60,
     json: JsonFlag = False,
 ) -> None:

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from urqa.cli.shell import say
+from urqa_model.cli.options import DeviceOption, PrecisionOption
 from urqa_model.readers.stepwise.adapter import Adapter
 
 _DEFAULT = Adapter()
@@ -19,10 +20,8 @@ def command(
     epochs: Annotated[int, typer.Option(min=1, help="Passes over the hops.")] = _DEFAULT.epochs,
     learning_rate: Annotated[float, typer.Option(min=0, help="The peak learning rate.")] = _DEFAULT.learning_rate,
     seed: Annotated[int, typer.Option(help="Decides the first weights and the order.")] = _DEFAULT.seed,
-    device: Annotated[str | None, typer.Option(help="cuda, mps or cpu. By default, the first that is present.")] = None,
-    precision: Annotated[
-        str | None, typer.Option(help="fp32, bf16 or fp16. By default, what suits the device.")
-    ] = None,
+    device: DeviceOption = None,
+    precision: PrecisionOption = None,
 ) -> None:
     """Train the step-wise reader's adapter on single hops from evidence triples."""
     from urqa_model.readers.stepwise.training import train_stepwise

@@ -7,15 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from urqa.core.prediction import Failure
-from urqa.core.record import Record
-from urqa.llm.params import show
-from urqa.llm.secrets import HIDDEN
-from urqa.results import Results
-from urqa.runtime.files import StrPath, write_json
-from urqa.runtime.logs import log, progress
-from urqa.scoring.scorer import Scorer
-from urqa.splits.registry import split_family
+from urqa import Results
+from urqa.core import Failure, Record
+from urqa.llm import HIDDEN, shown_params
+from urqa.runtime import StrPath, log, progress, write_json
+from urqa.scoring import Scorer
+from urqa.splits import split_family
 from urqa_model.evaluation.journal import Journal
 from urqa_model.evaluation.processes import Processes
 from urqa_model.evaluation.selection import ChosenSplit, Selection
@@ -59,7 +56,7 @@ def evaluate(
 
         scorer = open_scorer(reader.settings())
         _hide_stored_secrets(folder)
-        journal = Journal(folder, reader, selection.data_hash)
+        journal = Journal(folder, reader, selection.data_hash, segmented=selection.segmented)
         journal.predictions = processes.from_main(journal.predictions)
         if journal.predictions:
             log.info("Resuming %s, which holds %s predictions.", out, f"{len(journal.predictions):,}")
@@ -101,7 +98,7 @@ def _hide_stored_secrets(run: StrPath | None) -> None:
     path = Path(run, "journal", "settings.json")
     try:
         header = msgspec.json.decode(path.read_bytes())
-        shown = show(msgspec.json.decode(params := header["settings"]["params"], type=dict))
+        shown = shown_params(msgspec.json.decode(params := header["settings"]["params"], type=dict))
     except (OSError, msgspec.DecodeError, ValueError, RecursionError, KeyError, TypeError):
         return
     if shown.count(HIDDEN) > params.count(HIDDEN):

@@ -17,7 +17,7 @@ from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleTy
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from urqa.runtime.files import Digest
+from urqa.runtime import Digest
 
 _MOST_VALUES = 1_000_000
 

@@ -1,6 +1,6 @@
 """Whether a system is the one whose predictions a run holds."""
 
-from urqa.scoring.locations import portable_settings
+from urqa.scoring import portable_settings
 from urqa_model.evaluation.fingerprint import Fingerprint, fingerprint, first_hash, remember
 from urqa_model.evaluation.systems import FunctionReader
 from urqa_model.readers.base import Reader

@@ -10,15 +10,15 @@ from pathlib import Path
 
 import msgspec
 
-from urqa.core.errors import UrqaError
-from urqa.core.prediction import Prediction
-from urqa.core.record import Record
-from urqa.runtime.files import Digest, StrPath, write_json
-from urqa.runtime.logs import log
+from urqa.core import Prediction, Record, UrqaError
+from urqa.runtime import Digest, StrPath, log, write_json
 from urqa_model.evaluation.identity import Identity
 from urqa_model.readers.base import Reader
 
 FORMAT_VERSION = 1
+
+# Runs of urqa 0.1.0 name no features. Where the data comes in sentences, the multi-task model was given just these.
+_SEGMENTED_FEATURES_OF_0_1_0 = "2.772adc11"
 
 _ENTRY = msgspec.json.Decoder(tuple[str, Prediction])
 
@@ -41,9 +41,10 @@ def input_hash(record: Record) -> str:
 class Journal:
     """`predictions` by input hash, kept in RUN/journal. Without a run folder they are only in memory."""
 
-    def __init__(self, run: StrPath | None, reader: Reader, data_hash: str) -> None:
+    def __init__(self, run: StrPath | None, reader: Reader, data_hash: str, *, segmented: bool) -> None:
         """Load what an earlier call left, and refuse it if it came from another system or other questions."""
         self.predictions: dict[str, Prediction] = {}
+        self._segmented = segmented
         self._folder = None if run is None else Path(run) / "journal"
         if self._folder is not None:
             self._identity = Identity(reader)
@@ -95,4 +96,6 @@ class Journal:
             return f"in format {old.format_version}, and this urqa reads format {FORMAT_VERSION}. Upgrade urqa."
         if old.data_hash != self._header.data_hash:
             return "on other data. Choose another --out, or delete that folder."
+        if self._segmented and old.settings.get("model") == "multitask":
+            old.settings.setdefault("features", _SEGMENTED_FEATURES_OF_0_1_0)
         return self._identity.difference(old.settings, old.code)

@@ -7,9 +7,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
-from urqa.core.errors import needs_extra
-from urqa.core.prediction import Failure, Prediction
-from urqa.core.record import Record
+from urqa.core import Failure, Prediction, Record, needs_extra
 from urqa_model.readers.base import Reader
 
 T = TypeVar("T")

@@ -3,15 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from urqa.core.errors import UrqaError
-from urqa.core.record import Record
-from urqa.core.seeded import draws
-from urqa.formats.health import warn_about_gaps
-from urqa.formats.records import read_records
-from urqa.runtime.files import Digest, StrPath
-from urqa.runtime.logs import log
-from urqa.splits.registry import split_family
-from urqa.suites.manifest import find_splits
+from urqa.core import Record, UrqaError, draws
+from urqa.formats import read_records, warn_about_gaps
+from urqa.runtime import Digest, StrPath, log
+from urqa.splits import split_family
+from urqa.suites import find_splits
 from urqa_model.evaluation.journal import input_hash
 
 # Small splits are predicted together up to this size, so that batches and request queues stay full between them.
@@ -46,6 +42,7 @@ class Selection:
         self._original_ids = {record.id for record in self._original} if self._base == "original" else set()
         self._chosen = {self._source_id(record) for record in self._original}
         self.data_hash = str(Digest("".join(sorted(map(input_hash, self._original))).encode()))
+        self.segmented = all(record.segmented for record in self._original)
         self.left_out = 0
         # For the run's signature.
         self.settings: dict[str, str] = {}

@@ -5,11 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from urqa.core.errors import UrqaError, needs_extra
-from urqa.core.prediction import Failure, Prediction
-from urqa.core.record import Record
-from urqa.runtime.decoding import explained
-from urqa.runtime.files import StrPath
+from urqa.core import Failure, Prediction, Record, UrqaError, needs_extra
+from urqa.runtime import StrPath, explained
 from urqa_model.evaluation.fingerprint import fingerprint, first_hash
 from urqa_model.nn.checkpoint import checkpoint_kind
 from urqa_model.readers.base import Reader

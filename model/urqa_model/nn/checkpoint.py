@@ -3,16 +3,13 @@
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
 
 import msgspec
 
-from urqa.core.errors import UrqaError
-from urqa.core.record import Record
-from urqa.runtime.decoding import explained
-from urqa.runtime.files import Digest, StrPath, atomic_write, file_hash, read_text, write_json
-from urqa.runtime.folder import locked
-from urqa.text.tokens import words
+from urqa.core import Record, UrqaError
+from urqa.runtime import Digest, StrPath, atomic_write, explained, file_hash, locked, log, read_text, write_json
+from urqa.text import words
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -41,6 +38,8 @@ class Checkpoint(msgspec.Struct, Generic[T], frozen=True, kw_only=True):
     weights_hash: str
     # Checkpoints of urqa 0.1.0 have none.
     base: Base | None = None
+    # The version of the features that it was trained on. Checkpoints of urqa 0.1.0 do not say, and have the first.
+    features: Annotated[str, msgspec.Meta(pattern=r"^\d{1,9}(\.\w+)?$")] = "1"
     model: T
     # Digests of the training questions, separated by spaces: see `question_digests`.
     questions: str
@@ -73,7 +72,14 @@ def refuse_foreign_weights(folder: Path) -> None:
 
 
 def save_checkpoint(
-    folder: StrPath, *, kind: str, base: Base, model: object, weights: "dict[str, Tensor]", trained_on: Iterable[Record]
+    folder: StrPath,
+    *,
+    kind: str,
+    features: str,
+    base: Base,
+    model: object,
+    weights: "dict[str, Tensor]",
+    trained_on: Iterable[Record],
 ) -> None:
     from safetensors.torch import save
 
@@ -86,6 +92,7 @@ def save_checkpoint(
         kind=kind,
         weights_hash=str(Digest(encoded)),
         base=base,
+        features=features,
         model=model,
         questions=questions,
     )
@@ -107,6 +114,23 @@ def read_checkpoint(folder: StrPath, kind: str, model: type[T]) -> Checkpoint[T]
     if (found := checkpoint_kind(folder)) != kind:
         raise UrqaError(f"{folder} is a checkpoint of the {found} reader, not of the {kind} reader.")
     return _decode(folder, Checkpoint[model])  # type: ignore[valid-type]
+
+
+def features_read(folder: StrPath, checkpoint: Checkpoint[T], current: str) -> str:
+    """What a run's signature says of the features: those in use, and those of the training if they were others."""
+    if checkpoint.features == current:
+        return current
+    if int(checkpoint.features.partition(".")[0]) > int(current.partition(".")[0]):
+        raise UrqaError(
+            f"{folder} was trained on features {checkpoint.features}, and this urqa has {current}. Upgrade urqa."
+        )
+    log.warning(
+        "%s was trained on features %s and is read with %s, so its scores may move.",
+        folder,
+        checkpoint.features,
+        current,
+    )
+    return f"{current}, trained on {checkpoint.features}"
 
 
 def read_weights(folder: StrPath, checkpoint: Checkpoint[T]) -> "dict[str, Tensor]":

@@ -10,8 +10,8 @@ import torch
 from transformers import AutoConfig
 from transformers.utils import cached_file, logging
 
-from urqa.core.errors import UrqaError
-from urqa.runtime.files import Digest
+from urqa.core import UrqaError
+from urqa.runtime import Digest
 from urqa_model.nn.checkpoint import Base
 
 # The commit of the bundled readers' base, which also serves every training and checkpoint that names no other.

@@ -8,11 +8,10 @@ import gc
 import math
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -22,19 +21,31 @@ from accelerate.utils import send_to_device
 from torch import Tensor, nn
 from torch.utils.data import DataLoader, Dataset
 
-from urqa.core.errors import UrqaError
-from urqa.core.seeded import draws, shuffled
-from urqa.runtime.logs import log, progress
-from urqa.text.taggers import taggers_use_gpu
-from urqa_model.nn.resume import restore_state, save_state
+from urqa.core import UrqaError, draws, shuffled
+from urqa.runtime import log, progress
+from urqa.text import taggers_use_gpu
+from urqa_model.nn.resume import Saving, restore_state, save_state
 from urqa_model.nn.runtime import pick_runtime
 from urqa_model.nn.schedule import Schedule
 
 # Makes the tensors (a dict, tuple or NamedTuple of them) for these examples in this epoch. Must be a pure function,
 # and one that can be pickled: outside Linux, workers are spawned.
 MakeBatch = Callable[[int, Sequence[int]], Any]
+# Cuts a batch's examples into those of each forward pass, each with its share of the batch's loss.
+Divide = Callable[[list[int]], Iterable[tuple[float, list[int]]]]
 
 _MAX_GRADIENT_NORM = 1.0
+
+
+class OwnLoss(nn.Module):
+    """A model of transformers, which computes its loss when its batch holds labels."""
+
+    def __init__(self, network: nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, batch: dict[str, Any]) -> Tensor:
+        return self.network(**batch).loss
 
 
 def new_accelerator(device: str | None = None, precision: str | None = None) -> Accelerator:
@@ -59,19 +70,19 @@ def fit(
     size: int,
     schedule: Schedule,
     accelerator: Accelerator,
-    state: Path,
-    fingerprint: str,
+    saving: Saving | None = None,
     workers: int = 0,
-    save_seconds: float = 60,
+    divide: Divide | None = None,
+    after_epoch: Callable[[int], None] | None = None,
 ) -> None:
     """Train `module`, whose `forward(batch)` gives the batch's mean loss, on `size` examples per epoch.
 
-    The file `state` is written every `save_seconds` and at the end. A later call with the same `fingerprint` goes on
-    from it, and the caller deletes it once the result is safe. `workers` processes make batches in advance.
+    `workers` processes make batches in advance. Without them, an epoch's first batch is made only when `after_epoch`
+    has returned, so it may depend on the weights. `divide` stands in for the schedule's `micro_batch_size`.
     """
-    steps = _Steps(make_batch, size, schedule, accelerator.process_index, accelerator.num_processes)
+    steps = _Steps(make_batch, divide, size, schedule, accelerator.process_index, accelerator.num_processes)
     optimizer = _optimizer(module.to(accelerator.device).train(), schedule)
-    first = restore_state(state, fingerprint, module, optimizer, accelerator.scaler)
+    first = restore_state(saving, module, optimizer, accelerator.scaler) if saving else 0
     if first and accelerator.is_main_process:
         log.info("Resuming at step %s of %s.", f"{first:,}", f"{len(steps):,}")
     prepared, stepper = accelerator.prepare(module, optimizer)
@@ -86,10 +97,14 @@ def fit(
             losses.append(_update(prepared, stepper, parts, accelerator))
             if (step + 1) % steps.per_epoch == 0:
                 _report_epoch((step + 1) // steps.per_epoch, losses, accelerator)
+                if after_epoch:
+                    module.eval()
+                    after_epoch((step + 1) // steps.per_epoch)
+                    module.train()
             if accelerator.is_main_process:
                 advance(1)
-                if time.monotonic() - saved >= save_seconds or step + 1 == len(steps):
-                    save_state(state, fingerprint, step + 1, module, optimizer, accelerator.scaler)
+                if saving and (time.monotonic() - saved >= saving.seconds or step + 1 == len(steps)):
+                    save_state(saving, step + 1, module, optimizer, accelerator.scaler)
                     saved = time.monotonic()
     accelerator.unwrap_model(prepared, keep_fp32_wrapper=False).eval()
     accelerator.free_memory()
@@ -131,6 +146,7 @@ class _Steps(Dataset[list[tuple[float, Any]]]):
     """For each step, this process's micro-batches, each with its weight in the update."""
 
     make_batch: MakeBatch
+    divide: Divide | None
     size: int
     schedule: Schedule
     process: int
@@ -149,9 +165,14 @@ class _Steps(Dataset[list[tuple[float, Any]]]):
         order = _order(self.size, self.schedule.seed, epoch)
         places = range(batch * self.batch_size + self.process, (batch + 1) * self.batch_size, self.processes)
         mine = [order[place % self.size] for place in places]
+        parts = (self.divide or self._evenly)(mine)
+        weight = len(mine) * self.processes / self.batch_size
+        return [(share * weight, self.make_batch(epoch, part)) for share, part in parts]
+
+    def _evenly(self, examples: list[int]) -> list[tuple[float, list[int]]]:
         micro = self.schedule.micro_batch_size
-        parts = (mine[start : start + micro] for start in range(0, len(mine), micro))
-        return [(len(part) * self.processes / self.batch_size, self.make_batch(epoch, part)) for part in parts]
+        parts = (examples[start : start + micro] for start in range(0, len(examples), micro))
+        return [(len(part) / len(examples), part) for part in parts]
 
     def starting_at(self, first: int, workers: int) -> Iterator[list[tuple[float, Any]]]:
         if workers:

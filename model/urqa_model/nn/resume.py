@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import torch
@@ -11,12 +12,23 @@ from torch import nn
 from torch.amp import GradScaler
 from torch.optim import Optimizer
 
-from urqa.core.errors import UrqaError
-from urqa.runtime.files import Digest, atomic_write
+from urqa.core import UrqaError
+from urqa.runtime import Digest, atomic_write
 from urqa_model.nn.adapters import trained_weights
 from urqa_model.nn.checkpoint import Base
 
 _FORMAT_VERSION = "1"
+
+
+class Saving(NamedTuple):
+    """The file that a training's state is written to, every so many `seconds` and at the end.
+
+    A later training with the same `fingerprint` goes on from it. The caller deletes it once the result is safe.
+    """
+
+    path: Path
+    fingerprint: str
+    seconds: float = 60
 
 
 def training_fingerprint(inputs: object, base: Base) -> str:
@@ -24,26 +36,23 @@ def training_fingerprint(inputs: object, base: Base) -> str:
     return f"{Digest(msgspec.json.encode(inputs))}/{base.fingerprint}"
 
 
-def save_state(
-    path: Path, fingerprint: str, step: int, module: nn.Module, optimizer: Optimizer, scaler: GradScaler | None
-) -> None:
+def save_state(saving: Saving, step: int, module: nn.Module, optimizer: Optimizer, scaler: GradScaler | None) -> None:
     tensors = {f"weights/{name}": weight for name, weight in trained_weights(module).items()}
     for number, moments in optimizer.state_dict()["state"].items():
         tensors |= {f"{number}/{name}": moment.cpu() for name, moment in moments.items()}
     metadata = {
         "format_version": _FORMAT_VERSION,
-        "fingerprint": fingerprint,
+        "fingerprint": saving.fingerprint,
         "step": str(step),
         "scaler": json.dumps(scaler.state_dict() if scaler else {}),
     }
-    with atomic_write(path) as file:
+    with atomic_write(saving.path) as file:
         file.write(save(tensors, metadata))
 
 
-def restore_state(
-    path: Path, fingerprint: str, module: nn.Module, optimizer: Optimizer, scaler: GradScaler | None
-) -> int:
-    """Load the state at `path`, if there is one, and give the number of steps that are done."""
+def restore_state(saving: Saving, module: nn.Module, optimizer: Optimizer, scaler: GradScaler | None) -> int:
+    """Load the saved state, if there is one, and give the number of steps that are done."""
+    path, fingerprint, _ = saving
     if not path.exists():
         return 0
     metadata = _checked_metadata(path, fingerprint)

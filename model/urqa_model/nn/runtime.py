@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import torch
 
-from urqa.core.errors import UrqaError
+from urqa.core import UrqaError
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
 

@@ -3,9 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from urqa.core.prediction import Failure, Prediction
-from urqa.core.record import Record
-from urqa.llm.replies import mostly_cut_off
+from urqa.core import Failure, Prediction, Record
+from urqa.llm import mostly_cut_off
 
 
 class Reader(ABC):

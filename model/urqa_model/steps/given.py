@@ -1,14 +1,12 @@
 """Decompositions that people wrote: BREAK's high-level QDMRs and MuSiQue's hops."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from urqa.core.errors import UrqaError
-from urqa.core.record import Record
-from urqa.runtime.files import StrPath, read_text
+from urqa.core import Record, UrqaError
+from urqa.formats import csv_rows
+from urqa.runtime import StrPath, read_text
 from urqa_model.steps.step import Step
 
 _COLUMNS = ("question_id", "question_text", "decomposition", "operators")
@@ -29,16 +27,16 @@ class Decomposition:
 def read_qdmr(path: StrPath) -> list[Decomposition]:
     """Read a CSV file of BREAK. Steps lose their leading "return" and their doubled spaces."""
     decompositions: dict[str, Decomposition] = {}
-    for line, row in _rows(path):
+    for place, row in _rows(path):
         id = row["question_id"].strip()
         steps = _steps(row["decomposition"], row["operators"])
         if not id or not steps:
             raise UrqaError(
-                f"{path}, line {line}: the question_id or the decomposition is empty. "
+                f"{path}, {place}: the question_id or the decomposition is empty. "
                 "BREAK's test file has no decompositions; give its train or dev file."
             )
         if id in decompositions:
-            raise UrqaError(f"{path}, line {line}: duplicate question_id {id!r}. Remove one of its rows.")
+            raise UrqaError(f"{path}, {place}: duplicate question_id {id!r}. Remove one of its rows.")
         source, source_id = match.groups() if (match := _BREAK_ID.fullmatch(id)) else ("", id)
         decompositions[id] = Decomposition(id, source, source_id, row["question_text"].strip(), steps)
     if not decompositions:
@@ -51,27 +49,14 @@ def steps_from_hops(record: Record) -> tuple[Step, ...]:
     return tuple(Step(" ".join(hop.question.split())) for hop in record.hops or ())
 
 
-def _rows(path: StrPath) -> Iterator[tuple[int, dict[str, str]]]:
-    text = read_text(path)
-    # A spreadsheet may save the file with semicolons or tabs.
-    delimiter = max(",;\t", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
-    rows = (row for row in reader if any(cell.strip() for cell in row))
-    try:
-        header = [name.strip().lower() for name in next(rows, [])]
-        if missing := [name for name in _COLUMNS if name not in header]:
+def _rows(path: StrPath) -> Iterator[tuple[str, dict[str, str]]]:
+    for place, row in csv_rows(path, [read_text(path).encode()], lambda cell: cell in _COLUMNS):
+        if missing := [name for name in _COLUMNS if name not in row]:
             raise UrqaError(
                 f"{path} lacks the column {missing[0]!r}. Give a CSV file from BREAK's QDMR-high-level "
                 f"folder, with the columns {', '.join(_COLUMNS)}."
             )
-        for row in rows:
-            if len(row) != len(header):
-                raise csv.Error(f"{len(row)} cells under {len(header)} columns")
-            yield reader.line_num, dict(zip(header, row, strict=True))
-    except csv.Error as error:
-        raise UrqaError(
-            f"{path}, line {reader.line_num}: {error}. The file is cut short or is not CSV; download it again."
-        ) from error
+        yield place, {name: row[name] or "" for name in _COLUMNS}
 
 
 def _steps(decomposition: str, operators: str) -> tuple[Step, ...]:

@@ -175,7 +175,7 @@ def test_a_failure_is_not_a_wrong_answer_and_is_retried(sample, tmp_path):
     first = evaluate("sample", system, out=tmp_path)
     (split,) = first.splits
     assert (first.complete, split.failed, split.n, split.scores["em"]) == (False, 2, len(sample) - 2, 100)
-    assert first.notes == ["2 failed: offline"]
+    assert first.notes[0] == "2 failed: offline"
     down.clear()
     assert evaluate("sample", system, out=tmp_path).complete
     assert asked[len(sample) :] == [sample[0].id, sample[5].id]

@@ -4,12 +4,13 @@ import pytest
 
 from urqa.chains.comparisons.verdict import check_comparison
 from urqa.edit.rearrange import with_paragraphs
+from urqa.edit.years import shift_years
 from urqa.formats.health import has_dangling_fact
 from urqa.text.tokens import has_words, paragraph_name, words
 from urqa_model.readers.multitask.augment.dice import Dice
 from urqa_model.readers.multitask.augment.distractors import with_distractors
 from urqa_model.readers.multitask.augment.links import LinkQuestions
-from urqa_model.readers.multitask.augment.swaps import Swaps, shift_years
+from urqa_model.readers.multitask.augment.swaps import Swaps
 from urqa_model.readers.multitask.augment.triples import TripleQuestions
 
 

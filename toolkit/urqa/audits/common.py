@@ -1,5 +1,8 @@
 """What the audits share."""
 
+from collections import Counter
+from typing import Any
+
 from msgspec import Struct
 
 from urqa.core.record import Record
@@ -17,6 +20,36 @@ class Flagged(Struct, frozen=True):
     @classmethod
     def of(cls, ids: list[str], checked: int) -> "Flagged":
         return cls(len(ids) if checked else None, checked, percent(len(ids), checked), ids)
+
+
+class Counts:
+    """All that the audits keep of the records that they have seen: numbers, and the keys of flagged questions.
+
+    Each is filed under a tuple whose first item names what is counted. Counts of parts add up to those of the whole.
+    """
+
+    def __init__(self) -> None:
+        self.numbers: Counter[tuple[Any, ...]] = Counter()
+        self.keys: dict[tuple[Any, ...], list[str]] = {}
+
+    def check(self, record: Record, flagged: bool | None, *name: Any) -> None:
+        """Count a check of one record, unless it could not be judged."""
+        if flagged is not None:
+            self.numbers[name] += 1
+            if flagged:
+                self.keys.setdefault(name, []).append(record.key)
+
+    def flagged(self, *name: Any) -> Flagged:
+        return Flagged.of(self.keys.get(name, []), self.numbers[name])
+
+    def under(self, what: str) -> dict[Any, int]:
+        """The numbers whose name starts with `what`, by the rest of it."""
+        return {name[1:]: number for name, number in self.numbers.items() if name[0] == what}
+
+    def update(self, other: "Counts") -> None:
+        self.numbers.update(other.numbers)
+        for name, keys in other.keys.items():
+            self.keys.setdefault(name, []).extend(keys)
 
 
 def percent(part: float, whole: float) -> float | None:

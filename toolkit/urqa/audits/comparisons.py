@@ -1,16 +1,13 @@
 """What the audits of priors and of labels both need to know about a comparison, worked out once."""
 
-from collections.abc import Sequence
-
 from msgspec import Struct
 
 from urqa.audits.common import has_answer, is_bridge, yes_or_no
 from urqa.chains.comparisons.questions import parse_comparison
 from urqa.chains.comparisons.solving import answer_from_evidence
 from urqa.chains.comparisons.verdict import check_comparison
+from urqa.chains.sources import chain_triples
 from urqa.core.record import Record
-from urqa.datasets.registry import DATASETS
-from urqa.runtime.logs import track
 from urqa.text.names import best_match, find_name
 from urqa.text.tokens import paragraph_name
 
@@ -22,17 +19,16 @@ class ComparisonCheck(Struct, frozen=True, gc=False):
     contradicted: bool | None
 
 
-def read_comparisons(records: Sequence[Record]) -> dict[str, ComparisonCheck]:
-    comparisons = [record for record in records if has_answer(record) and not is_bridge(record)]
-    return {record.key: _confirmed(record) or _checked(record) for record in track(comparisons, "Checking comparisons")}
+def read_comparison(record: Record) -> ComparisonCheck | None:
+    return (_confirmed(record) or _checked(record)) if has_answer(record) and not is_bridge(record) else None
 
 
 def _confirmed(record: Record) -> ComparisonCheck | None:
     """Triples that give the very answer settle it, and spare reading the paragraphs."""
-    if not DATASETS[record.dataset].chains_triples or not record.evidences:
+    if not (triples := chain_triples(record)):
         return None
     comparison = parse_comparison(record.question, [fact.title for fact in record.facts or ()])
-    if comparison is None or answer_from_evidence(comparison, record.evidences) != record.answer:
+    if comparison is None or answer_from_evidence(comparison, triples) != record.answer:
         return None
     return ComparisonCheck(None if comparison.yes_no else record.answer == comparison.options[0], False)
 

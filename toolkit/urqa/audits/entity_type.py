@@ -1,16 +1,14 @@
 """The entity-type shortcut (Min et al. 2019): the text holds only one thing of the kind that the question asks for."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from urqa.audits.common import Flagged, has_answer, is_bridge, yes_or_no
+from urqa.audits.common import Counts, Flagged, has_answer, is_bridge, yes_or_no
 from urqa.core.record import Record
-from urqa.runtime.logs import track
 from urqa.text.countries import find_countries, related
 from urqa.text.dates import MONTHS, find_dates, order
 from urqa.text.tokens import words
@@ -59,37 +57,29 @@ class EntityType(Struct, frozen=True):
     by_kind: dict[str, KindCounts]
 
 
-def audit_entity_type(records: Sequence[Record], tagger: "Tagger | None" = None) -> EntityType:
-    find = _mentions if tagger is None else _tagged(tagger)
-    asked: Counter[str] = Counter()
-    with_gold: Counter[str] = Counter()
-    in_gold: dict[str, str] = {}
-    in_context: dict[str, str] = {}
-    for record in track(records, "Tagging") if tagger else records:
-        if not (kind := asked_kind(record)):
-            continue
-        asked[kind] += 1
-        gold = [] if record.lacks_gold else record.gold
-        with_gold[kind] += bool(gold)
-        is_answer = _answer_test(kind, record)
-        found, rival = _scan(record, gold, kind, find, is_answer)
-        if rival:
-            continue
-        if found:
-            in_gold[record.key] = kind
+def count_entity_type(record: Record, counts: Counts, find: Finder) -> None:
+    if not (kind := asked_kind(record)):
+        return
+    gold = [] if record.lacks_gold else record.gold
+    is_answer = _answer_test(kind, record)
+    found, rival = _scan(record, gold, kind, find, is_answer)
+    in_gold, in_context = found and not rival, False
+    if not rival:
         others = (at for at in range(len(record.paragraphs)) if at not in gold)
         found_elsewhere, rival = _scan(record, others, kind, find, is_answer)
-        if (found or found_elsewhere) and not rival:
-            in_context[record.key] = kind
-    gold_counts, context_counts = Counter(in_gold.values()), Counter(in_context.values())
-    return EntityType(
-        Flagged.of(list(in_gold), with_gold.total()),
-        Flagged.of(list(in_context), asked.total()),
-        {
-            kind: KindCounts(asked[kind], gold_counts[kind] if with_gold[kind] else None, context_counts[kind])
-            for kind in sorted(asked)
-        },
-    )
+        in_context = (found or found_elsewhere) and not rival
+    for name in ((), (kind,)):
+        counts.check(record, in_gold if gold else None, "alone in gold", *name)
+        counts.check(record, in_context, "alone in context", *name)
+
+
+def entity_type_of(counts: Counts) -> EntityType:
+    kinds = sorted(name[0] for name in counts.under("alone in context") if name)
+    flagged = {
+        kind: (counts.flagged("alone in gold", kind), counts.flagged("alone in context", kind)) for kind in kinds
+    }
+    by_kind = {kind: KindCounts(whole.checked, gold.flagged, len(whole.ids)) for kind, (gold, whole) in flagged.items()}
+    return EntityType(counts.flagged("alone in gold"), counts.flagged("alone in context"), by_kind)
 
 
 def asked_kind(record: Record) -> str | None:
@@ -129,7 +119,7 @@ def _answer_test(kind: str, record: Record) -> Callable[[str], bool]:
     return lambda mention: bool(own) and (own.issuperset(theirs := words(mention)) or own.issubset(theirs))
 
 
-def _mentions(kind: str, text: str) -> Iterator[str]:
+def mentions_by_rule(kind: str, text: str) -> Iterator[str]:
     if kind in ("date", "country"):
         yield from (text[found.start : found.end] for found in (find_dates if kind == "date" else find_countries)(text))
         return
@@ -145,13 +135,13 @@ def _mentions(kind: str, text: str) -> Iterator[str]:
         yield from (name for name in names if not any(f.end == len(name) and not f.start for f in find_countries(name)))
 
 
-def _tagged(tagger: "Tagger") -> Finder:
+def mentions_by_tagger(tagger: "Tagger") -> Finder:
     # Distractor paragraphs recur across questions and splits.
     entities = lru_cache(maxsize=1 << 16)(lambda text: tagger([text])[0])
 
     def find(kind: str, text: str) -> Iterable[str]:
         if kind not in _TAGS:
-            return _mentions(kind, text)
+            return mentions_by_rule(kind, text)
         spans: list[tuple[int, int]] = []
         for start, end, label in entities(text):
             if label in _TAGS[kind]:

@@ -2,8 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,11 +17,13 @@ from urqa.audits.plots import position_plots
 from urqa.audits.summary import AUDITS, SplitAudit, audit_records
 from urqa.core.arguments import listed
 from urqa.core.errors import UrqaError
-from urqa.core.record import Record
+from urqa.core.record import Record, key_id
 from urqa.core.version import VERSION
+from urqa.datasets.registry import DATASETS
+from urqa.formats.feed import Feed
 from urqa.formats.output import Encoding
-from urqa.formats.records import Source, read_records
-from urqa.runtime.files import StrPath, storable
+from urqa.formats.records import Source, stream_records
+from urqa.runtime.files import Digest, StrPath, storable
 from urqa.runtime.folder import Folder, updating
 from urqa.runtime.logs import track
 from urqa.runtime.memory import collector_paused
@@ -86,14 +89,12 @@ def audit_bias(
             folder.check(AUDIT_FILE)
         splits, subsets, questions = [], [], []
         for part in track(parts, "Auditing splits") if len(parts) > 1 else parts:
-            records = read_records(part.source)
-            splits.append(replace(audit_records(records, part.name, tagger=tagger), derived=part.derived))
-            if len(sources) > 1:
-                questions.append({record.key: " ".join(words(record.question)) for record in records})
+            asked: dict[str, str] = {}
+            source = _noting(part.source, asked) if len(sources) > 1 else part.source
+            splits.append(replace(audit_records(source, part.name, tagger=tagger), derived=part.derived))
+            questions += [asked] * bool(asked)
             if folder and without:
-                subsets.append(_write_subset(folder, records, splits[-1], without))
-            # A suite's splits are large, so only one is in memory at a time.
-            del records
+                subsets.append(_write_subset(folder, part.source, splits[-1], without))
         if questions:
             splits = _with_shared(splits, parts, questions)
         over = [breach for split in splits for breach in breaches(split, limits)]
@@ -120,7 +121,11 @@ def _parts(sources: Sequence[Source]) -> list[_Part]:
     """Every split of every source. Names that repeat get their folder in front, or failing that the input's number."""
     parts = []
     for number, source in enumerate(sources, 1):
-        splits = find_splits(source) if isinstance(source, str | os.PathLike) else {"records": source}
+        splits = (
+            find_splits(source)
+            if isinstance(source, str | os.PathLike)
+            else {"records": list(source) if isinstance(source, Iterator) else source}
+        )
         parts += [_Part(number, name, split, at > 0) for at, (name, split) in enumerate(splits.items())]
     by_folder = _renamed(parts, [f"{_folder_name(part)}-{part.name}" for part in parts])
     if len({part.name.casefold() for part in by_folder}) == len(parts):
@@ -138,6 +143,13 @@ def _folder_name(part: _Part) -> str:
     return storable(Path(str(part.source)).resolve().parent.name) if on_disk else str(part.input)
 
 
+def _noting(source: Source, asked: dict[str, str]) -> Iterator[Record]:
+    """The source's records, with a hash of each question's words put into `asked`."""
+    for record in stream_records(source):
+        asked[record.key] = str(Digest(" ".join(words(record.question)).encode()))
+        yield record
+
+
 def _with_shared(splits: list[SplitAudit], parts: list[_Part], questions: list[dict[str, str]]) -> list[SplitAudit]:
     """Mark questions whose words another input has too. Ids are no guide: many layouts just number their rows."""
     inputs: dict[str, set[int]] = {}
@@ -151,22 +163,22 @@ def _with_shared(splits: list[SplitAudit], parts: list[_Part], questions: list[d
     return marked
 
 
-def _write_subset(folder: Folder, records: list[Record], audit: SplitAudit, without: list[str]) -> Subset:
+def _write_subset(folder: Folder, source: Source, audit: SplitAudit, without: list[str]) -> Subset:
     flagged = {name: keys for name, keys in audit.flagged.items() if name in without}
     if not flagged and not audit.derived:
         raise UrqaError(
             f"{audit.name} cannot be audited for {' or '.join(without)}, so no subset of it is known to be free of "
             f"that. {' '.join(audit.notes)}".strip()
         )
-    dropped = set().union(*flagged.values())
     # MuSiQue-Full's twins share an id, and its scorer needs both.
-    dropped_ids = {record.id for record in records if record.key in dropped}
-    kept = [record for record in records if record.id not in dropped_ids]
-    if not (kept and flagged):
+    dropped = {key_id(key) for keys in flagged.values() for key in keys}
+    records = (record for record in stream_records(source) if record.id not in dropped)
+    if not flagged or (first := next(records, None)) is None:
         return Subset(audit.name, None, 0, list(flagged))
-    encoding = Encoding("official", musique=kept[0].dataset == "musique")
-    name = f"{audit.name}.shortcut-free{encoding.suffix}"
-    writer = encoding.writer(folder.open(name))
-    writer.write(encoding.block(kept))
-    writer.close()
-    return Subset(audit.name, name, len(kept), list(flagged))
+    encoding = Encoding("official", DATASETS[first.dataset].by_paragraph)
+    name, kept = f"{audit.name}.shortcut-free{encoding.suffix}", 0
+    with closing(encoding.writer(folder.open(name))) as writer:
+        for batch in Feed(chain([first], records)).batches(f"Writing {name}"):
+            writer.write(encoding.block(batch))
+            kept += len(batch)
+    return Subset(audit.name, name, kept, list(flagged))

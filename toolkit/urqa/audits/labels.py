@@ -1,14 +1,13 @@
 """Label health: answers that the context lacks, facts that point nowhere, and answers that deny their evidence."""
 
-from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 
 from msgspec import Struct
 
-from urqa.audits.common import Flagged, has_answer, yes_or_no
+from urqa.audits.common import Counts, Flagged, has_answer, yes_or_no
 from urqa.audits.comparisons import ComparisonCheck
+from urqa.chains.sources import chain_triples
 from urqa.core.record import Record
-from urqa.datasets.registry import DATASETS
 from urqa.formats.health import has_dangling_fact
 from urqa.text.countries import parse_countries, same_country
 from urqa.text.dates import find_dates, order, parse_date
@@ -31,15 +30,14 @@ class LabelHealth(Struct, frozen=True):
         return list(ids) if any(check.checked for check in checks) else None
 
 
-def audit_labels(records: Sequence[Record], comparisons: Mapping[str, ComparisonCheck]) -> LabelHealth:
-    def check(test: Callable[[Record], bool | None]) -> Flagged:
-        """`test` gives None for a record that it cannot judge."""
-        faults = list(map(test, records))
-        ids = [record.key for record, fault in zip(records, faults, strict=True) if fault]
-        return Flagged.of(ids, len(faults) - faults.count(None))
+def count_labels(record: Record, counts: Counts, comparison: ComparisonCheck | None) -> None:
+    faults = _answer_missing(record), _dangling(record), _gold_missing(record), _contradicted(record, comparison)
+    for number, fault in enumerate(faults):
+        counts.check(record, fault, "label", number)
 
-    contradicted = check(lambda record: _contradicted(record, comparisons.get(record.key)))
-    return LabelHealth(check(_answer_missing), check(_dangling), check(_gold_missing), contradicted)
+
+def label_health_of(counts: Counts) -> LabelHealth:
+    return LabelHealth(*(counts.flagged("label", number) for number in range(4)))
 
 
 def _answer_missing(record: Record) -> bool | None:
@@ -77,12 +75,9 @@ def _contradicted(record: Record, comparison: ComparisonCheck | None) -> bool | 
         return None
     if comparison:
         return comparison.contradicted
-    # A chain of hops or of 2Wiki's triples ends in the answer. R4C's steps need not.
-    if record.hops:
-        ends = [record.hops[-1].answer]
-    elif record.evidences and DATASETS[record.dataset].chains_triples:
-        ends = [triple[2] for triple in record.evidences]
-    else:
+    # A chain ends in the answer.
+    ends = [record.hops[-1].answer] if record.hops else [value for _, _, value in chain_triples(record)]
+    if not ends:
         return None
     answers = [record.answer or "", *(record.answer_aliases or ())]
     if any(answer in ends for answer in answers) or any(_agree(answer, end) for answer in answers for end in ends):

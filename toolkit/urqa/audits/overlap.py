@@ -1,15 +1,13 @@
 """The word-overlap shortcut of Ho et al. (2023, appendix A): the words around the answer repeat the question."""
 
 import re
-from collections.abc import Sequence
-from functools import cache
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
-from urqa.audits.common import has_answer, is_bridge, percent
+from urqa.audits.common import Counts, has_answer, is_bridge
 from urqa.core.record import Record
-from urqa.runtime.files import RESOURCES, read_lines
-from urqa.text.tokens import WORD, find_words, words
+from urqa.text.tokens import WORD, find_words, stopwords, words
 
 WINDOW = 5
 MIN_SHARED_WORDS = 2
@@ -27,19 +25,20 @@ class WordOverlap(Struct, frozen=True, kw_only=True):
     ids: list[str] = []
 
 
-def audit_overlap(records: Sequence[Record]) -> WordOverlap:
-    labelled = [record for record in records if has_answer(record) and record.facts]
-    if not any(record.gold for record in labelled):
+def count_overlap(record: Record, counts: Counts) -> None:
+    if has_answer(record) and record.facts:
+        counts.numbers["with gold",] += bool(record.gold)
+        if is_bridge(record):
+            windows = surroundings(record)
+            counts.check(record, _repeats(record.question, windows), "overlap")
+            counts.numbers["no span",] += not windows
+
+
+def overlap_of(counts: Counts) -> WordOverlap:
+    if not counts.numbers["with gold",]:
         return WordOverlap()
-    bridges = [(record, surroundings(record)) for record in labelled if is_bridge(record)]
-    ids = [record.key for record, windows in bridges if _repeats(record.question, windows)]
-    return WordOverlap(
-        flagged=len(ids),
-        bridge=len(bridges),
-        share=percent(len(ids), len(bridges)),
-        no_span=sum(not windows for _, windows in bridges),
-        ids=ids,
-    )
+    _, bridge, share, ids = astuple(counts.flagged("overlap"))
+    return WordOverlap(flagged=len(ids), bridge=bridge, share=share, no_span=counts.numbers["no span",], ids=ids)
 
 
 def surroundings(record: Record) -> list[set[str]]:
@@ -53,11 +52,6 @@ def surroundings(record: Record) -> list[set[str]]:
             after = _TOKEN.findall(" ".join(sentence[end:].split(None, WINDOW)[:WINDOW]))
             windows.append(set(WORD.findall(" ".join(before[-WINDOW:] + after[:WINDOW]).lower())) - stopwords())
     return windows
-
-
-@cache
-def stopwords() -> frozenset[str]:
-    return frozenset(read_lines(RESOURCES / "stopwords.txt"))
 
 
 def _repeats(question: str, windows: list[set[str]]) -> bool:

@@ -3,8 +3,12 @@
 import io
 import warnings
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from urqa.audits.position import Position
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _DARK, _LIGHT, _INK = "#2f5d9b", "#c9d6e8", "#1c2430"
 _STYLE = {
@@ -75,9 +79,13 @@ def _draw(bars: _Bars, axis_label: str, legend: tuple[str, str], stacked: bool, 
         axes.tick_params(axis="y", length=0)
         axes.spines[["top", "right", "left"]].set_visible(False)
         figure.legend((first[0], second[0]), legend, loc="outside upper right", ncols=2, frameon=False)
-        image = io.BytesIO()
-        # Without a date, the same audit gives the same bytes.
-        figure.savefig(image, format=format, dpi=200, metadata={"Date": None} if format == "svg" else None)
+        return image_of(figure, format, dpi=200)
+
+
+def image_of(figure: "Figure", format: str, *, dpi: int) -> bytes:
+    image = io.BytesIO()
+    # Without a date, the same figures give the same bytes.
+    figure.savefig(image, format=format, dpi=dpi, metadata={"Date": None} if format == "svg" else None)
     return image.getvalue()
 
 

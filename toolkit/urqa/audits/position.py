@@ -1,13 +1,14 @@
 """Position bias: where in their paragraphs the supporting sentences stand, and how well position alone finds them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable
 from math import fsum
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
-from urqa.audits.common import percent
-from urqa.core.record import Record
+from urqa.audits.common import Counts, percent
+from urqa.core.record import COMPARISON_TYPES, Record
 from urqa.core.seeded import draws
 
 FOLDS = 5
@@ -48,17 +49,33 @@ class Position(Struct, frozen=True, kw_only=True):
     ids: list[str]
 
 
-def audit_position(records: Sequence[Record]) -> Position:
-    located = [(record, indices) for record in records if (indices := _indices(record))]
-    by_type: dict[str, list[int]] = defaultdict(list)
-    by_group: dict[str, list[int]] = defaultdict(list)
-    for record, indices in located:
-        if record.type:
-            by_type[record.type] += indices
-            by_group["comparison" if record.is_comparison else "bridge"] += indices
-    overall = _shares([index for _, indices in located for index in indices])
-    predictor = position_predictor(records)
-    ids = [record.key for record, indices in located if not any(indices)]
+def audit_position(records: Iterable[Record]) -> Position:
+    counts = Counts()
+    for record in records:
+        count_position(record, counts)
+    return position_of(counts)
+
+
+def count_position(record: Record, counts: Counts) -> None:
+    indices = [fact.sentence for fact in record.facts or () if fact.sentence is not None]
+    if indices:
+        counts.check(record, not any(indices), "first sentences")
+        counts.numbers["facts", record.type, True] += indices.count(0)
+        counts.numbers["facts", record.type, False] += len(indices) - indices.count(0)
+        counts.numbers.update(("shape", *shape) for shape in _shapes(record))
+
+
+def position_of(counts: Counts) -> Position:
+    facts = counts.under("facts")
+    types = sorted({type for type, _ in facts if type})
+    groups = {"bridge": set(types) - COMPARISON_TYPES, "comparison": set(types) & COMPARISON_TYPES}
+
+    def shares(types: Iterable[str | None]) -> Shares:
+        first, other = (sum(facts.get((type, is_first), 0) for type in types) for is_first in (True, False))
+        return Shares(first + other, percent(first, first + other), percent(other, first + other))
+
+    overall, predictor = shares({type for type, _ in facts}), _predictor(Counter(counts.under("shape")))
+    flagged = counts.flagged("first sentences")
     return Position(
         first_sentence_share=overall.first_sentence_share,
         other_sentence_share=overall.other_sentence_share,
@@ -67,21 +84,17 @@ def audit_position(records: Sequence[Record]) -> Position:
         above_chance=None if predictor.position_only is None else predictor.position_only - (predictor.chance or 0),
         facts=overall.facts,
         paragraphs=predictor.paragraphs,
-        by_type={name: _shares(by_type[name]) for name in sorted(by_type)},
-        by_group={name: _shares(by_group[name]) for name in sorted(by_group)},
-        flagged=len(ids) if located else None,
-        checked=len(located),
-        share=percent(len(ids), len(located)),
-        ids=ids,
+        by_type={type: shares([type]) for type in types},
+        by_group={group: shares(own) for group, own in groups.items() if own},
+        **asdict(flagged),
     )
 
 
-def position_predictor(records: Sequence[Record]) -> Predictor:
+def _predictor(shapes: Counter[_Shape]) -> Predictor:
     """Cross-validate picking, for each paragraph length, the index that was most often a supporting one.
 
     A record's fold comes from its id and only counts are kept, so the order of the records changes nothing.
     """
-    shapes = Counter(shape for record in records for shape in _shapes(record))
     total = shapes.total()
     chance = fsum(count * len(gold) / length for (_, length, gold), count in shapes.items())
     folds = {fold for fold, _, _ in shapes}
@@ -114,12 +127,3 @@ def _shapes(record: Record) -> list[_Shape]:
             gold.setdefault(fact.paragraph, set()).add(fact.sentence)
     fold = draws(1, 0, f"fold/{record.source_key}")[0] % FOLDS
     return [(fold, len(record.paragraphs[at].sentences), frozenset(indices)) for at, indices in gold.items()]
-
-
-def _indices(record: Record) -> list[int]:
-    return [fact.sentence for fact in record.facts or () if fact.sentence is not None]
-
-
-def _shares(indices: list[int]) -> Shares:
-    first, total = indices.count(0), len(indices)
-    return Shares(total, percent(first, total), percent(total - first, total))

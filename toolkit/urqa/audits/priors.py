@@ -1,12 +1,11 @@
 """Answer priors: how often a form of question is answered 'yes', and how often by the option that it names first."""
 
 import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter
 
 from msgspec import Struct
 
-from urqa.audits.common import has_answer, percent, yes_or_no
+from urqa.audits.common import Counts, has_answer, percent, yes_or_no
 from urqa.audits.comparisons import ComparisonCheck
 from urqa.core.record import Record
 from urqa.text.tokens import words
@@ -35,14 +34,15 @@ class AnswerPriors(Struct, frozen=True):
     first_option: Prior
 
 
-def audit_priors(records: Sequence[Record], comparisons: Mapping[str, ComparisonCheck]) -> AnswerPriors:
-    polar, choices = [], []
-    for record in filter(has_answer, records):
-        if answer := yes_or_no(record):
-            polar.append((record.key, _polar_form(record), answer == "yes"))
-        elif record.key in comparisons and (first := comparisons[record.key].chooses_first) is not None:
-            choices.append((record.key, record.type or "comparison", first))
-    return AnswerPriors(_prior(polar), _prior(choices))
+def count_priors(record: Record, counts: Counts, comparison: ComparisonCheck | None) -> None:
+    if has_answer(record) and (answer := yes_or_no(record)):
+        counts.check(record, True, "yes", _polar_form(record), answer == "yes")
+    elif comparison and comparison.chooses_first is not None:
+        counts.check(record, True, "first option", record.type or "comparison", comparison.chooses_first)
+
+
+def priors_of(counts: Counts) -> AnswerPriors:
+    return AnswerPriors(_prior(counts, "yes"), _prior(counts, "first option"))
 
 
 def _polar_form(record: Record) -> str:
@@ -53,17 +53,15 @@ def _polar_form(record: Record) -> str:
     return f"{record.type}: {form}" if record.type else form
 
 
-def _prior(questions: list[tuple[str, str, bool]]) -> Prior:
-    outcomes: dict[str, list[bool]] = defaultdict(list)
-    for _, form, outcome in questions:
-        outcomes[form].append(outcome)
-    by_form = {form: _balance(outcomes[form]) for form in sorted(outcomes)}
-    commoner = {form: balance.share > 50 for form, balance in by_form.items() if balance.share not in (None, 50)}
-    overall = _balance([outcome for _, _, outcome in questions])
-    ids = [key for key, form, outcome in questions if commoner.get(form) is outcome]
+def _prior(counts: Counts, name: str) -> Prior:
+    numbers = Counter(counts.under(name))
+    forms = sorted({form for form, _ in numbers})
+    by_form = {form: _balance(numbers[form, True], numbers[form, False]) for form in forms}
+    overall = _balance(*(sum(numbers[form, outcome] for form in forms) for outcome in (True, False)))
+    commoner = [(form, balance.share > 50) for form, balance in by_form.items() if balance.share not in (None, 50)]
+    ids = [key for form, outcome in commoner for key in counts.keys[name, form, outcome]]
     return Prior(overall.n, overall.share, overall.majority, by_form, ids)
 
 
-def _balance(outcomes: list[bool]) -> Balance:
-    n, first = len(outcomes), sum(outcomes)
-    return Balance(n, percent(first, n), percent(max(first, n - first), n))
+def _balance(first: int, second: int) -> Balance:
+    return Balance(n := first + second, percent(first, n), percent(max(first, second), n))

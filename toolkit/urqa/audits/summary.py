@@ -1,19 +1,30 @@
 """Every audit of one split, and a note on each thing that its records do not allow."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from urqa.audits.comparisons import read_comparisons
-from urqa.audits.entity_type import EntityType, audit_entity_type
-from urqa.audits.labels import LabelHealth, audit_labels
-from urqa.audits.overlap import WordOverlap, audit_overlap
-from urqa.audits.position import Position, audit_position
-from urqa.audits.priors import AnswerPriors, audit_priors
+from urqa.audits.common import Counts
+from urqa.audits.comparisons import read_comparison
+from urqa.audits.entity_type import (
+    EntityType,
+    Finder,
+    count_entity_type,
+    entity_type_of,
+    mentions_by_rule,
+    mentions_by_tagger,
+)
+from urqa.audits.labels import LabelHealth, count_labels, label_health_of
+from urqa.audits.overlap import WordOverlap, count_overlap, overlap_of
+from urqa.audits.position import Position, count_position, position_of
+from urqa.audits.priors import AnswerPriors, count_priors, priors_of
 from urqa.core.record import Record
+from urqa.formats.feed import Feed, batch_workers
+from urqa.formats.records import Source
 from urqa.runtime.memory import collector_paused
-from urqa.runtime.parallel import forked, usable_cores
 
 if TYPE_CHECKING:
     from urqa.text.taggers import Tagger
@@ -21,7 +32,30 @@ if TYPE_CHECKING:
 SHORTCUTS = ("position", "word_overlap", "entity_type")
 AUDITS = (*SHORTCUTS, "answer_prior", "label_health")
 
-_RECORDS_FOR_TWO_CORES = 4000
+# What a record may lack, with what that means for the audits.
+_GAPS: dict[str, Callable[[Record], object]] = {
+    "no answer, so no audit of answers covers them": lambda record: not record.labelled,
+    "no paragraphs, so only their answers' priors and evidence are audited": lambda record: (
+        record.labelled and not record.paragraphs
+    ),
+    "no supporting facts, so position, word overlap and the gold paragraphs are not audited": lambda record: (
+        record.paragraphs and not record.facts
+    ),
+    "a gold paragraph missing, as in a fullwiki file, so their shortcuts are undercounted": lambda record: (
+        record.labelled and record.paragraphs and record.lacks_gold
+    ),
+    "no sentence boundaries, so position is not audited and the word-overlap window stays in the "
+    "paragraph": lambda record: record.labelled and record.paragraphs and not record.segmented,
+    "no question type, so those that are yes/no or offer their answer count as comparisons": lambda record: (
+        record.labelled and not record.type
+    ),
+    "no evidence, so only dates in their supporting sentences can contradict an answer": lambda record: (
+        record.labelled and not (record.evidences or record.hops)
+    ),
+    "no answer in their context by design, so no audit of answers covers them": lambda record: (
+        record.labelled and record.answerable is False
+    ),
+}
 
 
 class SplitAudit(Struct, frozen=True, kw_only=True):
@@ -52,63 +86,56 @@ class SplitAudit(Struct, frozen=True, kw_only=True):
 
 
 @collector_paused()
-def audit_records(records: Sequence[Record], name: str, *, tagger: "Tagger | None" = None) -> SplitAudit:
-    def shortcuts() -> tuple[Position, WordOverlap, EntityType]:
-        return audit_position(records), audit_overlap(records), audit_entity_type(records, tagger)
+def audit_records(source: Source, name: str, *, tagger: "Tagger | None" = None) -> SplitAudit:
+    feed, counts = Feed(source), Counts()
+    # A tagger may hold a GPU or threads, which a forked process cannot use.
+    processes = 0 if tagger else feed.processes()
+    find = mentions_by_tagger(tagger) if tagger else mentions_by_rule
+    waiting: deque[Callable[[], Counts]] = deque()
+    with batch_workers(partial(count_records, find=find), processes) as start:
+        for batch in feed.batches(f"Auditing {name}".strip()):
+            waiting.append(start(batch))
+            if len(waiting) > 4 * processes:
+                counts.update(waiting.popleft()())
+        for result in waiting:
+            counts.update(result())
+    return split_audit(counts, name)
 
-    second_core = tagger is None and len(records) >= _RECORDS_FOR_TWO_CORES and usable_cores() > 1
-    with forked(shortcuts, int(second_core)) as start:
-        result = start()
-        comparisons = read_comparisons(records)
-        priors, labels = audit_priors(records, comparisons), audit_labels(records, comparisons)
-        position, overlap, entity_type = result()
+
+def flagged_keys(records: Iterable[Record]) -> dict[str, list[str]]:
+    return audit_records(records, "").flagged
+
+
+def count_records(records: Sequence[Record], find: Finder = mentions_by_rule) -> Counts:
+    counts = Counts()
+    for record in records:
+        comparison = read_comparison(record)
+        count_position(record, counts)
+        count_overlap(record, counts)
+        count_entity_type(record, counts, find)
+        count_priors(record, counts, comparison)
+        count_labels(record, counts, comparison)
+    counts.numbers["records",] = len(records)
+    counts.numbers.update({("gap", gap): sum(map(bool, map(lacks, records))) for gap, lacks in _GAPS.items()})
+    return counts
+
+
+def split_audit(counts: Counts, name: str) -> SplitAudit:
+    total, position = counts.numbers["records",], position_of(counts)
+    notes = [f"{count:,} of {total:,} records have {gap}." for (gap,), count in counts.under("gap").items() if count]
+    if position.facts and position.position_only is None:
+        notes.append("Too few gold paragraphs are in the context to cross-validate the position-only predictor.")
     return SplitAudit(
         name=name,
-        n=len(records),
+        n=total,
         position=position,
-        word_overlap=overlap,
-        entity_type=entity_type,
-        answer_priors=priors,
-        label_health=labels,
-        notes=list(_notes(records, position)),
+        word_overlap=overlap_of(counts),
+        entity_type=entity_type_of(counts),
+        answer_priors=priors_of(counts),
+        label_health=label_health_of(counts),
+        notes=notes,
     )
-
-
-def flagged_keys(records: Sequence[Record]) -> dict[str, list[str]]:
-    return audit_records(records, "").flagged
 
 
 def _present(**keys: list[str] | None) -> dict[str, list[str]]:
     return {audit: found for audit, found in keys.items() if found is not None}
-
-
-def _notes(records: Sequence[Record], position: Position) -> Iterator[str]:
-    labelled = [record for record in records if record.labelled]
-    readable = [record for record in labelled if record.paragraphs]
-    gaps = {
-        "no answer, so no audit of answers covers them": len(records) - len(labelled),
-        "no paragraphs, so only their answers' priors and evidence are audited": len(labelled) - len(readable),
-        "no supporting facts, so position, word overlap and the gold paragraphs are not audited": sum(
-            not record.facts for record in records if record.paragraphs
-        ),
-        "a gold paragraph missing, as in a fullwiki file, so their shortcuts are undercounted": sum(
-            record.lacks_gold for record in readable
-        ),
-        "no sentence boundaries, so position is not audited and the word-overlap window stays in the paragraph": sum(
-            not record.segmented for record in readable
-        ),
-        "no question type, so those that are yes/no or offer their answer count as comparisons": sum(
-            not record.type for record in labelled
-        ),
-        "no evidence, so only dates in their supporting sentences can contradict an answer": sum(
-            not (record.evidences or record.hops) for record in labelled
-        ),
-        "no answer in their context by design, so no audit of answers covers them": sum(
-            record.answerable is False for record in labelled
-        ),
-    }
-    for gap, count in gaps.items():
-        if count:
-            yield f"{count:,} of {len(records):,} records have {gap}."
-    if position.facts and position.position_only is None:
-        yield "Too few gold paragraphs are in the context to cross-validate the position-only predictor."

@@ -1,22 +1,16 @@
 """An audit as rows of text, for the terminal and the report."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from urqa.audits.common import Flagged
 from urqa.audits.position import Shares
 from urqa.audits.summary import SplitAudit
+from urqa.core.table import Table
 
 MISSING = "n/a"
 
 
-class AuditTable(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-
-def overview(audits: Sequence[SplitAudit]) -> AuditTable:
+def overview(audits: Sequence[SplitAudit]) -> Table:
     """One line per split."""
     header = ["split", "n", "first sentence", "position only", "chance", "word overlap", "entity type", "label faults"]
     rows = []
@@ -26,15 +20,15 @@ def overview(audits: Sequence[SplitAudit]) -> AuditTable:
         shortcuts = audit.word_overlap.share, audit.entity_type.gold.share
         faults = _count(None if faulty is None else len(faulty))
         rows.append([audit.name, _count(audit.n), *map(_share, shares + shortcuts), faults])
-    return AuditTable("Audit", header, rows)
+    return Table("Audit", header, rows)
 
 
-def details(audit: SplitAudit) -> list[AuditTable]:
+def details(audit: SplitAudit) -> list[Table]:
     """The tables of one split that have something to show."""
     return [table for table in (_position(audit), _checks(audit), _priors(audit)) if table.rows]
 
 
-def _position(audit: SplitAudit) -> AuditTable:
+def _position(audit: SplitAudit) -> Table:
     position = audit.position
     overall = Shares(position.facts, position.first_sentence_share, position.other_sentence_share)
     rows = [
@@ -42,10 +36,10 @@ def _position(audit: SplitAudit) -> AuditTable:
         for name, shares in (*position.by_type.items(), ("all", overall))
         if shares.facts
     ]
-    return AuditTable("Position of supporting facts", ["question type", "facts", "first sentence", "other"], rows)
+    return Table("Position of supporting facts", ["question type", "facts", "first sentence", "other"], rows)
 
 
-def _checks(audit: SplitAudit) -> AuditTable:
+def _checks(audit: SplitAudit) -> Table:
     position, overlap, health = audit.position, audit.word_overlap, audit.label_health
     checks = {
         "first sentences alone support it": Flagged.of(position.ids, position.checked),
@@ -60,17 +54,17 @@ def _checks(audit: SplitAudit) -> AuditTable:
     if health.shared.checked:
         checks["also in another input"] = health.shared
     rows = [[name, _count(c.flagged), _count(c.checked), _share(c.share)] for name, c in checks.items()]
-    return AuditTable("Shortcuts and label health", ["question", "flagged", "checked", "share"], rows)
+    return Table("Shortcuts and label health", ["question", "flagged", "checked", "share"], rows)
 
 
-def _priors(audit: SplitAudit) -> AuditTable:
+def _priors(audit: SplitAudit) -> Table:
     priors = {"yes": audit.answer_priors.yes, "first option": audit.answer_priors.first_option}
     rows = [
         [f"{answer} ({form})", _count(balance.n), _share(balance.share)]
         for answer, prior in priors.items()
         for form, balance in [*prior.by_form.items(), *[("all", prior)] * (len(prior.by_form) > 1)]
     ]
-    return AuditTable("Answer priors", ["answer (question form)", "questions", "share"], rows)
+    return Table("Answer priors", ["answer (question form)", "questions", "share"], rows)
 
 
 def _share(value: float | None) -> str:

@@ -4,36 +4,37 @@ Each reads `source` (see `read_records`), writes into the suite `out`, and retur
 to 1 to 5, and `format` to the suite's own, or "official" for a new one.
 """
 
-import os
 from collections.abc import Iterable, Sequence
 
 from urqa.core.arguments import listed
 from urqa.core.errors import UrqaError
-from urqa.core.record import Record
 from urqa.core.split import Split
 from urqa.edit.chooser import SentenceChooser
-from urqa.formats.health import warn_about_gaps
+from urqa.formats.feed import Feed
+from urqa.formats.health import Gaps
 from urqa.formats.output import FileFormat
-from urqa.formats.records import Source, no_paragraphs, read_records
+from urqa.formats.records import Source, no_paragraphs
 from urqa.runtime.files import StrPath
 from urqa.runtime.logs import log
+from urqa.runtime.memory import collector_paused
 from urqa.splits.balanced import balanced_split
 from urqa.splits.prefixed import prefixed_splits, sets_adding
 from urqa.splits.registry import all_splits
 from urqa.suites.manifest import checked
-from urqa.suites.writing import Built, write_splits
+from urqa.suites.writing import NO_SIDE_JOB, Built, SideJob, Watcher, write_feed
 
 
 def build(
     source: Source, out: StrPath, *, seeds: Iterable[int] | None = None, format: FileFormat | None = None
 ) -> Built:
     """Write the five debiased sets and the adversarial one, and audit the original for shortcuts."""
-    from urqa.audits.summary import audit_records
+    from urqa.audits.common import Counts
+    from urqa.audits.summary import count_records, split_audit
 
-    records = _read(source)
+    counts = Counts()
     splits = [*prefixed_splits(SentenceChooser()), balanced_split(), all_splits()["adversarial"]]
-    built = _write(records, out, splits, seeds, format)
-    built.audit = audit_records(records, "original")
+    built = _write(source, out, splits, seeds, format, side_job=SideJob(count_records, counts.update))
+    built.audit = split_audit(counts, "original")
     return built
 
 
@@ -60,7 +61,7 @@ def debias(
     _refuse_unused("--sentences", sentences, unrelated, splits)
     _refuse_unused("--templates", templates, related, splits)
     _refuse_unused("--ner", ner, related, splits)
-    return _write(_read(source), out, splits, seeds, format)
+    return _write(source, out, splits, seeds, format)
 
 
 def adversarial(
@@ -76,12 +77,11 @@ def adversarial(
     `unverified` also writes the rewrites whose label could not be checked, marked `"verified": false`.
     """
     from urqa.splits.adversarial import adversarial_split
-    from urqa.splits.bpb import bpb_split
+    from urqa.splits.bpb import ContrastSet
 
-    records = _read(source)
-    ids = {record.id for record in records}
-    splits = [adversarial_split(unverified=unverified), *(bpb_split(path, ids) for path in listed(bpb))]
-    return _write(records, out, splits, None, format)
+    sets = [ContrastSet(path) for path in listed(bpb)]
+    splits = [adversarial_split(unverified=unverified), *(each.split for each in sets)]
+    return _write(source, out, splits, None, format, *sets)
 
 
 def probe(
@@ -94,18 +94,7 @@ def probe(
 ) -> Built:
     """Write the probes that `sets` names, or all of them."""
     probes = [split for split in all_splits().values() if split.kind == "probe"]
-    return _write(_read(source), out, probes if sets is None else _named(sets, probes), seeds, format)
-
-
-def _read(source: Source) -> list[Record]:
-    records = read_records(checked(source))
-    name = os.fspath(source) if isinstance(source, str | os.PathLike) else "The input"
-    if not any(record.paragraphs for record in records):
-        raise no_paragraphs(name, records[0])
-    warn_about_gaps(records, name)
-    if not all(record.segmented for record in records):
-        log.info("%s has no sentence boundaries, so its splits label support by paragraph.", name)
-    return records
+    return _write(source, out, probes if sets is None else _named(sets, probes), seeds, format)
 
 
 def _named(names: Iterable[str], splits: Sequence[Split]) -> list[Split]:
@@ -125,10 +114,24 @@ def _refuse_unused(option: str, value: object, users: Sequence[str], chosen: Seq
         )
 
 
+@collector_paused()
 def _write(
-    records: list[Record], out: StrPath, splits: Sequence[Split], seeds: Iterable[int] | None, format: FileFormat | None
+    source: Source,
+    out: StrPath,
+    splits: Sequence[Split],
+    seeds: Iterable[int] | None,
+    format: FileFormat | None,
+    *watchers: Watcher,
+    side_job: SideJob = NO_SIDE_JOB,
 ) -> Built:
-    built = write_splits(records, out, splits, seeds=seeds, format=format)
+    feed = Feed(checked(source))
+    if not any(record.paragraphs for record in feed.head):
+        raise no_paragraphs(feed.name, feed.head[0])
+    if not all(record.segmented for record in feed.head):
+        log.info("%s has no sentence boundaries, so its splits label support by paragraph.", feed.name)
+    built = write_feed(
+        feed, out, splits, seeds=seeds, format=format, watchers=[Gaps(feed.name), *watchers], side_job=side_job
+    )
     for name, entry in built.splits.items():
         if not entry.records:
             log.warning("%s is empty: every question was skipped (%s).", name, ", ".join(entry.skip_reasons))

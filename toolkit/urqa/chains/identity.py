@@ -7,7 +7,8 @@ such a paragraph has an answer.
 import re
 from typing import NamedTuple
 
-from urqa.text.leads import life_years, stated_dates
+from urqa.text.leads import description, life_years, stated_dates, year_of_work
+from urqa.text.relations import Relation, relation_table
 from urqa.text.tokens import paragraph_name
 
 WRONG_PERSON = "the linked paragraph may be about a namesake"
@@ -17,8 +18,6 @@ _SCREEN = (
 )
 _DIRECTS = r"\b(?:[Ff]ilm(?: ?-? ?mak| director)|[Dd]irect(?:ed|ing|orial)\b)"
 _MUSIC = r"(?i)sing(?:er|ing)|song|music|compos|\bband\b|rapper|vocal|record|album|guitar|pian|\bDJ\b|\bduo\b"
-_YEAR_OF_WORK = re.compile(r" is an? (\d{4}) ")
-_OPENING = re.compile(r"\b(?:is|was)\b.*?(?:[a-z]{3}\.(?: |$)|$)", re.DOTALL)
 
 # In years. Each is wide enough for nearly every real case.
 _YOUNGEST, _OLDEST_AT_WORK, _OLDEST_PARENT, _LONGEST_LIFE, _POSTHUMOUS = 12, 95, 80, 100, 3
@@ -41,21 +40,19 @@ class _Life(NamedTuple):
 
 _FILM = _Trade(re.compile(rf"{_SCREEN}|\b(?:[Dd]irector|[Pp]roducer)\b"), re.compile(_DIRECTS))
 _SONG = _Trade(re.compile(rf"{_MUSIC}|act(?:or|ress)|entertainer"), re.compile(_MUSIC))
-_TRADES = {"director": _FILM, "producer": _FILM, "composer": _SONG, "performer": _SONG}
-# Music is used and reissued long after its maker's death.
-_OUTLIVED = frozenset({"composer", "performer"})
-_MAKERS = frozenset({*_TRADES, "founded by", "creator", "editor", "presenter"})
-_KIN = frozenset({"father", "mother", "child", "spouse", "sibling"})
+_TRADES = {"film": _FILM, "music": _SONG}
 
 
-def may_be_namesake(relation: str, title: str, text: str, person: str) -> bool:
-    """Whether the paragraph `person` cannot be, or shows no sign of being, the `relation` of `title` in `text`."""
-    if relation in _KIN:
-        own, other = _life(text), _life(person)
-        return bool(own and other and not _can_be_kin(relation, own, other))
-    if relation not in _MAKERS:
+def may_be_namesake(name: str | None, title: str, text: str, person: str) -> bool:
+    """Whether the paragraph `person` cannot be, or shows no sign of being, the `name` of `title` in `text`."""
+    if (relation := relation_table().get(name or "")) is None:
         return False
-    if trade := _TRADES.get(relation):
+    if relation.kin:
+        own, other = _life(text), _life(person)
+        return bool(own and other and not _can_be_kin(relation.kin, own, other))
+    if not relation.made_by:
+        return False
+    if trade := _TRADES.get(relation.made_by):
         practises, names_work = _shows(trade, person), paragraph_name(title) in person
         # Both signs outweigh a date, which may be a restoration's. Without either, no date helps.
         if practises == names_work:
@@ -64,15 +61,14 @@ def may_be_namesake(relation: str, title: str, text: str, person: str) -> bool:
     if life is None:
         return False
     # The year that opens a work's paragraph is the usual case, and much quicker to find.
-    if (year := _YEAR_OF_WORK.search(text)) and _can_have_made(relation, life, int(year[1])):
+    if (year := year_of_work(text)) and _can_have_made(relation, life, year):
         return False
     years = [mention.date.year for mention in stated_dates("publication", text)]
     return bool(years) and not any(_can_have_made(relation, life, year) for year in years)
 
 
 def _shows(trade: _Trade, person: str) -> bool:
-    opening = _OPENING.search(person)
-    return bool((opening and trade.opening.search(opening[0])) or trade.anywhere.search(person))
+    return bool(trade.opening.search(description(person)) or trade.anywhere.search(person))
 
 
 def _life(text: str) -> _Life | None:
@@ -85,15 +81,16 @@ def _life(text: str) -> _Life | None:
     return _Life(born, born, died) if died - born >= 20 else None
 
 
-def _can_have_made(relation: str, life: _Life, year: int) -> bool:
+def _can_have_made(relation: Relation, life: _Life, year: int) -> bool:
     if year < life.born_from + _YOUNGEST:
         return False
-    return relation in _OUTLIVED or year <= min(life.dead_by + _POSTHUMOUS, life.born_by + _OLDEST_AT_WORK)
+    # Music is used and reissued long after its maker's death.
+    return relation.made_by == "music" or year <= min(life.dead_by + _POSTHUMOUS, life.born_by + _OLDEST_AT_WORK)
 
 
-def _can_be_kin(relation: str, own: _Life, other: _Life) -> bool:
-    if relation in ("spouse", "sibling"):
+def _can_be_kin(kin: str, own: _Life, other: _Life) -> bool:
+    if kin == "peer":
         return own.born_from <= other.dead_by and other.born_from <= own.dead_by
-    parent, child = (own, other) if relation == "child" else (other, own)
+    parent, child = (own, other) if kin == "child" else (other, own)
     last_birth = min(parent.dead_by + 1, parent.born_by + _OLDEST_PARENT)
     return parent.born_from + _YOUNGEST <= child.born_by and child.born_from <= last_birth

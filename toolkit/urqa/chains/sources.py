@@ -1,140 +1,116 @@
-"""One hop of a question as a question of its own, checked against its paragraph."""
+"""The chain of a record, from its triples, its steps, or the titles that its gold paragraphs mention."""
 
 import re
 
 from msgspec.structs import replace
 
-from urqa.chains.identity import WRONG_PERSON, may_be_namesake
-from urqa.chains.steps import check_step
-from urqa.chains.verify import NAMESAKE, SEVERAL, CheckedHop, check_relation, distinct
-from urqa.core.record import LONGEST_QUESTION, Fact, Paragraph, Record, Triple, locate
-from urqa.core.split import LONG_QUESTION, NO_ANSWER, NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
+from urqa.core.chain import Chain, Link
+from urqa.core.record import LONGEST_QUESTION, Fact, Hop, Record, Triple
+from urqa.core.split import LONG_QUESTION, NO_ANSWER, NO_FACTS, UNANSWERABLE, Skip
 from urqa.datasets.registry import DATASETS
-from urqa.text.leads import life_years
-from urqa.text.relations import templates
-from urqa.text.tokens import paragraph_name, unescape
+from urqa.text.names import best_match, is_titled
+from urqa.text.tokens import has_words, paragraph_name
 
-_FILM_YEAR = re.compile(r"\bis an? (\d{4}) [^.]*?\bfilm\b")
+_REFERENCE = re.compile(r"#(\d+)")
+# An earlier answer such as 'During the Korean War' takes the place of a name.
+_PREPOSITION = re.compile(r"^(?:[Dd]uring|[Aa]fter|[Ff]rom|in|at|on|with) ")
+_DOUBLE_ARTICLE = re.compile(r"\b([Tt]he) [Tt]he\b")
 
 
-def count_hops(record: Record) -> int | Skip:
-    """The number of hops, or what the record lacks for taking it apart."""
+def chain_of(record: Record) -> Chain | None:
+    """The chain that the record's labels give, with no hop checked yet. R4C's triples are free text, and give none."""
+    if record.hops:
+        return Chain("steps", [_step_link(record, record.hops, index) for index in range(len(record.hops))])
+    return chain_from_triples(record) if chain_triples(record) else None
+
+
+def chain_triples(record: Record) -> list[Triple]:
+    """The triples that `chain_of` would follow, for those who need no more of it."""
+    return record.evidences or [] if DATASETS[record.dataset].chains_triples and not record.hops else []
+
+
+def askable_chain(record: Record) -> Chain | Skip:
+    """The chain whose hops can be put as questions, or what the record lacks for that."""
+    if skip := unfit_to_rewrite(record):
+        return skip
+    if (chain := chain_of(record)) is None:
+        return Skip("no evidence triples or decomposition", "Hops come from 2Wiki's triples or MuSiQue's steps.")
+    return chain if record.facts or record.hops else Skip(NO_FACTS)
+
+
+def unfit_to_rewrite(record: Record) -> Skip | None:
     if not record.labelled:
         return Skip(NO_ANSWER)
     if len(record.question) > LONGEST_QUESTION:
         return Skip(LONG_QUESTION)
-    if record.answerable is False:
-        return Skip(UNANSWERABLE)
-    if record.hops:
-        return len(record.hops)
-    if not DATASETS[record.dataset].chains_triples or not record.evidences:
-        return Skip("no evidence triples or decomposition", "Hops come from 2Wiki's triples or MuSiQue's steps.")
-    return len(record.evidences) if record.facts else Skip(NO_FACTS)
+    return Skip(UNANSWERABLE) if record.answerable is False else None
 
 
-def check_hop(record: Record, index: int) -> CheckedHop | Skip:
-    """Ask and check one of the hops that `count_hops` counted."""
-    if record.hops:
-        return check_step(record, record.hops, index)
-    return _check_triple(record, record.evidences or [], index)
+def chain_from_triples(record: Record) -> Chain | None:
+    triples, ids = record.evidences, record.evidences_id
+    if not triples:
+        return None
+    # A bridge's second triple may spell its subject in another way than the first one's object.
+    one_bridge = len(triples) == 2 and not record.is_comparison
+    links = [
+        Link(
+            index=index,
+            subject=subject,
+            relation=relation,
+            value=value.strip(),
+            fact=_subject_fact(record.facts or [], subject, index, len(triples)),
+            after=tuple([at for at in range(index) if one_bridge or triples[at][2] == subject]),
+            ids=ids[index] if ids and len(ids) == len(triples) and ids[index][1] == relation else None,
+        )
+        for index, (subject, relation, value) in enumerate(triples)
+    ]
+    return Chain("triples", links)
 
 
-def hop_record(record: Record, hop: CheckedHop) -> Record:
-    """The record that asks `hop` alone. Every label describes the new question.
-
-    The answer is spelt as in the triple or the step, which is how both datasets spell their own answers.
-    """
-    ids = _wikidata_ids(record, hop.index)
-    step = record.hops[hop.index] if record.hops else None
-    answer = (step.answer if step else (record.evidences or [])[hop.index][2]).strip()
-    inherited = record.answer_aliases if answer == record.answer else None
-    return replace(
-        record,
-        question=hop.question,
-        answer=answer,
-        answer_aliases=distinct([hop.answer, *hop.aliases, *(inherited or ())], answer),
-        facts=[hop.fact],
-        evidences=[record.evidences[hop.index]] if record.evidences and not step else None,
-        hops=[replace(step, question=hop.question, answer=answer)] if step else None,
-        derivation=None,
-        answer_id=ids[2] if ids and ids[2].startswith("Q") else None,
-        evidences_id=None if record.evidences_id is None else [ids] if ids else [],
-        entity_ids=None if record.entity_ids is None else ids[0] if ids else "",
-        extra=record.extra if hop.repaired_from is None else record.extra | {"repaired_from": hop.repaired_from},
-    )
+def chain_from_titles(record: Record) -> Chain:
+    """A hop to each gold paragraph that the question leaves unnamed and another one names, and one to the answer."""
+    links: list[Link] = []
+    for target in record.gold:
+        name = paragraph_name(record.paragraphs[target].title)
+        source = next((at for at in record.gold if at != target and name in record.paragraphs[at].text), None)
+        if source is not None and not has_words(name, record.question):
+            links.append(Link(index=len(links), value=name, fact=_whole(record, source)))
+    answer = record.answer or ""
+    holder = next((at for at in record.gold if answer in record.paragraphs[at].text), None)
+    last = Link(index=len(links), value=answer, fact=_whole(record, holder), after=tuple(range(len(links))))
+    return Chain("titles", [*links, last])
 
 
-def subject_fact(record: Record, index: int) -> Fact | None:
+def _subject_fact(facts: list[Fact], subject: str, index: int, triples: int) -> Fact | None:
     """The supporting fact of a triple. They usually come in one order, and a subject may go by an alias."""
-    facts, triples = record.facts or [], record.evidences or []
-    subject = triples[index][0]
-    aligned = facts[index] if len(facts) == len(triples) else None
+    aligned = facts[index] if len(facts) == triples else None
     if aligned and aligned.title.startswith(subject):
         return aligned
-    return next((fact for fact in facts if subject in (fact.title, paragraph_name(fact.title))), aligned)
+    titles = list(dict.fromkeys(fact.title for fact in facts))
+    best = best_match(subject, titles)
+    if best is None or (aligned and (aligned.title == titles[best] or not is_titled(subject, titles[best]))):
+        return aligned
+    return next(fact for fact in facts if fact.title == titles[best])
 
 
-def _wikidata_ids(record: Record, index: int) -> Triple | None:
-    ids, triples = record.evidences_id, record.evidences
-    return ids[index] if ids and triples and len(ids) == len(triples) and ids[index][1] == triples[index][1] else None
+def _step_link(record: Record, steps: list[Hop], index: int) -> Link:
+    """A step is either `subject >> relation` or a question from a single-hop dataset."""
+    step = steps[index]
+    link = Link(index=index, value=step.answer.strip(), fact=_whole(record, step.paragraph), wording=step.question)
+    if len(step.question) > LONGEST_QUESTION:
+        return replace(link, unfit=Skip(LONG_QUESTION))
+    after = tuple(int(number) - 1 for number in _REFERENCE.findall(step.question))
+    if not all(0 <= earlier < index for earlier in after):
+        return replace(link, unfit=Skip("the step refers to no earlier step", step.question))
+    wording = _REFERENCE.sub(lambda match: _PREPOSITION.sub("", steps[int(match[1]) - 1].answer), step.question)
+    if len(wording) > LONGEST_QUESTION:
+        return replace(link, unfit=Skip(LONG_QUESTION))
+    subject, arrow, relation = (part.strip() for part in wording.partition(">>"))
+    if arrow:
+        return replace(link, subject=subject, relation=relation, after=after)
+    wording = _DOUBLE_ARTICLE.sub(r"\1", " ".join(wording.split())).replace(" 's", "'s").replace(" ,", ",")
+    return replace(link, wording=wording.rstrip(" ?."), after=after)
 
 
-def _check_triple(record: Record, triples: list[Triple], index: int) -> CheckedHop | Skip:
-    subject, relation, value = triples[index]
-    value = value.strip()
-    template = templates().get(relation)
-    fact = subject_fact(record, index)
-    if template is None:
-        return Skip("no template for the relation", relation)
-    if fact is None or fact.paragraph is None:
-        return Skip(NO_GOLD_PARAGRAPH, subject)
-    if not value:
-        return Skip(NO_ANSWER)
-    paragraph = record.paragraphs[fact.paragraph]
-    name = _unique_name(record, paragraph)
-    asked, aliases = name or paragraph_name(fact.title), _other_names(record, triples, index)
-    hop = check_relation(template, asked, value, paragraph, fact, index)
-    if _follows_namesake(record, triples, index, paragraph):
-        return replace(hop, doubt=WRONG_PERSON)
-    if hop.doubt:
-        return hop
-    if any(other[:2] == (subject, relation) and other[2].strip() != value for other in triples):
-        return replace(hop, doubt=SEVERAL)
-    # In a file, a repaired fact could come to mean another paragraph of the same title.
-    misread = record.segmented and locate(record.paragraphs, fact.title, hop.fact.sentence or 0) != fact.paragraph
-    if name is None or misread:
-        return replace(hop, doubt=NAMESAKE)
-    return replace(hop, aliases=distinct([*hop.aliases, *aliases], hop.answer))
-
-
-def _follows_namesake(record: Record, triples: list[Triple], index: int, person: Paragraph) -> bool:
-    """Whether an earlier hop leads to this paragraph, but may mean someone else."""
-    for earlier, (_, relation, value) in enumerate(triples[:index]):
-        # A chain's second triple may spell its subject in another way.
-        leads_here = value == triples[index][0] or (len(triples) == 2 and not record.is_comparison)
-        fact = subject_fact(record, earlier) if leads_here else None
-        if fact and fact.paragraph is not None:
-            source = record.paragraphs[fact.paragraph]
-            if source is not person and may_be_namesake(relation, source.title, source.text, person.text):
-                return True
-    return False
-
-
-def _unique_name(record: Record, paragraph: Paragraph) -> str | None:
-    """What to call a paragraph's subject. Its title, unlike a triple's subject, mostly tells it from its namesakes."""
-    title, stem = unescape(paragraph.title).strip(), f"{paragraph.title} ("
-    namesakes = [other for other in record.paragraphs if other.title.startswith(stem)]
-    if not namesakes:
-        return title
-    if film := _FILM_YEAR.search(paragraph.text):
-        return None if any(film[1] in other.title for other in namesakes) else f"{title} ({film[1]} film)"
-    born, _ = life_years(paragraph.text)
-    return f"{title} (born {born})" if born and not any(str(born) in other.text for other in namesakes) else None
-
-
-def _other_names(record: Record, triples: list[Triple], index: int) -> list[str]:
-    """What the dataset also calls a hop's answer: the title of the paragraph that the next hop reads."""
-    for later in range(index + 1, len(triples)):
-        if triples[later][0] == triples[index][2] and (fact := subject_fact(record, later)):
-            return [paragraph_name(fact.title)]
-    return []
+def _whole(record: Record, position: int | None) -> Fact | None:
+    return None if position is None else Fact(record.paragraphs[position].title, None, position)

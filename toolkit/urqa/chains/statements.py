@@ -8,16 +8,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from urqa.chains.checks import Check
 from urqa.chains.fuller_names import fuller_names
 from urqa.text.countries import find_countries, parse_countries, same_country
 from urqa.text.dates import MONTHS, find_dates
+from urqa.text.leads import lead_readings
 from urqa.text.name_words import is_title, own_words
-from urqa.text.relations import Check
+from urqa.text.sentences import sentence_start
 from urqa.text.tokens import find_words
 
 # No cue stands further than this from its value.
 _REACH = 220
-_SENTENCE_END = re.compile(r"(?<=[a-z)\d]{3}[.!?]) (?=[A-Z])")
 _NAME_GOES_ON = re.compile(
     r"(?:(?: (?:(?:ibn|bin|bint|von|van|d[aeiou]|d[ao]s|del|della|de la|sur|upon|am|an der) )?|- ?)"
     r"[A-ZÀ-ÖØ-Þ](?:\.(?= [A-Z])|(?:[\w-]|'(?!s\b))*))+"
@@ -27,7 +28,6 @@ _DAY_BEFORE = re.compile(r"\b\d\d? $")
 _DATE_BEFORE_YEAR = re.compile(rf"(?:\b\d\d? )?(?:{'|'.join(MONTHS)})(?: \d\d?)?,? $")
 _DESCRIPTION_END = re.compile(r" (?:by|who|which|that|starring|about|known|based|directed|written|set|from the)\b|$")
 _BORN = re.compile(r"-? ?born\b")
-_COPULA = re.compile(r"\b(?:is|was|are|were)\b")
 
 
 class Statement(NamedTuple):
@@ -124,11 +124,7 @@ def _date_start(sentence: str, start: int, check: Check) -> int:
 
 def _reach(text: str, start: int) -> int:
     """Where a cue for the value at `start` may begin. `text` is a whole paragraph where sentences are not marked."""
-    reach = max(start - _REACH, 0)
-    if text.find(". ", reach, start) >= 0:
-        for match in _SENTENCE_END.finditer(text, reach, start + 1):
-            reach = match.end()
-    return reach
+    return sentence_start(text, start, max(start - _REACH, 0))
 
 
 def _is_shared(check: Check, sentence: str, start: int, end: int, gap: str) -> bool:
@@ -141,9 +137,9 @@ def _is_shared(check: Check, sentence: str, start: int, end: int, gap: str) -> b
 
 def _has_second_country(sentence: str, start: int, end: int) -> bool:
     """'A German-American director' has two; 'a German-born French director' and 'a French film about Poland' one."""
-    copula = _COPULA.search(sentence, 0, start)
+    lead = next(lead_readings(sentence[:start]), None)
     stop = _DESCRIPTION_END.search(sentence, end)
-    description = sentence[copula.end() if copula else 0 : stop.start() if stop else None]
+    description = sentence[lead.at if lead else 0 : stop.start() if stop else None]
     own = parse_countries(sentence[start:end])
     return any(
         not same_country(own, {mention.country}) and not _BORN.match(description, mention.end)

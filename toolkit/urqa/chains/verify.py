@@ -1,13 +1,18 @@
-"""A hop that has been put as a question and checked against its paragraph."""
+"""Putting one hop of a chain as a question, and checking it against its paragraph."""
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from urqa.chains.statements import Statement, names_another, statement
-from urqa.core.record import Fact, Paragraph
+from urqa.chains.checks import Check, check_for
+from urqa.chains.identity import WRONG_PERSON, may_be_namesake
+from urqa.chains.statements import Statement, names_another, spellings, statement
+from urqa.core.chain import Chain, Link
+from urqa.core.record import Paragraph, Record, locate
+from urqa.core.split import NO_ANSWER, NO_GOLD_PARAGRAPH, Skip
 from urqa.text.countries import parse_countries
-from urqa.text.relations import Check, Template, check_named
-from urqa.text.tokens import has_words, paragraph_name
+from urqa.text.leads import description, life_years, year_of_work
+from urqa.text.names import distinct, is_titled
+from urqa.text.relations import relation_table, relations_asked
+from urqa.text.tokens import has_words, paragraph_name, unescape
 
 # Why a hop that could be asked is not verified.
 UNSTATED = "the paragraph does not state the answer"
@@ -19,44 +24,99 @@ UNCHECKED = "the relation has no check"
 FREE_WORDS = "no template knows the step's wording"
 
 
-class CheckedHop(Struct, frozen=True, gc=False, kw_only=True):
-    """A hop, counted from 0. It is verified if there is no `doubt`."""
+def verified(record: Record, chain: Chain, index: int) -> Link | Skip:
+    """The hop with its question and the outcome of the checks, or why it cannot be asked."""
+    link = chain.links[index]
+    if link.fact is None or link.fact.paragraph is None:
+        return Skip(NO_GOLD_PARAGRAPH, link.subject or link.wording)
+    if not link.value:
+        return Skip(NO_ANSWER)
+    if link.unfit:
+        return link.unfit
+    paragraph = record.paragraphs[link.fact.paragraph]
+    if link.relation is None:
+        return _worded(record, link, paragraph)
+    if link.relation not in relation_table():
+        return Skip("no template for the relation", link.relation)
+    if chain.source == "steps":
+        return _about_title(record, link, paragraph)
 
-    index: int
-    question: str
-    answer: str
-    aliases: list[str]
-    fact: Fact
-    doubt: str | None
-    # Whether the text states the answer, whatever else is in doubt.
-    stated: bool
-    # The source's sentence number, where another sentence turned out to be the one that states the answer.
-    repaired_from: int | None = None
+    name = _unique_name(record, paragraph)
+    hop = _stated(link, name or paragraph_name(paragraph.title), paragraph)
+    if _follows_namesake(record, chain, link, paragraph):
+        return replace(hop, doubt=WRONG_PERSON)
+    if hop.doubt:
+        return hop
+    if any(other.triple[:2] == link.triple[:2] and other.value != link.value for other in chain.links):
+        return replace(hop, doubt=SEVERAL)
+    # In a file, a repaired fact could come to mean another paragraph of the same title.
+    sentence = (hop.fact and hop.fact.sentence) or 0
+    misread = record.segmented and locate(record.paragraphs, paragraph.title, sentence) != link.fact.paragraph
+    if name is None or misread:
+        return replace(hop, doubt=NAMESAKE)
+    # The dataset also calls the value by the title of the paragraph that the next hop reads.
+    later = (other.fact for other in chain.links[index + 1 :] if other.subject == link.value)
+    titles = [paragraph_name(fact.title) for fact in later if fact]
+    return replace(hop, aliases=distinct([*hop.aliases, *titles[:1]], hop.spelt))
 
 
-def check_relation(
-    template: Template, subject: str, value: str, paragraph: Paragraph, fact: Fact, index: int
-) -> CheckedHop:
-    check = check_named(template.check) if template.check else None
+def _worded(record: Record, link: Link, paragraph: Paragraph) -> Link:
+    """A step in free words. Many lean on a context that is gone ('Who hosted the tournament?'), assume what the text
+    does not say, or have several answers. No pattern tells those from the sound ones, so only known wordings verify.
+    """
+    for relation, subject in relations_asked(link.wording):
+        if (hop := _about_title(record, replace(link, subject=subject, relation=relation), paragraph)).stated:
+            return hop
+    text, question = paragraph.text, f"{link.wording}?"
+    spans = spellings(link.value, text)
+    spelt = text[slice(*spans[0])] if spans and link.value not in text else link.value
+    return replace(
+        link,
+        question=question[0].upper() + question[1:],
+        spelt=spelt,
+        aliases=distinct([link.value], spelt),
+        doubt=FREE_WORDS if spans else UNSTATED,
+        stated=bool(spans),
+    )
+
+
+def _about_title(record: Record, link: Link, paragraph: Paragraph) -> Link:
+    """A step's paragraph may be about something else than its subject, and the statement then about that something.
+
+    The title tells the subject from its namesakes. Where it has none, a title that holds the answer gives way to the
+    bare name.
+    """
+    title, name = paragraph.title, paragraph_name(paragraph.title)
+    if not is_titled(link.subject, title) or "(disambig" in title:
+        hop = _stated(link, link.subject, paragraph)
+        return replace(hop, doubt=hop.doubt or UNSTATED, stated=False)
+    bare = link.value in title and sum(other.title.startswith(name) for other in record.paragraphs) == 1
+    return _stated(link, name if bare else title, paragraph)
+
+
+def _stated(link: Link, subject: str, paragraph: Paragraph) -> Link:
+    """The hop asked of `subject`, with what the paragraph's own words say of it."""
+    assert link.relation and link.fact
+    relation, check = relation_table()[link.relation], check_for(link.relation)
+    value, fact = link.value, link.fact
     dangling = not 0 <= (fact.sentence or 0) < len(paragraph.sentences)
     found = _find_statement(check, value, paragraph.sentences, fact.sentence or 0) if check and not dangling else None
-    number, (answer, shared, fuller) = found or (fact.sentence, Statement(value, False, []))
-    question = template.ask(_with_article(subject, paragraph), answer)
+    number, (spelt, shared, fuller) = found or (fact.sentence, Statement(value, False, []))
     if not check or not found:
         doubt = DANGLING if dangling else UNSTATED if check else UNCHECKED
     elif has_words(value, subject):
         doubt = GIVEN_AWAY
-    elif shared or template.is_open(answer) or names_another(check, answer, paragraph.sentences, found[0]):
+    elif shared or relation.is_open(spelt) or names_another(check, spelt, paragraph.sentences, found[0]):
         doubt = SEVERAL
     else:
         doubt = None
     moved = fact.sentence is not None and number != fact.sentence
-    countries = sorted(parse_countries(value)) if check and check.value == "country" else []
-    return CheckedHop(
-        index=index,
-        question=question,
-        answer=answer,
-        aliases=distinct([value, *fuller, *countries], answer),
+    countries = sorted(parse_countries(value)) if relation.value == "country" else []
+    return replace(
+        link,
+        question=relation.ask(_with_article(subject, paragraph), spelt),
+        spelt=spelt,
+        aliases=distinct([value, *fuller, *countries], spelt),
         fact=replace(fact, sentence=number) if moved else fact,
         doubt=doubt,
         stated=bool(found),
@@ -80,5 +140,23 @@ def _find_statement(check: Check, value: str, sentences: list[str], labelled: in
     return None
 
 
-def distinct(names: list[str], answer: str) -> list[str]:
-    return [name for name in dict.fromkeys(names) if name != answer]
+def _follows_namesake(record: Record, chain: Chain, link: Link, person: Paragraph) -> bool:
+    """Whether an earlier hop leads to this paragraph, but may mean someone else."""
+    for earlier in (chain.links[at] for at in link.after):
+        if earlier.fact and earlier.fact.paragraph is not None:
+            source = record.paragraphs[earlier.fact.paragraph]
+            if source is not person and may_be_namesake(earlier.relation, source.title, source.text, person.text):
+                return True
+    return False
+
+
+def _unique_name(record: Record, paragraph: Paragraph) -> str | None:
+    """What to call a paragraph's subject. Its title, unlike a triple's subject, mostly tells it from its namesakes."""
+    title, stem = unescape(paragraph.title).strip(), f"{paragraph.title} ("
+    namesakes = [other for other in record.paragraphs if other.title.startswith(stem)]
+    if not namesakes:
+        return title
+    if (year := year_of_work(paragraph.text)) and has_words("film", description(paragraph.text)):
+        return None if any(str(year) in other.title for other in namesakes) else f"{title} ({year} film)"
+    born, _ = life_years(paragraph.text)
+    return f"{title} (born {born})" if born and not any(str(born) in other.text for other in namesakes) else None

@@ -3,8 +3,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from urqa.cli.shell import JsonFlag, print_json, print_table
+from urqa.cli.shell import JsonFlag, print_json, print_tables
 from urqa.core.errors import UrqaError
+from urqa.core.table import Table
 from urqa.runtime.logs import log
 
 if TYPE_CHECKING:
@@ -72,12 +73,12 @@ def print_audit(*audits: "SplitAudit") -> None:
     """Print a line for each split, and the details of each but a suite's derived ones."""
     from urqa.audits.tables import details, overview
 
-    print_table(*overview(audits))
+    print_tables([overview(audits)])
     for audit in audits:
         if audit.derived:
             continue
-        for title, header, rows in details(audit):
-            print_table(f"{title}: {audit.name}", header, rows)
+        for title, header, rows, _ in details(audit):
+            print_tables([Table(f"{title}: {audit.name}", header, rows)])
         for note in audit.notes:
             log.info("%s: %s", audit.name, note)
 

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from urqa.cli.shell import JsonFlag, print_json, print_table, say
+from urqa.cli.shell import JsonFlag, print_json, print_tables, say
+from urqa.core.table import Table
 
 
 def command(
@@ -29,5 +30,5 @@ def command(
         [part.file, f"{part.records + part.missing:,}", f"{part.records:,}", f"{part.missing:,}"]
         for part in built.splits.values()
     ]
-    print_table(f"HotpotQA-small in {out}", ["file", "in R4C", "written", "missing"], rows)
+    print_tables([Table(f"HotpotQA-small in {out}", ["file", "in R4C", "written", "missing"], rows)])
     say(f"Relations: {built.relations_before:,} before grouping, {built.relations_after:,} after ({GROUPS}).")

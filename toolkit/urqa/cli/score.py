@@ -3,11 +3,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from urqa.cli.shell import JsonFlag, print_json, print_table, say
+from urqa.cli.shell import JsonFlag, print_json, print_results
 from urqa.core.errors import UrqaError
 
 if TYPE_CHECKING:
-    from urqa.results import Results
+    pass
 
 
 def command(
@@ -53,13 +53,3 @@ def command(
         print_results(results)
     if not results.complete:
         raise UrqaError("The scores are incomplete: the file holds failed requests, and their questions are left out.")
-
-
-def print_results(results: "Results") -> None:
-    from urqa.scoring.tables import result_notes, result_tables
-
-    for table in result_tables(results):
-        print_table(table.title, table.header, table.rows, left=table.left)
-    for note in result_notes(results):
-        say(note)
-    say(f"Signature: {results.signature}")

@@ -3,15 +3,17 @@
 import logging
 import pkgutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 
 from urqa.core.errors import UrqaError
+from urqa.core.table import Table
 from urqa.core.terminal import printable, printable_json
 from urqa.core.version import VERSION
+from urqa.results import Results
 
 Input = Annotated[
     str, typer.Argument(metavar="INPUT", help="A file, a Hugging Face dataset (hf:NAME[:CONFIG]:SPLIT) or 'sample'.")
@@ -71,20 +73,35 @@ def print_json(value: Any) -> None:
     typer.echo(printable_json(encoded).encode())
 
 
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], *, left: int = 1) -> None:
-    """Print a table whose first `left` columns are text and whose others are figures. No cell is cut or styled."""
+def print_tables(tables: Iterable[Table], notes: Iterable[str] = ()) -> None:
+    for table in tables:
+        _print_table(*table)
+    for note in notes:
+        say(note)
+
+
+def _print_table(title: str, header: list[str], rows: list[list[str]], left: int) -> None:
+    """No cell is cut or styled."""
     from rich import box
     from rich.console import Console
-    from rich.table import Column, Table
+    from rich.table import Column
+    from rich.table import Table as Grid
 
     columns = [Column(printable(name), justify="left" if at < left else "right") for at, name in enumerate(header)]
-    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for row in rows:
         table.add_row(*map(printable, row))
     console = Console(markup=False, highlight=False, emoji=False, width=1000)
     console.print(printable(title), style="bold")
     console.print(table)
     console.print()
+
+
+def print_results(results: "Results") -> None:
+    from urqa.scoring.tables import result_notes, result_tables
+
+    print_tables(result_tables(results), result_notes(results))
+    say(f"Signature: {results.signature}")
 
 
 def _print_version(wanted: bool) -> None:

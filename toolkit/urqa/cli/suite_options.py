@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from urqa.cli.shell import print_table
+from urqa.cli.shell import print_tables
+from urqa.core.table import Table
 
 if TYPE_CHECKING:
     from urqa.suites.manifest import SplitEntry
@@ -39,14 +40,16 @@ def print_built(built: "Built") -> None:
         ]
         for family, entries in families.items()
     ]
-    print_table(f"Suite {built.folder}", ["split", "files", "records", "skipped", "unverified", "size"], rows)
+    print_tables([Table(f"Suite {built.folder}", ["split", "files", "records", "skipped", "unverified", "size"], rows)])
     reasons = [
         [family, reason, _span([entry.skip_reasons.get(reason, 0) for entry in entries])]
         for family, entries in families.items()
         for reason, _ in sum((Counter(entry.skip_reasons) for entry in entries), Counter[str]()).most_common()
     ]
     if reasons:
-        print_table("Skipped questions (each is in skipped.jsonl)", ["split", "reason", "questions"], reasons, left=2)
+        print_tables(
+            [Table("Skipped questions (each is in skipped.jsonl)", ["split", "reason", "questions"], reasons, left=2)]
+        )
 
 
 def _span(counts: list[int]) -> str:

@@ -1,0 +1,28 @@
+from .chain import Chain, Link
+from .errors import UrqaError, needs_extra
+from .prediction import Failure, Prediction
+from .record import LONGEST_QUESTION, DatasetName, Fact, Paragraph, Record, Triple
+from .seeded import draws, shuffled
+from .split import Skip
+from .table import Table
+from .version import VERSION
+
+__all__ = [
+    "LONGEST_QUESTION",
+    "VERSION",
+    "Chain",
+    "DatasetName",
+    "Fact",
+    "Failure",
+    "Link",
+    "Paragraph",
+    "Prediction",
+    "Record",
+    "Skip",
+    "Table",
+    "Triple",
+    "UrqaError",
+    "draws",
+    "needs_extra",
+    "shuffled",
+]

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-DatasetName = Literal["2wiki", "hotpotqa", "musique", "generic"]
+DatasetName = Literal["2wiki", "hotpotqa", "musique", "drop", "generic"]
 Triple = tuple[str, str, str]
 
 COMPARISON_TYPES = frozenset({"comparison", "bridge_comparison"})
@@ -71,7 +71,7 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     question: str
     paragraphs: list[Paragraph]
     # Whose official layout and scorer apply. HotpotQA-small is "hotpotqa" with evidences.
-    dataset: DatasetName = "2wiki"
+    dataset: DatasetName = "generic"
     # False where the source has no sentence boundaries (MuSiQue, IRCoT).
     segmented: bool = True
 
@@ -92,10 +92,22 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     evidences_id: list[Triple] | None = None
     entity_ids: str | None = None
 
-    # Set by splits.
+    # Where a split's record comes from. `source_id` is set where a question gives several records.
     source_id: str | None = None
     rule: str | None = None
     verified: bool | None = None
+    unverified_reason: str | None = None
+    unverified_detail: str | None = None
+    # The sentence index that the source gave, where another sentence states the answer.
+    repaired_from: int | None = None
+    # Which of the source's hops is asked, from 1, and how many it has.
+    hop: int | None = None
+    hop_count: int | None = None
+    # The title of the paragraph that was removed.
+    dropped: str | None = None
+    # What the answer was, and its other spellings.
+    old_answer: str | None = None
+    old_aliases: list[str] | None = None
 
     # Every other key of the source, written back unchanged. Splits may add JSON values of their own.
     extra: dict[str, Any] = {}

@@ -1,10 +1,11 @@
 """What urqa knows about a dataset: how it is recognised, written and scored."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from urqa.core.record import DatasetName
+from urqa.datasets.metrics import Match, answer_match, set_match
 
 
 class Signs(NamedTuple):
@@ -35,14 +36,19 @@ class Dataset:
 
     # Whether its files hold whole paragraphs, one record to a line, and its support scores are about paragraphs.
     by_paragraph: bool = False
-    # Whether its triples lead from the question to the answer, in relations that the templates know.
+    # Whether each sentence but a paragraph's first opens with a space.
+    spaces_sentences: bool = False
+    # Whether its answers are spelt as in the text, and not as in the question.
+    answers_from_text: bool = False
+    # Whether triples that a record has lead from the question to the answer, in relations that urqa knows.
     chains_triples: bool = False
+    # Whether its official files give every record such triples, so that the joint score needs them.
+    labels_triples: bool = False
 
     # Whether `em` and `f1` accept the record's `answer_aliases`.
     counts_aliases: bool = False
-    # Whether F1 is SQuAD's: a wordy yes or no earns partial credit, and two empty answers agree.
-    plain_f1: bool = False
     # Whether supporting facts match whatever the case of their titles.
     caseless_titles: bool = False
-    # Whether the joint score needs the evidence task even where a file has no triples.
-    joint_needs_evidence: bool = False
+    # Each compares a prediction with the gold, as the official scorer does.
+    match_answer: Callable[[str, tuple[str, ...]], Match] = field(default=answer_match)
+    match_paragraphs: Callable[[Collection[Hashable], Collection[Hashable]], Match] = field(default=set_match)

@@ -15,4 +15,11 @@ def _recognise(signs: Signs) -> str | None:
     return "its ids have HotpotQA's form" if _ID.match(signs.id) else None
 
 
-HOTPOTQA = Dataset(name="hotpotqa", title="HotpotQA", recognise=_recognise, scorer="HotpotQA's scorer")
+HOTPOTQA = Dataset(
+    name="hotpotqa",
+    title="HotpotQA",
+    recognise=_recognise,
+    scorer="HotpotQA's scorer",
+    spaces_sentences=True,
+    answers_from_text=True,
+)

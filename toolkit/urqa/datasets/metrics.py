@@ -17,21 +17,24 @@ WRONG: Match = (0.0, 0.0, 0.0, 0.0)
 # The splits of a suite repeat the same gold strings, and most of the same predictions.
 _REMEMBERED = 1 << 18
 _PUNCTUATION = re.compile(f"[{re.escape(string.punctuation)}]+")
-_ARTICLE = re.compile(r"\b(?:a|an|the)\b")
+ARTICLE = re.compile(r"\b(?:a|an|the)\b")
 _CLOSED = frozenset({"yes", "no", "noanswer"})
 
 
 @lru_cache(_REMEMBERED)
 def normalize(text: str) -> str:
     """An answer as the official scorers compare it: lower case, without ASCII punctuation, articles or extra space."""
-    return " ".join(_ARTICLE.sub(" ", _PUNCTUATION.sub("", text.lower())).split())
+    return " ".join(ARTICLE.sub(" ", _PUNCTUATION.sub("", text.lower())).split())
 
 
 @lru_cache(_REMEMBERED)
-def answer_match(predicted: str, golds: tuple[str, ...], musique: bool = False) -> Match:
-    """Each of the four figures is the best over `golds` by itself, so they may come from different ones."""
+def answer_match(predicted: str, golds: tuple[str, ...], plain: bool = False) -> Match:
+    """Each of the four figures is the best over `golds` by itself, so they may come from different ones.
+
+    `plain` is SQuAD's F1, in which a wordy yes or no earns partial credit and two empty answers agree.
+    """
     said = normalize(predicted)
-    matches = [_token_match(said, normalize(gold), musique) for gold in golds]
+    matches = [_token_match(said, normalize(gold), plain) for gold in golds]
     if len(matches) == 1:
         return matches[0]
     em, f1, precision, recall = map(max, zip(*matches, strict=True))
@@ -47,11 +50,11 @@ def lenient_match(predicted: str, golds: tuple[str, ...]) -> bool:
     )
 
 
-def set_match(predicted: Collection[Hashable], gold: Collection[Hashable], *, musique: bool = False) -> Match:
-    """Supporting facts or paragraphs. Where both are empty, only MuSiQue's scorer gives an F1 of 1."""
+def set_match(predicted: Collection[Hashable], gold: Collection[Hashable], *, plain: bool = False) -> Match:
+    """Supporting facts or paragraphs. Where both are empty, only MuSiQue's `plain` scorer gives an F1 of 1."""
     said, wanted = set(predicted), set(gold)
     if said == wanted:
-        return RIGHT if said else (1.0, float(musique), 0.0, 0.0)
+        return RIGHT if said else (1.0, float(plain), 0.0, 0.0)
     return _overlap(len(said & wanted), len(said), len(wanted))
 
 
@@ -110,10 +113,10 @@ def _normalize_all(spellings: tuple[str, ...]) -> frozenset[str]:
     return frozenset(map(_normalize_part, spellings))
 
 
-def _token_match(said: str, gold: str, musique: bool) -> Match:
+def _token_match(said: str, gold: str, plain: bool) -> Match:
     if said == gold:
-        return RIGHT if said or musique else (1.0, 0.0, 0.0, 0.0)
-    if not musique and (said in _CLOSED or gold in _CLOSED):
+        return RIGHT if said or plain else (1.0, 0.0, 0.0, 0.0)
+    if not plain and (said in _CLOSED or gold in _CLOSED):
         return WRONG
     tokens, wanted = said.split(), gold.split()
     shared = sum(min(tokens.count(token), wanted.count(token)) for token in set(wanted).intersection(tokens))

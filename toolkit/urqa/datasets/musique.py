@@ -1,8 +1,10 @@
 """MuSiQue (Trivedi et al. 2022)."""
 
 import re
+from functools import partial
 
 from urqa.datasets.base import Dataset, Signs
+from urqa.datasets.metrics import answer_match, set_match
 
 _ID = re.compile(r"(\dhop\d?)__")
 
@@ -30,5 +32,6 @@ MUSIQUE = Dataset(
     scorer="MuSiQue's scorer",
     by_paragraph=True,
     counts_aliases=True,
-    plain_f1=True,
+    match_answer=partial(answer_match, plain=True),
+    match_paragraphs=partial(set_match, plain=True),
 )

@@ -6,13 +6,14 @@ from typing import Any
 from urqa.core.errors import UrqaError
 from urqa.core.record import Record
 from urqa.datasets.base import Dataset, Signs
+from urqa.datasets.drop import DROP
 from urqa.datasets.generic import GENERIC
 from urqa.datasets.hotpotqa import HOTPOTQA
 from urqa.datasets.musique import MUSIQUE
 from urqa.datasets.two_wiki import TWO_WIKI
 
 # In the order in which they are tried.
-DATASETS: dict[str, Dataset] = {dataset.name: dataset for dataset in (MUSIQUE, HOTPOTQA, TWO_WIKI, GENERIC)}
+DATASETS: dict[str, Dataset] = {dataset.name: dataset for dataset in (DROP, MUSIQUE, HOTPOTQA, TWO_WIKI, GENERIC)}
 
 
 def recognise(signs: Signs) -> tuple[Dataset, str]:

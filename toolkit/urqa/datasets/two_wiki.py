@@ -28,5 +28,5 @@ TWO_WIKI = Dataset(
     scorer="2Wiki's scorer",
     chains_triples=True,
     caseless_titles=True,
-    joint_needs_evidence=True,
+    labels_triples=True,
 )

@@ -1,11 +1,11 @@
 """A record's text and labels, open for editing together, so that no change can reach one and miss the other."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from urqa.core.record import DerivationStep, Fact, Paragraph, Record
-from urqa.text.tokens import has_words
+from urqa.core.record import DerivationStep, Paragraph, Record
+from urqa.text.tokens import has_words, replace_words
 
 # Joins strings so that one search covers them all. No word spans it.
 _JOINT = "\x1f"
@@ -52,7 +52,11 @@ class Draft:
         parts = self.parts
         for position in range(len(parts)) if positions is None else positions:
             if old in parts[position]:
-                parts[position] = substituted(parts[position], old, new)
+                parts[position] = replace_words(parts[position], old, new)
+
+    def change(self, change: Callable[[str], str]) -> None:
+        """Put every part through `change`."""
+        self.parts = list(map(change, self.parts))
 
     def forbid(self, names: Iterable[str]) -> None:
         """Give up if one of the names is still anywhere, in any case."""
@@ -75,7 +79,7 @@ class Draft:
         return replace(
             record,
             question=take(),
-            answer=take(),
+            answer=take() or record.answer,
             answer_aliases=[take() for _ in record.answer_aliases or ()],
             evidences=record.evidences and [(take(), relation, take()) for _, relation, _ in record.evidences],
             derivation=record.derivation
@@ -85,30 +89,10 @@ class Draft:
             ],
             hops=record.hops and [replace(hop, question=take(), answer=take()) for hop in record.hops],
             paragraphs=paragraphs,
-            facts=[Fact(titles[fact.title], fact.sentence, fact.paragraph) for fact in record.facts or ()],
+            facts=record.facts and [replace(fact, title=titles.get(fact.title, fact.title)) for fact in record.facts],
             # The official scorer would find the old values' aliases through these ids.
             evidences_id=None if record.evidences_id is None else [],
         )
-
-
-def substituted(text: str, old: str, new: str) -> str:
-    """`text` with `new` for each `old` that stands as whole words."""
-    first, *rest = text.split(old)
-    pieces = [first]
-    for piece in rest:
-        inside = pieces[-1][-1:].isalnum() or (piece[:1].isalnum() and old[-1].isalnum())
-        pieces += old if inside else new, piece
-    return "".join(pieces)
-
-
-def with_old_answer(changed: Record, source: Record, spellings: Iterable[str] = ()) -> Record:
-    """Note the source's answer and its other spellings, by which the scorer tells an answer from memory."""
-    accepted = [changed.answer, *(changed.answer_aliases or ())]
-    if source.answer in accepted:
-        raise Unsafe("the answer would not change")
-    old = dict.fromkeys([*(source.answer_aliases or ()), *spellings])
-    aliases = [alias for alias in old if alias != source.answer and alias not in accepted]
-    return replace(changed, extra=changed.extra | {"old_answer": source.answer, "old_aliases": aliases})
 
 
 def _paragraph(part: str, old: Paragraph) -> Paragraph:

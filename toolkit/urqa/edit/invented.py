@@ -5,14 +5,12 @@ from collections.abc import Iterable
 
 from urqa.core.seeded import draws
 from urqa.edit.draft import LABELS, OLD_NAME, Draft, Unsafe
+from urqa.edit.years import LAST_YEAR
 from urqa.text.countries import find_countries, parse_countries, related
 from urqa.text.dates import MONTHS, parse_date
 from urqa.text.name_words import proper_words
 from urqa.text.names import plain
 from urqa.text.tokens import find_words, has_words, paragraph_name
-
-# Wikipedia's text in these datasets is from 2020 at the latest, so no invented date is later.
-LAST_YEAR = 2020
 
 # Each starts with a consonant, so the article in front of an invented word is always 'a'.
 _STARTS = (

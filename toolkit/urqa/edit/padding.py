@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from urqa.core.record import DerivationStep, Fact, Paragraph, Record, locate
+from urqa.datasets.registry import DATASETS
 
 
 def spacing(record: Record) -> str:
@@ -12,7 +13,7 @@ def spacing(record: Record) -> str:
     if not record.segmented:
         return " "
     seconds = [paragraph.sentences[1] for paragraph in record.paragraphs if len(paragraph.sentences) > 1]
-    spaced = any(second.startswith(" ") for second in seconds) if seconds else record.dataset == "hotpotqa"
+    spaced = any(second.startswith(" ") for second in seconds) if seconds else DATASETS[record.dataset].spaces_sentences
     return " " if spaced else ""
 
 

@@ -4,21 +4,21 @@ This runs once for every paragraph of a dataset, so the common path is one patte
 """
 
 import re
-import unicodedata
 
 from urqa.entity_types.nouns import NEUTRAL, head_nouns
-from urqa.text.tokens import unescape, words
+from urqa.text.leads import lead_readings
+from urqa.text.sentences import sentence_ends
+from urqa.text.tokens import unaccented, unescape, words
 
 # In characters: how far the verb may be, and the length up to which a subject is taken to be within one sentence.
 _REACH = 300
 _SHORT = 70
 
-_COPULA = re.compile(r" (?:is|was|are|were) +(an? |the |one of the |)([^;:]{1,110})")
-_SENTENCE_END = re.compile(r"[a-z]{4}\. [A-Z]")
+_PHRASE = re.compile(r"[^;:]{1,110}")
+_LONG_WORD_END = re.compile(r"(?<=[a-z]{4})\. [A-Z]")
 _VERB_OR_COMMA = re.compile(r", | (?:is|was|are|were) ")
 # A name and the dates of a life. Wars and reigns have such dates too, but take an article.
 _LIFE = re.compile(r"(?!The )[^(\d]{3,70}\((?:[^()]*?\b(?:born|née|died) |[^()]*?\d{3} ?(?:[–—]|-+) [^()]*?\d{3})")
-_MARKS = dict.fromkeys(range(0x300, 0x370))
 
 # Words that end a noun phrase wherever they stand, and words that end it only once it has a noun.
 _ENDS = frozenset(
@@ -48,13 +48,13 @@ def paragraph_type(title: str, first_sentence: str) -> str:
     name, _, disambiguator = title.partition(" (")
     if disambiguator and " of " not in title and (type := _disambiguator_type(disambiguator)):
         return type
-    if clause := _COPULA.search(first_sentence, 0, _REACH):
-        subject = first_sentence[: clause.start(1)]
-        type = _phrase_type(clause[2])
+    if clause := _clause(first_sentence[:_REACH]):
+        subject, article, phrase = clause
+        type = _phrase_type(phrase)
         # Without an article, only an office is a noun phrase: 'was King of Norway', but not 'is set in'.
         if type == "person":
             return type if _is_about(name, subject, type) else NEUTRAL
-        if type and clause[1]:
+        if type and article:
             # The dates of a life outweigh the noun, which may come from a phrase that was cut too soon.
             doubt = type != "character" and "(" in subject and _LIFE.match(subject)
             return type if not doubt and _is_about(name, subject, type) else NEUTRAL
@@ -62,6 +62,20 @@ def paragraph_type(title: str, first_sentence: str) -> str:
         subject = first_sentence[:_REACH]
     life = _LIFE.match(subject)
     return "person" if life and _is_about(name, life[0], "person") else NEUTRAL
+
+
+def _clause(text: str) -> tuple[str, str, str] | None:
+    """The words up to the article, the article, and the phrase after it, by the first verb between spaces."""
+    for subject, verb, article, at in lead_readings(text):
+        opening = text[: at - len(article)]
+        if subject.endswith(" ") and opening.endswith(" ") and verb.islower() and (phrase := _PHRASE.match(text, at)):
+            return opening, article, phrase[0]
+    return None
+
+
+def _has_ended(subject: str) -> bool:
+    """Names are full of abbreviations, so only a stop after a long word counts."""
+    return any(_LONG_WORD_END.match(subject, stop) for stop, _ in sentence_ends(subject))
 
 
 def _disambiguator_type(disambiguator: str) -> str | None:
@@ -111,7 +125,7 @@ def _phrase_type(phrase: str) -> str | None:
 def _is_about(name: str, subject: str, type: str) -> bool:
     """Whether the words before the verb are the title's name, and not something that belongs to it."""
     name = name.partition(", ")[0]
-    if not name or (len(subject) > _SHORT and _SENTENCE_END.search(subject)):
+    if not name or (len(subject) > _SHORT and _has_ended(subject)):
         return False
     before, found, after = subject.partition(name)
     if found and before in _BEFORE_NAME and after.startswith(_AFTER_NAME):
@@ -130,4 +144,4 @@ def _is_about(name: str, subject: str, type: str) -> bool:
 
 def _plain(text: str) -> str:
     """The text without accents or spaces, which titles and sentences often write differently."""
-    return "".join(unicodedata.normalize("NFKD", text).translate(_MARKS).split())
+    return "".join(unaccented(text).split())

@@ -34,6 +34,13 @@ def parquet_rows(path: Path) -> Rows:
         raise UrqaError(f"{path} is a truncated or damaged Parquet file. Fetch it or write it again.") from error
 
 
+def parquet_length(path: Path) -> int:
+    import pyarrow.parquet
+
+    with path.open("rb") as file:
+        return pyarrow.parquet.read_metadata(file).num_rows
+
+
 def saved_rows(folder: Path) -> Rows:
     if not any((folder / name).exists() for name in ("state.json", "dataset_dict.json")):
         example = min(folder.glob("original.*"), default=None)

@@ -4,6 +4,8 @@ Arrow cannot hold the official `[title, sentences]` pairs, so these files use th
 pages. Keys without a column go into `extra_json`, which the readers open again.
 """
 
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,6 +16,7 @@ from urqa.datasets.registry import DATASETS
 from urqa.formats import steps
 from urqa.formats.fields import Row
 from urqa.formats.official import official_row
+from urqa.formats.streams import CHUNK_BYTES
 
 if TYPE_CHECKING:
     import pyarrow
@@ -49,8 +52,8 @@ _MUSIQUE_COLUMNS = _SHARED | {
 }
 
 
-def columns(musique: bool) -> dict[str, Any]:
-    return _MUSIQUE_COLUMNS if musique else _SENTENCE_COLUMNS
+def columns(by_paragraph: bool) -> dict[str, Any]:
+    return _MUSIQUE_COLUMNS if by_paragraph else _SENTENCE_COLUMNS
 
 
 def column_row(record: Record) -> Row:
@@ -76,31 +79,29 @@ def _transposed(pairs: list[tuple[Any, Any]], first: str, second: str) -> Row:
     return {first: [pair[0] for pair in pairs], second: [pair[1] for pair in pairs]}
 
 
-def rows_without_context(path: Path) -> list[Row] | None:
-    """The official rows of a suite's own JSON Lines or Parquet file, with null contexts. None for any other file."""
+def rows_without_context(path: Path) -> Iterator[list[Row]]:
+    """In batches, the official rows of a suite's own JSON Lines or Parquet file of sentences, with null contexts."""
     names = [name for name in _SENTENCE_COLUMNS if name != "context"]
-    try:
+    with path.open("rb") as file:
         if path.suffix == ".parquet":
             import pyarrow.parquet
 
-            with path.open("rb") as file:
-                rows = pyarrow.parquet.ParquetFile(file).read(names, use_threads=False).select(names).to_pylist()
-        elif path.suffix == ".jsonl":
-            wanted = msgspec.defstruct("Wanted", [(name, Any) for name in names])
-            rows = list(map(msgspec.structs.asdict, msgspec.json.Decoder(wanted).decode_lines(path.read_bytes())))
+            tables = pyarrow.parquet.ParquetFile(file).iter_batches(4096, columns=names, use_threads=False)
+            batches = (table.select(names).to_pylist() for table in tables)
         else:
-            return None
-    except (ValueError, KeyError, OSError):  # Other columns, such as MuSiQue's, or a damaged file.
-        return None
-    for row in rows:
-        facts = row["supporting_facts"]
-        pairs = facts and list(zip(facts["title"], facts["sent_id"], strict=True))
-        extra = msgspec.json.decode(row.pop("extra_json") or "{}")
-        row |= {"_id": row["id"], "context": None, "supporting_facts": pairs} | extra
-    return rows
+            decode = msgspec.json.Decoder(msgspec.defstruct("Wanted", [(name, Any) for name in names])).decode
+            chunks = iter(partial(file.readlines, CHUNK_BYTES), [])
+            batches = (list(map(msgspec.structs.asdict, map(decode, lines))) for lines in chunks)
+        for rows in batches:
+            for row in rows:
+                facts = row["supporting_facts"]
+                pairs = facts and list(zip(facts["title"], facts["sent_id"], strict=True))
+                extra = msgspec.json.decode(row.pop("extra_json") or "{}")
+                row |= {"_id": row["id"], "context": None, "supporting_facts": pairs} | extra
+            yield rows
 
 
-def arrow_schema(musique: bool) -> "pyarrow.Schema":
+def arrow_schema(by_paragraph: bool) -> "pyarrow.Schema":
     import pyarrow
 
     def arrow(type: Any) -> "pyarrow.DataType":
@@ -108,7 +109,7 @@ def arrow_schema(musique: bool) -> "pyarrow.Schema":
             return pyarrow.struct({name: arrow(field) for name, field in type.items()})
         return pyarrow.list_(arrow(type[0])) if isinstance(type, list) else pyarrow.type_for_alias(type)
 
-    return pyarrow.schema(arrow(columns(musique)))
+    return pyarrow.schema(arrow(columns(by_paragraph)))
 
 
 def card_features(fields: dict[str, Any]) -> list[dict[str, Any]]:

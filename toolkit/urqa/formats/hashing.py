@@ -7,21 +7,34 @@ import msgspec
 from msgspec.structs import asdict
 
 from urqa.core.record import Record
+from urqa.formats.provenance import PROVENANCE
 from urqa.runtime.files import Digest
 
 # Fields that urqa 0.1.0 lacked. They count only where they are set, so that stored hashes still hold.
-_LATER_IN_RECORD = ("aliases_count",)
+_LATER_IN_RECORD = ("aliases_count", *(field for field, _ in PROVENANCE.values()))
 _LATER_IN_HOP = ("extra",)
 
 
-def records_hash(records: Iterable[Record]) -> str:
-    digest, encoder = Digest(b"["), msgspec.json.Encoder(enc_hook=str)
-    for number, record in enumerate(records):
+class RecordsDigest:
+    def __init__(self) -> None:
+        self._digest, self._encoder, self._opening = Digest(), msgspec.json.Encoder(enc_hook=str), b"["
+
+    def add(self, record: Record) -> None:
         fields = _fields(record, _LATER_IN_RECORD)
         fields["hops"] = record.hops and [_fields(hop, _LATER_IN_HOP) for hop in record.hops]
-        digest.update(b"," * bool(number) + encoder.encode(fields))
-    digest.update(b"]")
-    return str(digest)
+        self._digest.update(self._opening + self._encoder.encode(fields))
+        self._opening = b","
+
+    def finish(self) -> str:
+        self._digest.update(b"]")
+        return str(self._digest)
+
+
+def records_hash(records: Iterable[Record]) -> str:
+    digest = RecordsDigest()
+    for record in records:
+        digest.add(record)
+    return digest.finish()
 
 
 def _fields(value: msgspec.Struct, later: tuple[str, ...]) -> dict[str, Any]:

@@ -14,14 +14,27 @@ def has_dangling_fact(record: Record) -> bool:
     )
 
 
+class Gaps:
+    """Notes the records that lack something as they pass."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._total = name, 0
+        self._ids: dict[str, list[str]] = {"unlabelled": [], "lacking_gold": [], "dangling": []}
+
+    def see(self, records: Sequence[Record]) -> None:
+        self._total += len(records)
+        self._ids["unlabelled"] += [record.id for record in records if not record.labelled]
+        self._ids["lacking_gold"] += [record.id for record in records if record.paragraphs and record.lacks_gold]
+        self._ids["dangling"] += [record.id for record in records if has_dangling_fact(record)]
+
+    def finish(self) -> None:
+        warn_about(self._name, self._total, **self._ids)
+
+
 def warn_about_gaps(records: Sequence[Record], name: str) -> None:
-    warn_about(
-        name,
-        len(records),
-        unlabelled=[record.id for record in records if not record.labelled],
-        lacking_gold=[record.id for record in records if record.paragraphs and record.lacks_gold],
-        dangling=[record.id for record in records if has_dangling_fact(record)],
-    )
+    gaps = Gaps(name)
+    gaps.see(records)
+    gaps.finish()
 
 
 def warn_about(name: str, total: int, *, unlabelled: list[str], lacking_gold: list[str], dangling: list[str]) -> None:

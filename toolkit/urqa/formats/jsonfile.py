@@ -60,6 +60,11 @@ class JsonFile:
             first = self._value()
         return self._lines(place, first) if self._next() else first
 
+    def items(self, noun: str) -> Pieces:
+        """As `content`, where the file's one object is a row too."""
+        content = self.content(noun)
+        return iter([("line 1", content)]) if isinstance(content, memoryview) else content
+
     def _items(self, noun: str, *, wrapped: bool) -> Pieces:
         self._at += 1
         for number in () if self._next() == b"]" else count(1):

@@ -5,7 +5,8 @@ fast. Anything else, faults included, goes through `read_records`, so both ways 
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from operator import itemgetter
@@ -22,7 +23,7 @@ from urqa.datasets.musique import type_in_id
 from urqa.datasets.registry import DATASETS, recognise
 from urqa.formats.answers import GOLD_KEYS
 from urqa.formats.columns import rows_without_context
-from urqa.formats.hashing import records_hash
+from urqa.formats.hashing import RecordsDigest, records_hash
 from urqa.formats.health import has_dangling_fact
 from urqa.formats.jsonfile import JsonFile
 from urqa.formats.records import Source, stream_records
@@ -65,7 +66,6 @@ def label_of(record: Record) -> Label:
     facts, ids = record.facts, record.paragraph_ids
     sentences = [(fact.title, fact.sentence) for fact in facts or () if fact.sentence is not None]
     by_sentence = record.segmented and len(sentences) == len(facts or ())
-    hops, old_answer, old_aliases = (record.extra.get(key) for key in ("hops", "old_answer", "old_aliases"))
     return Label(
         id=record.id,
         key=record.key,
@@ -85,8 +85,8 @@ def label_of(record: Record) -> Label:
         facts=sentences if by_sentence and facts is not None else None,
         support=None if by_sentence or facts is None else [ids[position] for position in record.gold],
         paragraphs=None if by_sentence else [(id, p.title) for id, p in zip(ids, record.paragraphs, strict=True)],
-        hops=hops if isinstance(hops, int) else None,
-        old_answers=_old_answers(old_answer, old_aliases),
+        hops=record.hop_count,
+        old_answers=_old_answers(record.old_answer, record.old_aliases),
         lacks_gold=bool(record.paragraphs) and record.lacks_gold,
         dangling=has_dangling_fact(record),
     )
@@ -99,26 +99,40 @@ class Gold(NamedTuple):
     first: Record
 
 
-def read_labels(source: Source, *, trusted: bool = False) -> Gold:
+def read_labels(
+    source: Source, *, trusted: bool = False, reader: Callable[[Iterator[Record]], object] | None = None
+) -> Gold:
     """The labels of whatever `read_records` takes, and of files that hold answers without questions.
 
     `trusted` is for a split that urqa built: its context is not looked at, so `lacks_gold` and `dangling` stay false.
+    `reader` is shown the whole records in the same pass.
     """
     records = stream_records(source, answers_alone=True)
     first = next(records)
-    if not _is_file(source):
-        held = [first, *records]
-        return Gold(list(map(label_of, held)), data_hash(source, held), first)
-    path = Path(source)  # type: ignore[arg-type]
-    # Whatever stops the short way is met again, and explained, on the long one.
-    with suppress(UrqaError, ValueError, msgspec.DecodeError, RecursionError):
-        labels = list(_short_way(path, first, trusted))
-        if len({label.key for label in labels}) == len(labels):
-            return Gold(labels, file_hash(path), first)
-    return Gold(list(map(label_of, track(chain([first], records), "Reading records"))), file_hash(path), first)
+    path = Path(source) if _is_file(source) else None  # type: ignore[arg-type]
+    if path and not reader:
+        # Whatever stops the short way is met again, and explained, on the long one.
+        with suppress(UrqaError, ValueError, KeyError, TypeError, OSError, RecursionError):
+            labels = list(_short_way(path, first, trusted))
+            if len({label.key for label in labels}) == len(labels):
+                return Gold(labels, file_hash(path), first)
+    labels, digest = [], RecordsDigest()
+
+    def passing() -> Iterator[Record]:
+        for record in chain([first], records):
+            labels.append(label_of(record))
+            if not path:
+                digest.add(record)
+            yield record
+
+    passed = passing()
+    if reader:
+        reader(passed)
+    deque(track(passed, "Reading records"), 0)
+    return Gold(labels, file_hash(path) if path else digest.finish(), first)
 
 
-def data_hash(source: Source | None, records: Sequence[Record]) -> str:
+def data_hash(source: Source | None, records: Iterable[Record]) -> str:
     """The hash of the file, as the suite's manifest has it, or of the records where they come from no file."""
     if _is_file(source):
         return file_hash(source)  # type: ignore[arg-type]
@@ -129,8 +143,8 @@ def _is_file(source: Source | None) -> bool:
     return isinstance(source, str | os.PathLike) and source != "sample" and Path(source).is_file()
 
 
-def _old_answers(answer: Any, aliases: Any) -> list[str] | None:
-    return [answer, *map(str, aliases if isinstance(aliases, list) else ())] if isinstance(answer, str) else None
+def _old_answers(answer: str | None, aliases: list[str] | None) -> list[str] | None:
+    return None if answer is None else [answer, *(aliases or ())]
 
 
 # Keys that change what the others mean. A row that has one fails to decode.
@@ -192,11 +206,12 @@ class _MusiqueRow(_Row, gc=False, kw_only=True):
 
 
 def _short_way(path: Path, first: Record, trusted: bool) -> Iterator[Label]:
-    if trusted and (rows := rows_without_context(path)):
-        return (_pairs_label(row, trusted) for row in msgspec.convert(rows, list[_PairsRow[None]]))
-    pieces = JsonFile(path).content("record")
-    pieces = iter([("", pieces)]) if isinstance(pieces, memoryview) else pieces
-    if DATASETS[first.dataset].by_paragraph:
+    by_paragraph = DATASETS[first.dataset].by_paragraph
+    if trusted and not by_paragraph and path.suffix != ".json":
+        batches = rows_without_context(path)
+        return (_pairs_label(row, True) for rows in batches for row in msgspec.convert(rows, list[_PairsRow[None]]))
+    pieces = JsonFile(path).items("record")
+    if by_paragraph:
         return map(_musique_label, map(msgspec.json.Decoder(_MusiqueRow).decode, map(itemgetter(1), pieces)))
     decode: Any = msgspec.json.Decoder(_PairsRow[Raw] if trusted else _PairsRow[list[_Outline]]).decode
     return (_pairs_label(decode(piece), trusted) for _, piece in pieces)
@@ -238,7 +253,7 @@ def _label(row: _Row, id: str, by_paragraph: bool, **support: Any) -> Label:
         answer_id=row.answer_id,
         evidences=row.evidences,
         evidences_id=row.evidences_id,
-        hops=row.hops,
+        hops=row.hops if row.source_id or row.rule or row.old_answer else None,
         old_answers=_old_answers(row.old_answer, row.old_aliases),
         **support,
     )

@@ -29,6 +29,7 @@ from urqa.formats.fields import (
     titled,
 )
 from urqa.formats.objects import FILED_UNDER
+from urqa.formats.provenance import take_provenance
 from urqa.formats.steps import are_numbered, gold_by_steps, take_steps, to_hops
 from urqa.runtime.decoding import explained
 from urqa.runtime.files import Digest
@@ -131,6 +132,7 @@ def to_record(value: Any, *, number: int | None = None) -> tuple[Record, bool]:
         source_id=plain.source_id,
         rule=plain.rule,
         verified=plain.verified,
+        **take_provenance(row),
         extra={key: not_too_deep(key, item) for key, item in row.items() if key not in _PLAIN_KEYS},
     )
     return record, has_context

@@ -9,6 +9,7 @@ from urqa.core.record import Record
 from urqa.datasets.registry import DATASETS, recognise, signs_of
 from urqa.formats.escaping import ascii_json
 from urqa.formats.fields import Row
+from urqa.formats.provenance import provenance_row
 from urqa.formats.steps import step_rows
 from urqa.runtime.files import StrPath, atomic_write
 
@@ -23,7 +24,8 @@ def official_row(record: Record) -> Row:
     # 2Wiki's scorer reads `answer_id` of every record that has the other ids, even where it is null.
     if record.evidences_id is not None or record.answer_id is not None:
         present["answer_id"] = record.answer_id
-    return present | dict(sorted(record.extra.items())) if record.extra else present
+    others = record.extra | provenance_row(record)
+    return present | dict(sorted(others.items())) if others else present
 
 
 def _pairs_row(record: Record) -> Row:

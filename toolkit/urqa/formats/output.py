@@ -27,11 +27,11 @@ class Encoding:
     """How a suite's records become bytes. A block is the JSON of some records, ready for a `BlockWriter`."""
 
     format: FileFormat
-    musique: bool
+    by_paragraph: bool
 
     @property
     def suffix(self) -> str:
-        return (".jsonl" if self.musique else ".json") if self.format == "official" else f".{self.format}"
+        return (".jsonl" if self.by_paragraph else ".json") if self.format == "official" else f".{self.format}"
 
     def block(self, records: Sequence[Record]) -> bytes:
         rows = map(official_row if self.format == "official" else column_row, records)
@@ -44,7 +44,7 @@ class Encoding:
 
     def writer(self, sink: Sink) -> "BlockWriter":
         if self.format == "parquet":
-            return _ParquetWriter(sink, self.musique)
+            return _ParquetWriter(sink, self.by_paragraph)
         return _ArrayWriter(sink) if self.suffix == ".json" else BlockWriter(sink)
 
 
@@ -62,7 +62,7 @@ class BlockWriter:
 
 
 class _ArrayWriter(BlockWriter):
-    _started = False
+    _started = _closed = False
 
     def write(self, block: bytes) -> None:
         if block:
@@ -71,14 +71,16 @@ class _ArrayWriter(BlockWriter):
             self._started = True
 
     def close(self) -> None:
-        self._sink.write(b"\n]\n" if self._started else b"[]\n")
+        if not self._closed:
+            self._sink.write(b"\n]\n" if self._started else b"[]\n")
+        self._closed = True
 
 
 class _ParquetWriter(BlockWriter):
-    def __init__(self, sink: Sink, musique: bool) -> None:
+    def __init__(self, sink: Sink, by_paragraph: bool) -> None:
         import pyarrow.parquet
 
-        self._schema = arrow_schema(musique)
+        self._schema = arrow_schema(by_paragraph)
         self._parquet = pyarrow.parquet.ParquetWriter(sink, self._schema, use_dictionary=False, write_statistics=False)
 
     def write(self, block: bytes) -> None:

@@ -7,6 +7,7 @@ from urqa.core.errors import UrqaError
 from urqa.core.record import Record
 from urqa.formats.arrow import dataset_rows
 from urqa.formats.context import CONTEXT_KEYS, passage_keys
+from urqa.formats.drop import questions_of
 from urqa.formats.fields import LayoutError, Row, Rows, show_keys
 from urqa.formats.layouts import to_record
 from urqa.formats.sources import given_rows, read_rows
@@ -36,19 +37,7 @@ def stream_records(source: Source, *, answers_alone: bool = False) -> Iterator[R
     """As `read_records`, one record at a time. `answers_alone` also admits rows that have no question."""
     name = source_name(source)
     first: dict[str, int] = {}
-    # The first place with a context, and the first without.
-    places: dict[bool, str] = {}
-    for number, (place, row) in enumerate(_rows(name, source), 1):
-        if isinstance(row, Record):
-            record = row
-        else:
-            try:
-                record, has_context = to_record(row, number=number if answers_alone else None)
-            except LayoutError as error:
-                raise UrqaError(f"{name}, {place}: {error}") from error
-            places.setdefault(has_context, place)
-            if len(places) > 1 and not answers_alone:
-                raise UrqaError(f"{name}, {places[False]}: the record has no context, although others in the file do.")
+    for number, record in enumerate(_records(name, _rows(name, source), answers_alone), 1):
         if first.setdefault(record.key, number) != number:
             raise UrqaError(
                 f"{name}: duplicate id {record.id!r} in records {first[record.key]} and {number}. Predictions are "
@@ -57,6 +46,24 @@ def stream_records(source: Source, *, answers_alone: bool = False) -> Iterator[R
         yield record
     if not first:
         raise UrqaError(f"{name} holds no records.")
+
+
+def _records(name: str, rows: Rows, answers_alone: bool) -> Iterator[Record]:
+    # The first place with a context, and the first without.
+    places: dict[bool, str] = {}
+    for number, (place, row) in enumerate(rows, 1):
+        if isinstance(row, Record):
+            yield row
+            continue
+        try:
+            for question in questions_of(row):
+                record, has_context = to_record(question, number=number if answers_alone else None)
+                places.setdefault(has_context, place)
+                yield record
+        except LayoutError as error:
+            raise UrqaError(f"{name}, {place}: {error}") from error
+        if len(places) > 1 and not answers_alone:
+            raise UrqaError(f"{name}, {places[False]}: the record has no context, although others in the file do.")
 
 
 def source_name(source: Source) -> str:

@@ -1,6 +1,8 @@
 """From a file, a folder or a hub name to rows: plain dicts, each with its place in the source."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sized
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -8,13 +10,13 @@ from typing import Any
 import msgspec
 
 from urqa.core.errors import UrqaError
-from urqa.formats.arrow import PARQUET_MAGIC, hub_rows, parquet_rows, saved_rows
+from urqa.formats.arrow import PARQUET_MAGIC, hub_rows, parquet_length, parquet_rows, saved_rows
 from urqa.formats.csvfile import csv_rows
 from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, Rows
 from urqa.formats.jsonfile import JsonFile, decode
 from urqa.formats.objects import JsonObject
-from urqa.formats.streams import read_chunks
-from urqa.runtime.files import RESOURCES, StrPath
+from urqa.formats.streams import CHUNK_BYTES, read_chunks
+from urqa.runtime.files import RESOURCES, StrPath, storable
 
 # What may stand before the first character, in any of the encodings.
 _LEADING = b" \t\r\n\0\xef\xbb\xbf\xff\xfe"
@@ -62,3 +64,30 @@ def given_rows(name: str, items: Iterable[Any]) -> Rows:
 
 def _heads_a_table(name: str) -> bool:
     return name in (*ID_NAMES, *QUESTION_NAMES, "answer", "prediction") or name.endswith("_id")
+
+
+def expected_rows(source: object) -> int | None:
+    """The rows of a source, or for a text file an estimate from its first chunk. None if only reading it can tell."""
+    if not isinstance(source, str | os.PathLike):
+        return len(source) if isinstance(source, Sized) else None
+    if not (path := Path(source)).is_file():
+        return None
+    with path.open("rb") as file:
+        head = file.read(CHUNK_BYTES)
+    if head.startswith(PARQUET_MAGIC):
+        return parquet_length(path)
+    rows = 0
+    # The chunk ends in the middle of a row, and a gzip file's is no text at all.
+    with suppress(UrqaError):
+        for _ in JsonFile(path, [head]).items("row"):
+            rows += 1
+    return round(rows * path.stat().st_size / len(head)) or None
+
+
+def split_name(source: StrPath) -> str:
+    """'suite/add2.seed1.json.gz' gives 'add2.seed1', and 'hf:NAME:validation' gives 'validation'."""
+    text = os.fspath(source)
+    if isinstance(source, str) and text.startswith("hf:"):
+        return text.partition("[")[0].rpartition(":")[2]
+    path = Path(text.removesuffix(".gz"))
+    return storable(path.resolve().name if path.is_dir() else path.stem)

@@ -11,7 +11,7 @@ from urqa.core.prediction import Failure
 from urqa.llm.cache import ReplyCache, cache_key
 from urqa.llm.client import Client
 from urqa.llm.completions import Declined, ServerError
-from urqa.llm.params import Fields, Params, blamed_field, show
+from urqa.llm.params import Fields, Params, blamed_field, shown_params
 from urqa.llm.replies import Reply
 from urqa.llm.threads import as_completed
 from urqa.llm.truncation import Watch
@@ -67,7 +67,7 @@ class Chat:
         learnt = self._cache.get(self._fields_key, str)
         # The fields that requests now carry.
         self.fields = next(
-            (fields for fields in self.params.variants if show(fields) == learnt), self.params.variants[0]
+            (fields for fields in self.params.variants if shown_params(fields) == learnt), self.params.variants[0]
         )
         # A reply with these fields exists, so they may no longer change.
         self._settled = False
@@ -76,11 +76,13 @@ class Chat:
         self._lock = Lock()
 
     def continue_with(self, shown: str) -> bool:
-        """Keep to the fields of a stored reply, given as `show` gave them. False if that is not possible."""
+        """Keep to the fields of a stored reply, given as `shown_params` gave them. False if that is not possible."""
         if not self._settled:
-            self.fields = next((fields for fields in self.params.variants if show(fields) == shown), self.fields)
-            self._settled = show(self.fields) == shown
-        return show(self.fields) == shown
+            self.fields = next(
+                (fields for fields in self.params.variants if shown_params(fields) == shown), self.fields
+            )
+            self._settled = shown_params(self.fields) == shown
+        return shown_params(self.fields) == shown
 
     def announce(self, requests: Iterable[Messages], *, yes: bool) -> None:
         """State what the requests will cost. More than 5,000 that are not cached need `yes`."""
@@ -151,7 +153,7 @@ class Chat:
 
     def _note_reply(self, *, live: bool) -> None:
         if not self._settled and self.fields != self.params.variants[0]:
-            self._cache.put(self._fields_key, show(self.fields))
+            self._cache.put(self._fields_key, shown_params(self.fields))
         self._settled = True
         if live:
             self._answered, self._failures_in_a_row = True, 0
@@ -176,7 +178,7 @@ class Chat:
             if self._refusals >= _MOST_REFUSALS and not self._settled:
                 raise UrqaError(
                     f"{self.url} refused the first {_MOST_REFUSALS} requests: {failure.reason}. Check --model, the "
-                    f"model's context, and the fields {show(self.fields)}. --param NAME=null takes a field out."
+                    f"model's context, and the fields {shown_params(self.fields)}. --param NAME=null takes a field out."
                 )
         else:
             self._failures_in_a_row += 1

@@ -73,7 +73,7 @@ def more_room(fields: Fields) -> str:
     return " ".join(f"--param {name}={room}" for name in names or _LIMITS[:1])
 
 
-def show(fields: Mapping[str, Any]) -> str:
+def shown_params(fields: Mapping[str, Any]) -> str:
     """The fields as a run records them."""
     return msgspec.json.encode(without_secrets(fields)[0], order="sorted").decode()
 

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from urqa.core.table import Table
 from urqa.reporting.systems import HEADLINE_SCORES, System
 from urqa.results import FamilyResult, Questions
 from urqa.scoring.names import SCORE_NAMES
 from urqa.scoring.significance import PairedTest, paired_test
-from urqa.scoring.tables import Table
 
 SIGNIFICANT = 0.05
 
@@ -31,7 +31,7 @@ class SideBySide(Struct, frozen=True, kw_only=True):
         return self.test is not None and self.test.p < SIGNIFICANT
 
 
-def compare(systems: Sequence[System]) -> list[SideBySide]:
+def compare_systems(systems: Sequence[System]) -> list[SideBySide]:
     if len(systems) < 2:
         return []
     families: dict[str, list[tuple[System, FamilyResult]]] = {}

@@ -1,6 +1,6 @@
 """What the page needs from the suites that the runs were scored on. Each split is read once and then let go."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from urqa.audits.position import Position, audit_position
@@ -8,11 +8,12 @@ from urqa.audits.summary import SplitAudit, audit_records
 from urqa.core.errors import UrqaError
 from urqa.core.record import Record
 from urqa.formats.labels import data_hash
-from urqa.formats.records import read_records
+from urqa.formats.records import stream_records
 from urqa.reporting.systems import System
 from urqa.results import FamilyResult, SplitResult
 from urqa.runtime.files import has_hash
 from urqa.runtime.logs import track
+from urqa.runtime.memory import collector_paused
 from urqa.scoring.locations import portable_message
 from urqa.splits.registry import declaration
 from urqa.suites.manifest import find_splits
@@ -26,6 +27,7 @@ class Excerpt:
     records: dict[str, Record]
 
 
+@collector_paused()
 def read_excerpts(systems: Sequence[System], wanted: Mapping[str, set[str]]) -> tuple[dict[str, Excerpt], list[str]]:
     """Excerpts by data hash, with the records whose keys `wanted` lists under that hash, and a note for each gap.
 
@@ -42,15 +44,13 @@ def read_excerpts(systems: Sequence[System], wanted: Mapping[str, set[str]]) -> 
     for system, split in track(needed, "Reading the suite"):
         if split.data_hash in excerpts:
             continue
+        kept: dict[str, Record] = {}
         try:
-            records = _read(system, split)
+            records = _read(system, split, wanted.get(split.data_hash, set()), kept)
+            audit = audit_records(records, split.name) if split.data_hash in audited else None
+            excerpts[split.data_hash] = Excerpt(audit.position if audit else audit_position(records), audit, kept)
         except UrqaError as error:
             gaps.append((system, split.data_hash, portable_message(str(error))))
-            continue
-        audit = audit_records(records, split.name) if split.data_hash in audited else None
-        keys = wanted.get(split.data_hash, set())
-        kept = {record.key: record for record in records if record.key in keys}
-        excerpts[split.data_hash] = Excerpt(audit.position if audit else audit_position(records), audit, kept)
     notes = (
         f"{system.name}: {reason} The audit and the paragraphs that come from it are not shown."
         for system, hash, reason in gaps
@@ -66,15 +66,20 @@ def is_probe(family: FamilyResult) -> bool:
     return declared is not None and declared.kind == "probe"
 
 
-def _read(system: System, split: SplitResult) -> list[Record]:
+def _read(system: System, split: SplitResult, keys: set[str], kept: dict[str, Record]) -> Iterator[Record]:
+    """The split's records, of which those with these keys go into `kept`."""
     gold = system.run.gold()
     if gold is None:
         raise UrqaError("The data that was scored cannot be found.")
     source = find_splits(gold).get(split.name)
     if source is None:
         raise UrqaError(f"The data that was scored no longer has the split {split.name}.")
-    records = read_records(source)
     # Runs of urqa 0.1.0 hold the hash of a CRLF file's exact bytes.
-    if data_hash(source, records) != split.data_hash and not has_hash(source, [split.data_hash]):
+    if data_hash(source, stream_records(source, answers_alone=True)) != split.data_hash and not has_hash(
+        source, [split.data_hash]
+    ):
         raise UrqaError(f"The split {split.name} has changed since it was scored.")
-    return records
+    for record in stream_records(source, answers_alone=True):
+        if record.key in keys:
+            kept[record.key] = record
+        yield record

@@ -5,10 +5,11 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from urqa.core.table import Table
 from urqa.reporting.comparison import SideBySide, comparison_tables
 from urqa.reporting.systems import System
 from urqa.results import Drop, FamilyResult, Group, Share, Summary
-from urqa.scoring.tables import Table, result_notes, result_tables, rule_name
+from urqa.scoring.tables import result_notes, result_tables, rule_name
 
 # Too large for the page to offer.
 BREAKDOWNS = "breakdowns.csv"

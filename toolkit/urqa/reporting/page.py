@@ -9,7 +9,8 @@ from typing import NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from urqa.audits.plots import position_plots
-from urqa.audits.tables import AuditTable, details
+from urqa.audits.tables import details
+from urqa.core.table import Table
 from urqa.core.version import VERSION
 from urqa.reporting.comparison import SideBySide, comparison_tables
 from urqa.reporting.drops import drop_panels
@@ -41,7 +42,7 @@ class _AuditSection(NamedTuple):
     n: int
     systems: list[str]
     plots: dict[str, str]
-    tables: list[AuditTable]
+    tables: list[Table]
     notes: list[str]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from urqa.core.errors import UrqaError
-from urqa.reporting.comparison import SideBySide, compare
+from urqa.reporting.comparison import SideBySide, compare_systems
 from urqa.reporting.exports import exports
 from urqa.reporting.findings import Finding, comparison_findings, findings
 from urqa.reporting.page import render_page
@@ -37,7 +37,7 @@ def report(*runs: StrPath, out: StrPath, tables: StrPath | None = None, names: S
     path = Path(out)
     _check_target(path)
     systems = read_systems(runs, names)
-    comparisons = compare(systems)
+    comparisons = compare_systems(systems)
     found = comparison_findings(comparisons) + [finding for system in systems for finding in findings(system)]
     files = exports(systems, comparisons)
     page = render_page(systems, found, comparisons, files)

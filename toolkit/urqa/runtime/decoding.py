@@ -36,11 +36,9 @@ def as_text(data: bytes, name: object) -> str:
     return io.TextIOWrapper(io.BytesIO(data), encoding=text_encoding(data, name)).read()
 
 
-def explained(error: Exception, name: str = "the value") -> str:
+def explained(error: Exception, name: str = "it") -> str:
     """Why JSON or TOML could not be read, as a clause. `name` is what was being read."""
     text = str(error)
-    if isinstance(error, re.error):
-        return f"{error.pattern!r} is not a regular expression"
     if isinstance(error, RecursionError):
         return f"{name} is nested too deeply"
     if isinstance(error, UnicodeError) or "UTF-8" in text:
@@ -57,7 +55,7 @@ def explained(error: Exception, name: str = "the value") -> str:
         return f"this is not valid TOML at {place[1].replace('end of document', 'its end')}"
     fault, _, path = text.partition(" - at ")
     path = path.rpartition("$")[2].rstrip("`")
-    subject = repr(path[1:]) if name == "the value" and path.startswith(".") else f"{name}{path}"
+    subject = repr(path[1:]) if name.startswith(("the ", "it")) and path.startswith(".") else f"{name}{path}"
     return f"{subject} {_fault(fault)}"
 
 

@@ -4,6 +4,7 @@ Files are written under hidden names and renamed together at the end, so an erro
 nothing half-written. A hidden ledger holds the hash of every file that urqa wrote; any other file is never replaced.
 """
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -118,6 +119,7 @@ def locked(path: StrPath) -> Iterator[None]:
     directory = Path(path)
     if directory.exists() and not directory.is_dir():
         raise UrqaError(f"{directory} is a file. Name a folder to write into.")
+    is_new = not directory.exists()
     directory.mkdir(parents=True, exist_ok=True)
     lock = FileLock(directory / _LOCK, timeout=0)
     try:
@@ -130,6 +132,10 @@ def locked(path: StrPath) -> Iterator[None]:
         with suppress(OSError):
             (directory / _LOCK).unlink()
         lock.release()
+        if is_new and sys.exception():
+            # A command that fails leaves no empty folder behind.
+            with suppress(OSError):
+                directory.rmdir()
 
 
 @contextmanager

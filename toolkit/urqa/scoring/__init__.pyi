@@ -1,0 +1,16 @@
+from .intervals import IMAGINED_FOR_DIFFERENCE, Array, Interval, difference_interval, rounded, share_interval
+from .locations import portable_settings
+from .runs import read_run
+from .scorer import Scorer
+
+__all__ = [
+    "IMAGINED_FOR_DIFFERENCE",
+    "Array",
+    "Interval",
+    "Scorer",
+    "difference_interval",
+    "portable_settings",
+    "read_run",
+    "rounded",
+    "share_interval",
+]

@@ -23,9 +23,8 @@ _ENTITY = msgspec.json.Decoder(_Entity)
 
 def read_aliases(path: StrPath) -> tuple[Aliases, str]:
     """The spellings by Wikidata id, and the hash of the file."""
-    pieces = JsonFile(path).content("entity")
     aliases = {}
-    for place, piece in [("line 1", pieces)] if isinstance(pieces, memoryview) else pieces:
+    for place, piece in JsonFile(path).items("entity"):
         try:
             entity = _ENTITY.decode(piece)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:

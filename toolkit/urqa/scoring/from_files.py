@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -16,9 +17,10 @@ from urqa.datasets.registry import dataset_called
 from urqa.formats.answers import GOLD_KEYS
 from urqa.formats.fields import show_keys
 from urqa.formats.health import warn_about
-from urqa.formats.labels import Gold, Label, data_hash, label_of, read_labels
+from urqa.formats.labels import Gold, Label, read_labels
 from urqa.formats.predictions import SUFFIXES, Submitted, find_predictions, read_predictions
 from urqa.formats.records import Source, source_name, stream_records
+from urqa.formats.sources import split_name
 from urqa.results import Results
 from urqa.runtime.files import StrPath
 from urqa.runtime.logs import log, track
@@ -26,7 +28,7 @@ from urqa.runtime.memory import collector_paused
 from urqa.scoring.raw_replies import read_raw_replies
 from urqa.scoring.runs import PREDICTIONS
 from urqa.scoring.scorer import Scorer, as_in_files
-from urqa.suites.manifest import find_splits, is_suite, split_name
+from urqa.suites.manifest import find_splits, is_suite
 
 Answers = Mapping[str, Prediction | str | None]
 
@@ -118,12 +120,8 @@ class _Job:
             )
 
     def _gold(self, name: str, source: Source, built: bool) -> Gold:
-        if self.scorer.audits and not built:
-            records = list(stream_records(source, answers_alone=True))
-            self.scorer.audit(name, records)
-            gold = Gold(list(map(label_of, records)), data_hash(source, records), records[0])
-        else:
-            gold = read_labels(source, trusted=built)
+        audit = partial(self.scorer.audit, name) if self.scorer.audits and not built else None
+        gold = read_labels(source, trusted=built, reader=audit)
         if not built:
             _check_gold(name, source, gold)
         self.scorer.explain(gold.labels, gold.first, self.dataset)

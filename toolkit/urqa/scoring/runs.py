@@ -16,6 +16,7 @@ import msgspec
 
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Prediction
+from urqa.datasets.registry import DATASETS
 from urqa.formats.labels import Label
 from urqa.formats.predictions import find_predictions, read_keyed_predictions
 from urqa.formats.predictions.official import encode_predictions
@@ -59,8 +60,9 @@ class Run:
         if path is None:
             raise UrqaError(f"{self.path / PREDICTIONS} has no file for {split}. Score or evaluate that split again.")
         # A user's own file of MuSiQue-Full, scored where it lay, tells twins apart only by the gold's order.
-        musique = any(result.name == split and result.dataset == "musique" for result in self.results.splits)
-        return read_keyed_predictions(path, self.questions(split).keys if musique else ())
+        datasets = (DATASETS.get(result.dataset) for result in self.results.splits if result.name == split)
+        has_twins = any(dataset and dataset.by_paragraph for dataset in datasets)
+        return read_keyed_predictions(path, self.questions(split).keys if has_twins else ())
 
 
 def read_run(path: StrPath) -> Run:

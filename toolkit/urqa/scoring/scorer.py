@@ -1,7 +1,7 @@
 """Scoring a run split by split. Only the original's scores and each family's sums by source are kept."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
@@ -120,9 +120,9 @@ class Scorer:
         """Have the results say which scorer the first split got, and why."""
         self._why = self._why or [why_this_scorer(labels, first, named)]
 
-    def audit(self, name: str, records: Sequence[Record]) -> None:
+    def audit(self, name: str, records: Iterable[Record]) -> None:
         """Flag the questions of the original, or of a split that stands alone, before it is added."""
-        if self.audits and (name == "original" or not self._splits) and any(record.labelled for record in records):
+        if self.audits and (name == "original" or not self._splits):
             from urqa.audits.summary import flagged_keys
 
             self._flagged = {audit: set(keys) for audit, keys in flagged_keys(records).items()}
@@ -248,7 +248,7 @@ class Scorer:
             splits=self._splits,
             families=[seeds.folded() for seeds in self._families.values()],
             unscored=self._unscored,
-            notes=[*self._why, *notes] if self._splits else list(notes),
+            notes=[*notes, *self._why] if self._splits else list(notes),
         )
         if self._folder:
             runs.write_results(self._folder, results, self._gold)

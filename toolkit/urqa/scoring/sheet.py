@@ -58,7 +58,7 @@ def score_questions(
     with_evidence = {
         label.dataset
         for label in chain(labels, original.labels if original else ())
-        if label.evidences or DATASETS[label.dataset].joint_needs_evidence
+        if label.evidences or DATASETS[label.dataset].labels_triples
     }
     sheet = Sheet(labels, predictions, np.array([label.dataset in with_evidence for label in labels]))
     sheets = [sheet, original] if original else [sheet]
@@ -129,9 +129,7 @@ def _add_answers(sheet: Sheet, aliases: Aliases) -> None:
     def answer(label: Label, prediction: Prediction) -> Match | None:
         if prediction.answer is None:
             return None
-        return metrics.answer_match(
-            prediction.answer, official_answers(label, aliases), DATASETS[label.dataset].plain_f1
-        )
+        return DATASETS[label.dataset].match_answer(prediction.answer, official_answers(label, aliases))
 
     _add_task(sheet, "answer", "", answer)
     em, f1 = sheet.scores["em"], sheet.scores["f1"]
@@ -143,7 +141,7 @@ def _add_answers(sheet: Sheet, aliases: Aliases) -> None:
             golds = official_answers(label, aliases)
             if label.aliases:
                 golds += tuple(label.aliases)
-                alias_em[at], alias_f1[at], _, _ = metrics.answer_match(said, golds, DATASETS[label.dataset].plain_f1)
+                alias_em[at], alias_f1[at], _, _ = DATASETS[label.dataset].match_answer(said, golds)
             lenient[at] = metrics.lenient_match(said, golds)
     sheet.scores.update(alias_em=alias_em, alias_f1=alias_f1, lenient_em=lenient)
 
@@ -183,7 +181,7 @@ def _paragraphs(label: Label, prediction: Prediction) -> Match | None:
         # A title stands for every paragraph that has it, and one that no paragraph has is still a wrong guess.
         titles, known = {title for title, _ in prediction.facts}, label.paragraphs or []
         said = [*(id for id, title in known if title in titles), *(titles - {title for _, title in known})]
-    return None if said is None else metrics.set_match(said, label.support, musique=DATASETS[label.dataset].plain_f1)
+    return None if said is None else DATASETS[label.dataset].match_paragraphs(said, label.support)
 
 
 def _evidence(label: Label, prediction: Prediction, aliases: Aliases) -> Match | None:

@@ -2,8 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
 
+from urqa.core.table import Table
 from urqa.datasets.registry import DATASETS
 from urqa.results import Drop, FamilyResult, Group, Results, SplitResult, Summary
 from urqa.scoring.intervals import Interval
@@ -27,14 +27,6 @@ _OTHER_SCORES = {
 }
 _DROPS = ("em", "f1", "sp_em", "para_em", "evi_em", "joint_f1")
 _GROUPS_ACROSS = 6
-
-
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    # How many columns, from the left, are text and not figures.
-    left: int = 1
 
 
 def result_tables(results: Results) -> list[Table]:

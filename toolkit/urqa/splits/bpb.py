@@ -6,7 +6,7 @@ and an answer, and no supporting facts or triples, so the source's are dropped.
 
 import dataclasses
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,10 +18,10 @@ from urqa.core.errors import UrqaError
 from urqa.core.record import Record
 from urqa.core.split import NO_GOLD_PARAGRAPH, Skip, Split
 from urqa.formats.jsonfile import JsonFile
+from urqa.formats.sources import split_name
 from urqa.runtime.decoding import explained
 from urqa.runtime.files import StrPath, file_hash, storable
 from urqa.runtime.logs import log
-from urqa.suites.manifest import split_name
 
 _ID = re.compile(r"(?:[A-Z]+_(?:train|dev|test)_)?(?P<source>[^+]+)\+(?P<transformation>[^+]+)(?:\+.*)?")
 _VALIDATED = re.compile(r"(?<![a-z])(?<!not.)(?<!non.)validated", re.IGNORECASE)
@@ -56,30 +56,35 @@ class _File(Struct):
 _BySource = dict[str, list[_Question]]
 
 
-def bpb_split(path: StrPath, source_ids: Collection[str] | None = None) -> Split:
-    """The split `bpb-<file stem>`: each of the file's questions, with its source's context.
+class ContrastSet:
+    """A BPB file. Once it has seen the whole input, it also counts the questions whose source is not there."""
 
-    Given the input's `source_ids`, it also counts the questions whose source is not among them.
-    """
-    questions = _read(path)
-    answered = [question for question in questions if question.accepted]
-    if not answered:
-        raise UrqaError(f"{path} holds no question with an answer. Give a contrast set, not a constraint set.")
-    by_source: _BySource = {}
-    for question in sorted(answered, key=lambda question: question.id):
-        by_source.setdefault(_id_parts(question.id)["source"], []).append(question)
-    counts = {"questions": len(questions), "without_answer": len(questions) - len(answered)}
-    if source_ids is not None:
-        counts["without_source"] = sum(len(found) for id, found in by_source.items() if id not in source_ids)
-        _report(path, counts)
-    stem = split_name(path)
-    settings = {"file": storable(Path(path).name), "file_hash": file_hash(path), **counts}
-    return dataclasses.replace(
-        SPLITS[0],
-        name=f"bpb-{stem}",
-        make=partial(_make, by_source=by_source, validated=bool(_VALIDATED.search(stem))),
-        settings=lambda: settings,
-    )
+    def __init__(self, path: StrPath) -> None:
+        questions = _read(path)
+        answered = [question for question in questions if question.accepted]
+        if not answered:
+            raise UrqaError(f"{path} holds no question with an answer. Give a contrast set, not a constraint set.")
+        by_source: _BySource = {}
+        for question in sorted(answered, key=lambda question: question.id):
+            by_source.setdefault(_id_parts(question.id)["source"], []).append(question)
+        self._path, self._unseen = path, dict(by_source)
+        self._counts = {"questions": len(questions), "without_answer": len(questions) - len(answered)}
+        stem, file = split_name(path), {"file": storable(Path(path).name), "file_hash": file_hash(path)}
+        # Each of the file's questions, with its source's context.
+        self.split = dataclasses.replace(
+            SPLITS[0],
+            name=f"bpb-{stem}",
+            make=partial(_make, by_source=by_source, validated=bool(_VALIDATED.search(stem))),
+            settings=lambda: file | self._counts,
+        )
+
+    def see(self, records: Sequence[Record]) -> None:
+        for record in records:
+            self._unseen.pop(record.id, None)
+
+    def finish(self) -> None:
+        self._counts["without_source"] = sum(map(len, self._unseen.values()))
+        _report(self._path, self._counts)
 
 
 def _read(path: StrPath) -> list[_Question]:

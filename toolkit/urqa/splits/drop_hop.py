@@ -18,7 +18,7 @@ def drop_hops(record: Record, seed: int) -> list[Record] | Skip:
             with_paragraphs(record, [at for at in range(len(record.paragraphs)) if at not in copies]),
             id=f"{record.id}_drop{number}",
             source_id=record.id,
-            extra=record.extra | {"dropped": record.paragraphs[copies[0]].title},
+            dropped=record.paragraphs[copies[0]].title,
         )
         for number, copies in enumerate(gold, 1)
     ]

@@ -4,25 +4,26 @@ from msgspec.structs import replace
 
 from urqa.core.record import Record
 from urqa.core.split import Skip, Split
+from urqa.edit.hops import asking
 
 
 def sub_questions(record: Record, seed: int = 0) -> list[Record] | Skip:
-    """One record for each hop that could be verified. `extra` says which hop it is, of how many."""
+    """One record for each hop that could be verified."""
     # Imported here, since every command loads every split's declaration.
-    from urqa.chains.sources import check_hop, count_hops, hop_record
+    from urqa.chains.sources import askable_chain
+    from urqa.chains.verify import verified
 
-    count = count_hops(record)
-    if isinstance(count, Skip):
-        return count
+    chain = askable_chain(record)
+    if isinstance(chain, Skip):
+        return chain
     asked, doubts = [], []
-    for number in range(1, count + 1):
-        hop = check_hop(record, number - 1)
-        if isinstance(hop, Skip) or hop.doubt:
-            doubts.append(f"hop {number}: {hop.reason if isinstance(hop, Skip) else hop.doubt}")
+    for number in range(1, len(chain.links) + 1):
+        link = verified(record, chain, number - 1)
+        if isinstance(link, Skip) or link.doubt:
+            doubts.append(f"hop {number}: {link.reason if isinstance(link, Skip) else link.doubt}")
             continue
-        alone = hop_record(record, hop)
-        extra = alone.extra | {"hop": number, "hops": count}
-        asked.append(replace(alone, id=f"{record.id}_hop{number}", source_id=record.id, extra=extra))
+        alone, id = asking(record, chain, link), f"{record.id}_hop{number}"
+        asked.append(replace(alone, id=id, source_id=record.id, hop=number, hop_count=len(chain.links)))
     return asked or Skip("no hop could be verified", "; ".join(doubts))
 
 

@@ -15,12 +15,12 @@ CARD = "README.md"
 _HEADER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 
 
-def write_card(folder: Folder, manifest: Manifest, old: Manifest | None, *, musique: bool) -> None:
+def write_card(folder: Folder, manifest: Manifest, old: Manifest | None, *, by_paragraph: bool) -> None:
     """Write the card, or add the new splits to the header of one that was edited.
 
     The manifest holds the card's hash only while all of its text is urqa's.
     """
-    path, card = folder.path / CARD, dataset_card(manifest, musique=musique)
+    path, card = folder.path / CARD, dataset_card(manifest, by_paragraph=by_paragraph)
     if old is None or not path.is_file() or file_hash(path) == old.files.get(CARD):
         manifest.files[CARD] = folder.write(CARD, card)
     elif merged := _merged(path.read_bytes(), card):
@@ -34,7 +34,7 @@ def write_card(folder: Folder, manifest: Manifest, old: Manifest | None, *, musi
         )
 
 
-def dataset_card(manifest: Manifest, *, musique: bool) -> bytes:
+def dataset_card(manifest: Manifest, *, by_paragraph: bool) -> bytes:
     """One configuration per family of splits, with a split per seed, or one called `data` where there are no seeds."""
     import jinja2
     import yaml
@@ -53,7 +53,7 @@ def dataset_card(manifest: Manifest, *, musique: bool) -> bytes:
             {"config_name": family, "data_files": paths} | ({"default": True} if family == "original" else {})
             for family, paths in files.items()
         ],
-        "dataset_info": [{"config_name": family, "features": card_features(columns(musique))} for family in files],
+        "dataset_info": [{"config_name": family, "features": card_features(columns(by_paragraph))} for family in files],
     }
     template = jinja2.Template(read_text(TEMPLATES / "dataset_card.md"), trim_blocks=True, keep_trailing_newline=True)
     families = {family: declaration(family) for family in files}

@@ -12,7 +12,8 @@ from msgspec import Struct
 from urqa.core.errors import UrqaError
 from urqa.core.split import Declaration
 from urqa.formats.output import FileFormat
-from urqa.runtime.files import StrPath, file_hash, read_stored, read_text, storable
+from urqa.formats.sources import split_name
+from urqa.runtime.files import StrPath, file_hash, read_stored, read_text
 from urqa.splits.registry import declaration
 
 FORMAT_VERSION = 1
@@ -147,12 +148,3 @@ def declared(source: StrPath | None, name: str) -> Declaration | None:
         with suppress(UrqaError):
             entry = read_manifest(Path(source).parent).splits.get(name)
     return (entry and entry.declaration) or declaration(name)
-
-
-def split_name(source: StrPath) -> str:
-    """'suite/add2.seed1.json.gz' gives 'add2.seed1', and 'hf:NAME:validation' gives 'validation'."""
-    text = os.fspath(source)
-    if isinstance(source, str) and text.startswith("hf:"):
-        return text.partition("[")[0].rpartition(":")[2]
-    path = Path(text.removesuffix(".gz"))
-    return storable(path.resolve().name if path.is_dir() else path.stem)

@@ -1,15 +1,13 @@
-"""Writing splits into a suite."""
+"""Writing splits into a suite. Records flow through in batches, so memory does not grow with the input."""
 
 import shutil
-import sys
-from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple, Protocol
 
-import msgspec
 from msgspec import Struct
 
 from urqa.core.arguments import listed
@@ -17,36 +15,23 @@ from urqa.core.errors import UrqaError
 from urqa.core.record import Record
 from urqa.core.split import Split
 from urqa.core.version import VERSION
+from urqa.datasets.registry import DATASETS
+from urqa.formats.feed import Feed, batch_workers
 from urqa.formats.output import Encoding, FileFormat
-from urqa.formats.records import Source, read_records
-from urqa.runtime.files import Digest, StrPath, file_hash
+from urqa.formats.records import Source
+from urqa.runtime.files import StrPath
 from urqa.runtime.folder import Folder, updating
-from urqa.runtime.logs import log, progress
+from urqa.runtime.logs import log
 from urqa.runtime.memory import collector_paused
+from urqa.splits.prefixed import Prefix
 from urqa.splits.registry import ORIGINAL
+from urqa.suites.adding import Earlier, InputHash
 from urqa.suites.blocks import Block, Job, make_blocks
 from urqa.suites.card import write_card
-from urqa.suites.manifest import (
-    FORMAT_VERSION,
-    MANIFEST,
-    SKIPPED,
-    Manifest,
-    SplitEntry,
-    SuiteSettings,
-    check_split,
-    checked,
-    is_suite,
-    read_manifest,
-)
-from urqa.suites.workers import Workers, workers_for
-
-if TYPE_CHECKING:
-    from urqa.audits.summary import SplitAudit
+from urqa.suites.manifest import FORMAT_VERSION, MANIFEST, SKIPPED, Manifest, SplitEntry, SuiteSettings, checked
+from urqa.suites.outputs import Output, write_skips, writing_thread
 
 DEFAULT_SEEDS = (1, 2, 3, 4, 5)
-
-# Small enough for a batch's bytes to stay in the processor's cache.
-_BATCH = 128
 
 
 class Built(Struct):
@@ -54,15 +39,26 @@ class Built(Struct):
 
     folder: Path
     splits: dict[str, SplitEntry]
-    # The audit of the original, from `build` alone.
-    audit: "SplitAudit | None" = None
+    # The `SplitAudit` of the original, from `build` alone.
+    audit: Any = None
 
 
-class _SkipLine(Struct, omit_defaults=True):
-    split: str
-    id: str
-    reason: str
-    detail: str = ""
+class Watcher(Protocol):
+    """Sees every record of the input. An error from `finish` leaves the suite as it was."""
+
+    def see(self, records: Sequence[Record]) -> None: ...
+
+    def finish(self) -> object: ...
+
+
+class SideJob(NamedTuple):
+    """Slow work on each batch besides the splits. `work` may run in another process, and `collect` gets its result."""
+
+    work: Callable[[Sequence[Record]], Any]
+    collect: Callable[[Any], None]
+
+
+NO_SIDE_JOB = SideJob(lambda records: None, lambda result: None)
 
 
 @collector_paused()
@@ -78,42 +74,56 @@ def write_splits(
 
     `format` defaults to the suite's own, and to "official" for a new one. `out` changes only if all goes well.
     """
-    records = read_records(checked(source))
+    return write_feed(Feed(checked(source)), out, splits, seeds=seeds, format=format)
+
+
+def write_feed(
+    feed: Feed,
+    out: StrPath,
+    splits: Sequence[Split],
+    *,
+    seeds: Iterable[int] | None,
+    format: FileFormat | None,
+    watchers: Sequence[Watcher] = (),
+    side_job: SideJob = NO_SIDE_JOB,
+) -> Built:
     jobs = _jobs(splits, list(dict.fromkeys(DEFAULT_SEEDS if seeds is None else listed(seeds))))
-    with workers_for(jobs, len(records)) as workers, updating(out) as folder:
-        old = _open_suite(folder, records)
-        kept = _kept_original(folder, old)
-        encoding = Encoding(_format(old, format, folder.path), _is_musique(records))
-        with ExitStack() as stack:
-            outputs = [stack.enter_context(_Output(job, folder, encoding)) for job in jobs if job.name not in kept]
-            _announce_size(records, [output.job for output in outputs], encoding, folder.path)
-            _stream(records, outputs, encoding, workers)
-        built = kept | {output.job.name: output.entry() for output in outputs}
-        # The original in the official layout is the input, byte for byte.
-        known = built["original"].hash if encoding.format == "official" else None
-        manifest = Manifest(
-            format_version=FORMAT_VERSION,
-            urqa_version=VERSION,
-            input_hash=old.input_hash if old else known or input_hash(records),
-            settings=SuiteSettings(encoding.format),
-            splits=(old.splits if old else {}) | built,
-            files={},
-        )
-        manifest.files[SKIPPED] = folder.write(SKIPPED, _skip_lines(folder, manifest, outputs))
-        if encoding.format != "official":
-            write_card(folder, manifest, old, musique=encoding.musique)
-        folder.write_json(MANIFEST, manifest)
+    # The original and the paper's sets make their bytes faster than a pipe could carry them.
+    slow = [job for job in jobs if job.split is not ORIGINAL and not isinstance(job.split.make, Prefix)]
+    processes = feed.processes() if slow else 0
+
+    def slow_work(batch: Sequence[Record], encoding: Encoding) -> tuple[dict[str, Block], Any]:
+        return make_blocks(slow, batch, encoding), side_job.work(batch)
+
+    # The processes start first, or they would inherit the lock and the open files.
+    with batch_workers(slow_work, processes) as start, updating(out) as folder, ExitStack() as stack:
+        earlier = Earlier(folder, feed.head[0])
+        encoding = Encoding(earlier.format(format), DATASETS[feed.head[0].dataset].by_paragraph)
+        outputs = [Output(job, folder, encoding, stack) for job in jobs if job.name not in earlier.kept]
+        quick = [output.job for output in outputs if output.job not in slow]
+        # A new original in the official layout is the input byte for byte, and its hash serves.
+        input_hash = None if encoding.format == "official" and not earlier.kept else InputHash(encoding.by_paragraph)
+        with writing_thread(outputs, encoding, waiting=2 + 2 * processes) as write:
+            for number, batch in enumerate(feed.batches(f"Writing {len(outputs)} splits")):
+                _check_layout(batch, encoding)
+                for watcher in filter(None, [*watchers, input_hash]):
+                    watcher.see(batch)
+                theirs = start(batch, encoding)
+                # Without workers, a user's split would otherwise run in the writing thread.
+                blocks = partial(
+                    _joined, make_blocks(quick, batch, encoding), theirs if processes else _done(theirs()), side_job
+                )
+                if number == 0:
+                    blocks = _done(_announced(blocks(), len(batch), feed.expected, encoding, folder.path))
+                write(blocks)
+        for watcher in watchers:
+            watcher.finish()
+        built = earlier.kept | {output.job.name: output.finish() for output in outputs}
+        hash = input_hash.finish() if input_hash else built[ORIGINAL.name].hash
+        earlier.check_input(hash, encoding.by_paragraph)
+        manifest = _write_manifest(folder, earlier.manifest, built, outputs, hash, encoding)
     _warn_about_mixed_settings(manifest)
     return Built(Path(out), built)
-
-
-def input_hash(records: Sequence[Record]) -> str:
-    encoding, digest = Encoding("official", _is_musique(records)), Digest()
-    writer = encoding.writer(digest)
-    for batch in _batches(records):
-        writer.write(encoding.block(batch))
-    writer.close()
-    return str(digest)
 
 
 def _jobs(splits: Sequence[Split], seeds: list[int]) -> list[Job]:
@@ -126,162 +136,59 @@ def _jobs(splits: Sequence[Split], seeds: list[int]) -> list[Job]:
     return jobs
 
 
-def _is_musique(records: Sequence[Record]) -> bool:
-    kinds = {record.dataset == "musique" for record in records}
-    if len(kinds) > 1:
+def _check_layout(batch: Sequence[Record], encoding: Encoding) -> None:
+    if any(DATASETS[record.dataset].by_paragraph != encoding.by_paragraph for record in batch):
         raise UrqaError(
             "The input mixes MuSiQue with another dataset, and their layouts differ. Build a suite of each."
         )
-    return kinds.pop()
 
 
-def _open_suite(folder: Folder, records: Sequence[Record]) -> Manifest | None:
-    if not is_suite(folder.path):
-        _check_leftovers(folder, records)
-        folder.check(SKIPPED)
-        return None
-    old = read_manifest(folder.path)
-    originals = [folder.path / entry.file for entry in _kept_original(folder, old).values()]
-    for path in originals:
-        check_split(path, old.splits[ORIGINAL.name].hash)
-    # Another release may have encoded the same records in other bytes.
-    wanted = input_hash(records)
-    if wanted != old.input_hash and not any(wanted == input_hash(read_records(path)) for path in originals):
-        raise UrqaError(
-            f"{folder.path} was built from another input, and a suite's splits must share one original. "
-            "Choose another folder."
-        )
-    folder.vouch(MANIFEST, file_hash(folder.path / MANIFEST))
-    for name, hash in (old.files | {entry.file: entry.hash for entry in old.splits.values()}).items():
-        folder.vouch(name, hash)
-    folder.check(SKIPPED)
-    return old
+def _done(result: Any) -> Any:
+    return lambda: result
 
 
-def _kept_original(folder: Folder, old: Manifest | None) -> dict[str, SplitEntry]:
-    """The original's entry if its file is there. It is never written again, so that signatures stay as they are."""
-    entry = old.splits.get(ORIGINAL.name) if old else None
-    return {ORIGINAL.name: entry} if entry and (folder.path / entry.file).exists() else {}
+def _joined(ours: dict[str, Block], theirs: Callable[[], Any], side_job: SideJob) -> dict[str, Block]:
+    blocks, result = theirs()
+    side_job.collect(result)
+    return ours | blocks
 
 
-def _check_leftovers(folder: Folder, records: Sequence[Record]) -> None:
-    """Without a manifest, only an original with these records shows that the files are from the same input."""
-    paths = (folder.path / f"{ORIGINAL.name}.{suffix}" for suffix in ("json", "jsonl", "parquet"))
-    originals = [path for path in paths if path.name in folder.hashes() and path.exists()]
-    for path in originals:
-        folder.check(path.name)
-        if input_hash(read_records(path)) != input_hash(records):
-            raise UrqaError(f"{path} holds another input, and its {MANIFEST} is missing. Choose another folder.")
-    if not originals:
-        folder.disown()
-
-
-def _format(old: Manifest | None, wanted: FileFormat | None, path: Path) -> FileFormat:
-    if wanted not in (None, "official", "jsonl", "parquet"):
-        raise UrqaError(f"There is no format {wanted!r}. Choose official, jsonl or parquet.")
-    if old and wanted not in (None, old.settings.format):
-        raise UrqaError(f"{path} is a suite in the {old.settings.format} format, not {wanted}. Choose another folder.")
-    return old.settings.format if old else wanted or "official"
-
-
-def _batches(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
-    return (records[start : start + _BATCH] for start in range(0, len(records), _BATCH))
-
-
-class _Output:
-    """One job's file and counts."""
-
-    def __init__(self, job: Job, folder: Folder, encoding: Encoding) -> None:
-        self.job = job
-        self.skips: list[_SkipLine] = []
-        self._settings = ({} if job.seed is None else {"seed": job.seed}) | job.split.settings()
-        self._file = folder.open(job.name + encoding.suffix)
-        self._writer = encoding.writer(self._file)
-        self._records = self._unverified = 0
-
-    def __enter__(self) -> "_Output":
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self._writer.close()
-
-    def add(self, block: Block) -> None:
-        self._writer.write(block.data)
-        self._records += block.records
-        self._unverified += block.unverified
-        self.skips += [_SkipLine(self.job.name, id, skip.reason, skip.detail) for id, skip in block.skips]
-
-    def entry(self) -> SplitEntry:
-        return SplitEntry(
-            file=self._file.target.name,
-            hash=str(self._file.digest),
-            bytes=self._file.size,
-            records=self._records,
-            skipped=len(self.skips),
-            skip_reasons=dict(Counter(skip.reason for skip in self.skips).most_common()),
-            unverified=self._unverified,
-            settings=self._settings,
-            declaration=self.job.split.declaration,
-        )
-
-
-def _stream(records: Sequence[Record], outputs: Sequence[_Output], encoding: Encoding, workers: Workers) -> None:
-    """Make blocks while a thread hashes and writes them, which both run without the interpreter lock."""
-    queued: deque[Future[None]] = deque()
-
-    def write(finish: Callable[[], dict[str, Block]]) -> None:
-        blocks = finish()
-        list(each_file(lambda output: output.add(blocks[output.job.name]), outputs))
-
-    with (
-        _quick_thread_switches(),
-        ThreadPoolExecutor() as converters,
-        ThreadPoolExecutor(1) as writer,
-        progress(f"Writing {len(outputs)} splits", len(records)) as advance,
-    ):
-        # Turning a block into Parquet takes longer than making it, so several files are written at a time.
-        each_file = converters.map if encoding.format == "parquet" else map
-        for batch in _batches(records):
-            queued.append(writer.submit(write, workers.start(batch, encoding)))
-            if len(queued) > 2 + 2 * workers.processes:
-                queued.popleft().result()
-            advance(len(batch))
-        for future in queued:
-            future.result()
-
-
-@contextmanager
-def _quick_thread_switches() -> Iterator[None]:
-    """The writer needs the interpreter lock for a moment after each write, and by default waits 5 ms for it."""
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(5e-5)
-    try:
-        yield
-    finally:
-        sys.setswitchinterval(interval)
-
-
-def _announce_size(records: Sequence[Record], jobs: Sequence[Job], encoding: Encoding, path: Path) -> None:
-    sample = records[:: max(1, len(records) // 64)]
-    size = sum(len(block.data) for block in make_blocks(jobs, sample, encoding).values()) * len(records) / len(sample)
-    about = "at most" if encoding.format == "parquet" else "about"
+def _announced(blocks: dict[str, Block], records: int, expected: int | None, encoding: Encoding, path: Path) -> Any:
+    """Say how much disk the suite will take, judging by the first batch."""
+    size = sum(len(block.data) for block in blocks.values()) * (expected or 1000) / records
     log.info(
-        "Writing %d splits of %s records to %s: %s %s of disk, with %s free.",
-        *(len(jobs), f"{len(records):,}", path, about, show_size(size), show_size(shutil.disk_usage(path).free)),
+        "Writing %d splits to %s: %s %s of disk%s, with %s free.",
+        *(len(blocks), path, "at most" if encoding.format == "parquet" else "about", show_size(size)),
+        *("" if expected else " for every 1,000 records", show_size(shutil.disk_usage(path).free)),
     )
+    return blocks
 
 
 def show_size(size: float) -> str:
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"
 
 
-def _skip_lines(folder: Folder, manifest: Manifest, outputs: Sequence[_Output]) -> bytes:
-    """The new skips, and the earlier ones of splits that this command did not rebuild."""
-    path = folder.path / SKIPPED
-    earlier = msgspec.json.Decoder(_SkipLine).decode_lines(path.read_bytes()) if path.exists() else []
-    kept = manifest.splits.keys() - {output.job.name for output in outputs}
-    lines = [line for line in earlier if line.split in kept] + [line for output in outputs for line in output.skips]
-    return msgspec.json.Encoder().encode_lines(lines)
+def _write_manifest(
+    folder: Folder,
+    old: Manifest | None,
+    built: dict[str, SplitEntry],
+    outputs: Sequence[Output],
+    input_hash: str,
+    encoding: Encoding,
+) -> Manifest:
+    manifest = Manifest(
+        format_version=FORMAT_VERSION,
+        urqa_version=VERSION,
+        input_hash=old.input_hash if old else input_hash,
+        settings=SuiteSettings(encoding.format),
+        splits=(old.splits if old else {}) | built,
+        files={},
+    )
+    manifest.files[SKIPPED] = write_skips(folder, outputs, manifest.splits.keys() - {each.job.name for each in outputs})
+    if encoding.format != "official":
+        write_card(folder, manifest, old, by_paragraph=encoding.by_paragraph)
+    folder.write_json(MANIFEST, manifest)
+    return manifest
 
 
 def _warn_about_mixed_settings(manifest: Manifest) -> None:

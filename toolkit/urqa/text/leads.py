@@ -1,23 +1,25 @@
 """What an encyclopaedic paragraph states about its own subject: its name, its dates and its countries."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 from urqa.text.countries import find_countries
 from urqa.text.dates import DateMention, find_dates
+from urqa.text.sentences import sentence_from, sentence_start
 
 _BRACKETS = re.compile(r"\([^()]*\)")
-_BRACKET_OR_COPULA = re.compile(r"[()]|\b(?:is|was|are|were|Is(?= a))\b")
-_SUBJECT_END = re.compile(r"\s*(?:[(\[{,;]|\b(?:is|was|are|were|or|also)\b)")
+_VERB = re.compile(r"\b(is|was|are|were|Is(?= a))\b *(an? |the |one of the |)")
+_NAME_END = re.compile(r"\s*(?:[(\[{,;]|\b(?:or|also)\b|$)")
+_YEAR_FIRST = re.compile(r"\d{4}(?= )")
 _HONORIFICS = re.compile(r"^(?:(?:Prof\.|Dr\.|Professor|Sir|Dame) )+(?=\S+ \S)")
 # Where the noun phrase after the copula ends: "an American actor | who ...".
 _PHRASE_END = re.compile(
     r"\b(?:who|which|that|whose|from|in|of|for|by|with|at|on|about|to|based|known|best|starring|directed|written"
     r"|produced|set|located|situated|adapted|featuring)\b|[a-z]{3}\.(?: |$)"
 )
-_SENTENCE_END = re.compile(r"(?<=[a-z\d]{3})[)\"]?\.\s+(?=[A-Z\"])")
 
 _AFTER_NAME = re.compile(r"[(,]")
 _BORN = re.compile(r"\b(?:[Bb]orn|b\.|[Bb]apti[sz]ed)")
@@ -35,8 +37,19 @@ _BEGAN = re.compile(
 _RANGE_JOINT = re.compile(r"\s*(?:[–—-]|to|until)\s*")
 
 
-class _Lead(NamedTuple):
-    """The words before a paragraph's first 'is' or 'was', and the "birth" and the "death" among them."""
+class Lead(NamedTuple):
+    """A reading of a text as 'SUBJECT is a DESCRIPTION'. The subject takes in any dates that follow the name."""
+
+    subject: str
+    verb: str
+    # 'a ', 'an ', 'the ', 'one of the ', or empty.
+    article: str
+    # Where the description starts in the text.
+    at: int
+
+
+class _Life(NamedTuple):
+    """The "birth" and the "death" among the words before a paragraph's verb."""
 
     head: str
     life: dict[str, DateMention]
@@ -44,10 +57,43 @@ class _Lead(NamedTuple):
     unmarked: DateMention | None
 
 
+def lead_readings(text: str) -> Iterator[Lead]:
+    """A reading for each 'is', 'was', 'are' or 'were' of the text, in order."""
+    return (Lead(text[: found.start()], found[1], found[2], found.end()) for found in _VERB.finditer(text))
+
+
+def parse_lead(text: str) -> Lead | None:
+    """The reading by the first verb outside brackets, or failing that by the first of all."""
+    first = None
+    for lead in lead_readings(text):
+        if lead.subject.count("(") <= lead.subject.count(")"):
+            return lead
+        first = first or lead
+    return first
+
+
+def description(text: str) -> str:
+    """What a paragraph says its subject is, up to the end of that sentence: 'Danish film about a harbour.'"""
+    return sentence_from(text, lead.at) if (lead := parse_lead(text)) else ""
+
+
+def year_of_work(text: str) -> int | None:
+    """The year in 'Vel is a 1961 film'."""
+    lead = parse_lead(text)
+    found = lead and lead.verb == "is" and lead.article in ("a ", "an ") and _YEAR_FIRST.match(text, lead.at)
+    return int(found[0]) if found else None
+
+
 def subject_name(text: str) -> str:
     """The name with which a paragraph opens: 'Ada May Lorn' in 'Ada May Lorn (born 1950) is ...'."""
-    end = _SUBJECT_END.search(text)
-    return _HONORIFICS.sub("", text[: end.start()].strip()) if end else ""
+    lead = next(lead_readings(text), None)
+    head = lead.subject if lead else text
+    name = _NAME_END.split(head, maxsplit=1)[0].strip()
+    return _HONORIFICS.sub("", name) if lead or name != head.strip() else ""
+
+
+def without_brackets(text: str) -> str:
+    return _BRACKETS.sub("", text)
 
 
 def stated_date(attribute: str, text: str) -> DateMention | None:
@@ -57,7 +103,7 @@ def stated_date(attribute: str, text: str) -> DateMention | None:
 
 def stated_dates(attribute: str, text: str) -> list[DateMention]:
     """Like `stated_date`, but every date that may be meant: a 2009 film may have been released in 2010."""
-    head, life, unmarked = _lead(text)
+    head, life, unmarked = _life_of(text)
     if attribute in ("birth", "death"):
         found = life.get(attribute) or _told(_BORN if attribute == "birth" else _DIED, text)
         return [found] if found else []
@@ -69,15 +115,14 @@ def stated_dates(attribute: str, text: str) -> list[DateMention]:
 
 def life_years(text: str) -> tuple[int | None, int | None]:
     """The years of birth and death that follow the subject's name. A lone year counts only if it says which it is."""
-    life = _lead(text).life
+    life = _life_of(text).life
     birth, death = life.get("birth"), life.get("death")
     return birth.date.year if birth else None, death.date.year if death else None
 
 
 def stated_countries(text: str, *, places: bool = True) -> frozenset[str]:
     """The subject's countries: those in 'is a Canadian-American writer', else any `places` that the sentence names."""
-    end = _SENTENCE_END.search(text, start := _copula(text)[1])
-    predicate = _BRACKETS.sub("", text[start : end.end() if end else None])
+    predicate = without_brackets(description(text))
     mentions = find_countries(predicate)
     phrase_end = _PHRASE_END.search(predicate)
     own = [mention for mention in mentions if mention.start < (phrase_end.end() if phrase_end else len(predicate))]
@@ -93,27 +138,13 @@ def stated_countries(text: str, *, places: bool = True) -> frozenset[str]:
 
 # One record's checks ask about the same few paragraphs again and again.
 @lru_cache(maxsize=16)
-def _lead(text: str) -> _Lead:
-    start, end = _copula(text)
-    head = text[:start]
+def _life_of(text: str) -> _Life:
+    lead = parse_lead(text)
+    head = lead.subject if lead else text
     life = _life(head)
-    if [*life] == ["birth"] and text[start:end] != "is" and not _BORN.search(head):
-        return _Lead(head, {}, life["birth"])
-    return _Lead(head, life, None)
-
-
-def _copula(text: str) -> tuple[int, int]:
-    """The span of the first 'is' or 'was' outside brackets."""
-    depth = 0
-    bracketed = None
-    for match in _BRACKET_OR_COPULA.finditer(text):
-        if match[0] in "()":
-            depth = max(0, depth + (1 if match[0] == "(" else -1))
-        elif depth == 0:
-            return match.span()
-        else:
-            bracketed = bracketed or match.span()
-    return bracketed or (len(text), len(text))
+    if [*life] == ["birth"] and not (lead and lead.verb == "is") and not _BORN.search(head):
+        return _Life(head, {}, life["birth"])
+    return _Life(head, life, None)
 
 
 def _life(head: str) -> dict[str, DateMention]:
@@ -173,6 +204,6 @@ def _dates_with_clauses(text: str) -> list[tuple[DateMention, str]]:
     dates = find_dates(text)
     starts = [0, *(date.end for date in dates)]
     return [
-        (date, _SENTENCE_END.split(text[max(0, start - 3) : date.start])[-1].removeprefix(text[start - 3 : start]))
+        (date, text[sentence_start(text, date.start, start) : date.start])
         for start, date in zip(starts, dates, strict=False)
     ]

@@ -1,11 +1,10 @@
 """Telling whether two spellings name one thing, as a question, a title, a triple and the text each spell it."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from urqa.text.tokens import paragraph_name, words
+from urqa.text.tokens import paragraph_name, unaccented, unescape, words
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _FILLERS = frozenset({"a", "an", "and", "de", "in", "of", "the"})
@@ -13,9 +12,7 @@ _FILLERS = frozenset({"a", "an", "and", "de", "in", "of", "the"})
 
 def plain(text: str) -> str:
     """The text in lower case and without accents."""
-    if not text.isascii():
-        text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    return text.casefold()
+    return unaccented(text).casefold()
 
 
 @lru_cache(maxsize=256)
@@ -26,6 +23,16 @@ def name_key(name: str) -> str:
 
 def name_tokens(name: str) -> set[str]:
     return set(words(plain(paragraph_name(name)))) - _FILLERS
+
+
+def is_titled(name: str, title: str) -> bool:
+    """Whether a name is the title, with or without its brackets or what follows its comma."""
+    return name_key(name) in map(name_key, (unescape(title), paragraph_name(title), title.partition(",")[0]))
+
+
+def distinct(names: Iterable[str], answer: str) -> list[str]:
+    """An answer's other spellings, each once."""
+    return [name for name in dict.fromkeys(names) if name != answer]
 
 
 def best_match(name: str, candidates: Sequence[str]) -> int | None:

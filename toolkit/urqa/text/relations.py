@@ -1,42 +1,31 @@
-"""The sub-question templates, and the checks that say how a sentence states each relation. Both are data."""
+"""What urqa knows about each relation, from templates/relations.toml. Its first lines describe the keys."""
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal
 
 import msgspec
 
 from urqa.core.errors import UrqaError
-from urqa.runtime.decoding import explained
-from urqa.runtime.files import RESOURCES, TEMPLATES, read_text
+from urqa.runtime.files import TEMPLATES
+from urqa.text.tables import compiled, read_toml
 
-TEMPLATE_FILE = TEMPLATES / "sub_questions.toml"
-CHECK_FILE = RESOURCES / "hop_checks.toml"
+RELATIONS_FILE = TEMPLATES / "relations.toml"
 
-Value = Literal["person", "place", "date", "country", "name", "phrase"]
-
-_PART = re.compile(r"(?<!\?P)<([a-z_]+)>")
+ValueKind = Literal["person", "place", "date", "country", "name", "phrase"]
 
 
-class Check(NamedTuple):
-    """A table of hop_checks.toml, compiled. That file says what each pattern is for."""
-
-    value: Value
-    before: re.Pattern[str]
-    after: re.Pattern[str] | None
-    listed: re.Pattern[str] | None
-    preceded: re.Pattern[str] | None
-    others: re.Pattern[str] | None
-    settled: re.Pattern[str] | None
-    repeated: re.Pattern[str] | None
-
-
-class Template(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Relation(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     question: str
+    value: ValueKind = "name"
+    dates: tuple[Literal["birth", "death", "publication", "inception", "age"], ...] = ()
+    kin: Literal["parent", "child", "peer"] | None = None
+    made_by: Literal["film", "music", "anyone"] | None = None
+    of_work: bool = False
+    inverse: str | None = None
     check: str | None = None
-    when: list[tuple[str, str]] = []
+    when: tuple[tuple[str, str], ...] = ()
     asked_as: str | None = None
     open: bool = False
 
@@ -54,68 +43,25 @@ class Template(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 @cache
-def templates() -> dict[str, Template]:
-    """The template of each relation."""
-    try:
-        loaded = msgspec.toml.decode(read_text(TEMPLATE_FILE), type=dict[str, Template])
-        for relation, template in loaded.items():
-            _validate(relation, template)
-    except (msgspec.DecodeError, re.error) as error:
-        raise UrqaError(
-            f"{TEMPLATE_FILE} is malformed: {explained(error)}. Its first lines describe the format."
-        ) from error
-    return loaded
-
-
-def relations_asked(question: str) -> Iterator[tuple[Template, str]]:
-    """The templates that a worded question may stand for, each with the subject that the question names."""
-    for pattern, template in _wordings():
-        if (match := pattern.fullmatch(question)) and match.lastindex:
-            yield template, match[match.lastindex]
+def relation_table() -> dict[str, Relation]:
+    table = read_toml(RELATIONS_FILE, dict[str, Relation])
+    for name, relation in table.items():
+        for pattern, wording in [(relation.asked_as or "", relation.question), *relation.when]:
+            compiled(pattern, RELATIONS_FILE, re.IGNORECASE)
+            if "#Subject" not in wording:
+                raise UrqaError(f"{RELATIONS_FILE}: the question for {name!r} names nobody. Put #Subject in it.")
+    return table
 
 
 @cache
-def _wordings() -> list[tuple[re.Pattern[str], Template]]:
-    return [(re.compile(one.asked_as, re.IGNORECASE), one) for one in templates().values() if one.asked_as]
+def relations_dating(attribute: str | None) -> tuple[str, ...]:
+    """The relations whose date answers a comparison of "birth", "age" and the like. Empty for any other attribute."""
+    return tuple(name for name, relation in relation_table().items() if attribute in relation.dates)
 
 
-def _validate(relation: str, template: Template) -> None:
-    for pattern, wording in [(template.asked_as or "", template.question), *template.when]:
-        re.compile(pattern)
-        if "#Subject" not in wording:
-            raise UrqaError(f"{TEMPLATE_FILE}: the question for {relation!r} names nobody. Put #Subject in it.")
-    if template.check is not None and "cue" not in _tables().get(template.check, ()):
-        raise UrqaError(f"{TEMPLATE_FILE}: {relation!r} has the check {template.check!r}. Name one of {CHECK_FILE}.")
-
-
-@cache
-def check_named(name: str) -> Check:
-    """Compiled on first use: a dataset needs few of the checks, and compiling them is slow."""
-    table = _tables()[name]
-    gap = table.get("gap", "<role>")
-
-    def optional(key: str, then: str = "") -> re.Pattern[str] | None:
-        return _compile(f"(?:{table[key]}){then}") if key in table else None
-
-    return Check(
-        value=table["value"],
-        before=_compile(f"(?:{table['cue']})(?P<gap>{gap})$"),
-        after=optional("after"),
-        listed=optional("listed"),
-        preceded=optional("preceded"),
-        others=optional("others"),
-        settled=optional("settled"),
-        repeated=optional("repeated", "(?=(?P<named><someone>))"),
-    )
-
-
-def _compile(pattern: str) -> re.Pattern[str]:
-    parts = _tables()["parts"]
-    while _PART.search(pattern):
-        pattern = _PART.sub(lambda match: f"(?:{parts[match[1]]})", pattern)
-    return re.compile(pattern, re.DOTALL)
-
-
-@cache
-def _tables() -> dict[str, dict[str, Any]]:
-    return tomllib.loads(read_text(CHECK_FILE))
+def relations_asked(question: str) -> Iterator[tuple[str, str]]:
+    """The relations that a worded question may ask for, each with the subject that the question names."""
+    for name, relation in relation_table().items():
+        match = relation.asked_as and re.fullmatch(relation.asked_as, question, re.IGNORECASE)
+        if match and match.lastindex:
+            yield name, match[match.lastindex]

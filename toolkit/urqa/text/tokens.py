@@ -1,8 +1,12 @@
-"""Names and whole-word matching, as every split and audit understands them."""
+"""Words and titles, and finding and replacing whole words."""
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator
+from functools import cache
+
+from urqa.runtime.files import RESOURCES, read_lines
 
 WORD = re.compile(r"\w+")
 
@@ -34,7 +38,36 @@ def words(text: str) -> list[str]:
 
 def find_words(phrase: str, text: str) -> Iterator[tuple[int, int]]:
     """The spans of `text` that spell `phrase` as whole words, in any case. 'America' is not in 'American'."""
-    needle, haystack = _lower(phrase.strip()), _lower(text)
+    return _whole(_lower(phrase.strip()), _lower(text))
+
+
+def has_words(phrase: str, text: str) -> bool:
+    return next(find_words(phrase, text), None) is not None
+
+
+def replace_words(text: str, old: str, new: str, *, any_case: bool = False) -> str:
+    """`text` with `new` for each `old` that stands as whole words."""
+    pieces: list[str] = []
+    done = 0
+    for start, end in _whole(_lower(old), _lower(text)) if any_case else _whole(old, text):
+        if start >= done:
+            pieces += text[done:start], new
+            done = end
+    return "".join([*pieces, text[done:]])
+
+
+def unaccented(text: str) -> str:
+    if text.isascii():
+        return text
+    return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+
+
+@cache
+def stopwords() -> frozenset[str]:
+    return frozenset(read_lines(RESOURCES / "stopwords.txt"))
+
+
+def _whole(needle: str, haystack: str) -> Iterator[tuple[int, int]]:
     start = haystack.find(needle) if needle else -1
     while start >= 0:
         end = start + len(needle)
@@ -43,10 +76,6 @@ def find_words(phrase: str, text: str) -> Iterator[tuple[int, int]]:
         if not cut_before and not cut_after:
             yield start, end
         start = haystack.find(needle, start + 1)
-
-
-def has_words(phrase: str, text: str) -> bool:
-    return next(find_words(phrase, text), None) is not None
 
 
 def _lower(text: str) -> str:

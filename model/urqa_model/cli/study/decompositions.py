@@ -1,16 +1,16 @@
 """`urqa-model study decompositions`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from urqa.cli.shell import JsonFlag, print_json, print_table, say
+from urqa.cli.shell import JsonFlag, print_json, print_tables, say
+from urqa_model.cli.options import BatchSizeOption, DeviceOption, EpochsOption, LearningRateOption, StudyOut
 
 
 def command(
     qdmr: Annotated[list[str], Option(metavar="FILE", help="A high-level CSV of BREAK, or 'sample'. Repeatable.")],
-    out: Annotated[Path, Option(metavar="DIR", help="Write the study here, or resume the one there.")],
+    out: StudyOut,
     hotpot: Annotated[list[str] | None, Option(metavar="INPUT", help="HotpotQA, or 'sample'. Repeatable.")] = None,
     drop: Annotated[list[str] | None, Option(metavar="FILE", help="DROP. Repeatable.")] = None,
     preset: Annotated[str, Option(help="small (t5-small) or paper (its three models and settings).")] = "small",
@@ -20,11 +20,11 @@ def command(
     size: Annotated[list[int] | None, Option(min=1, help="A point of the training-size curve. Repeatable.")] = None,
     zero_shot: Annotated[bool, Option("--zero-shot", help="Train nothing.")] = False,
     limit: Annotated[int | None, Option(min=1, help="At most this many training and test questions.")] = None,
-    epochs: Annotated[int | None, Option(help="Default: the preset's.")] = None,
-    learning_rate: Annotated[float | None, Option(help="Default: the preset's.")] = None,
-    batch_size: Annotated[int | None, Option(help="Default: 16.")] = None,
+    epochs: EpochsOption = None,
+    learning_rate: LearningRateOption = None,
+    batch_size: BatchSizeOption = None,
     with_question: Annotated[bool, Option("--with-question", help="Show explicit steps the whole question.")] = False,
-    device: Annotated[str | None, Option(help="cpu, cuda or mps. Default: the best one present.")] = None,
+    device: DeviceOption = None,
     precision: Annotated[str | None, Option(help="fp32 or bf16. Default: bf16 where it is native.")] = None,
     json: JsonFlag = False,
 ) -> None:
@@ -55,8 +55,5 @@ def command(
     if json:
         print_json(study)
         return
-    for table in study_tables(study):
-        print_table(table.title, table.header, table.rows, left=table.left)
-    for note in study_notes(study):
-        say(note)
+    print_tables(study_tables(study), study_notes(study))
     say(f"The tables and plots are in {out}, and each step's answer is in {out / 'trials'}.")

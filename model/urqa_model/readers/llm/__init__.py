@@ -5,12 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from urqa.core.prediction import Failure, Prediction
-from urqa.core.record import Record
-from urqa.llm.chat import Chat, Messages
-from urqa.llm.params import more_room, show
-from urqa.llm.replies import Reply, mostly_cut_off, read_reply
-from urqa.runtime.files import StrPath
+from urqa.core import Failure, Prediction, Record
+from urqa.llm import Chat, Messages, Reply, more_room, mostly_cut_off, read_reply, shown_params
+from urqa.runtime import StrPath
 from urqa_model.readers.base import Reader
 from urqa_model.readers.llm.prompt import Prompt
 
@@ -48,7 +45,7 @@ class EndpointReader(Reader):
             timeout=timeout,
             cache=cache,
         )
-        self._asked = show(self._chat.params.variants[0])
+        self._asked = shown_params(self._chat.params.variants[0])
         self._prompt = Prompt(prompt)
         self._yes = yes
 
@@ -57,7 +54,7 @@ class EndpointReader(Reader):
         return {"model": chat.model, "endpoint": chat.url, "prompt": self._prompt.hash, "params": self._asked}
 
     def adapted(self) -> dict[str, str]:
-        sent = show(self._chat.fields)
+        sent = shown_params(self._chat.fields)
         return {} if sent == self._asked else {"params": sent}
 
     def revise(self, record: Record, stored: Prediction) -> Prediction | None:

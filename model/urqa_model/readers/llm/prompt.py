@@ -1,8 +1,7 @@
 """The message that an LLM gets for a record."""
 
-from urqa.core.errors import UrqaError
-from urqa.core.record import Paragraph, Record
-from urqa.runtime.files import TEMPLATES, Digest, StrPath, read_text
+from urqa.core import Paragraph, Record, UrqaError
+from urqa.runtime import TEMPLATES, Digest, StrPath, read_text
 
 
 class Prompt:

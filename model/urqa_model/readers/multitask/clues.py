@@ -13,9 +13,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from urqa.audits.overlap import stopwords
-from urqa.core.record import Paragraph
-from urqa.text.tokens import paragraph_name, words
+from urqa.core import Paragraph
+from urqa.text import paragraph_name, stopwords, words
 
 PARAGRAPH_CLUES, PAIR_CLUES = 24, 10
 

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from urqa.core.record import Triple
-from urqa.datasets.metrics import normalize
+from urqa.core import Triple
+from urqa.datasets import normalize
 from urqa_model.readers.multitask.batch import Batch
 from urqa_model.readers.multitask.features import NO_SENTENCE, Features
 from urqa_model.readers.multitask.labels import NO_RELATION, AnswerType

@@ -1,11 +1,23 @@
 """What checkpoint.json says about a multi-task model."""
 
+import msgspec
 from msgspec import Struct
 
+from urqa.runtime import RESOURCES, Digest, read_lines
 from urqa_model.readers.multitask.settings import Settings
 
 KIND = "multitask"
 RANKER = "ranker."
+
+# Goes up with any change to what the ranker or the network is given. Version 1 had its own rule for sentence ends.
+_FEATURES_VERSION = 2
+_WORD_LISTS = ("stopwords.txt", "countries.txt")
+
+
+def current_features() -> str:
+    """The version of the code that turns text into features, with a hash of the word lists that it reads."""
+    listed = [line for name in _WORD_LISTS for line in read_lines(RESOURCES / name)]
+    return f"{_FEATURES_VERSION}.{str(Digest(msgspec.json.encode(listed)))[:8]}"
 
 
 class TrainingInput(Struct, frozen=True):

@@ -15,8 +15,8 @@ from transformers import (
     BigBirdModel,
 )
 
-from urqa.core.errors import UrqaError
-from urqa.runtime.files import Digest
+from urqa.core import UrqaError
+from urqa.runtime import Digest
 from urqa_model.nn.checkpoint import Base
 from urqa_model.nn.hub import checked_base, from_hub, quiet_transformers, revision_of
 from urqa_model.readers.multitask.attention import Attention

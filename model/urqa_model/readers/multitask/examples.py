@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 
-from urqa.core.errors import UrqaError
-from urqa.core.record import Record
-from urqa.edit.rearrange import with_paragraphs
-from urqa.runtime.logs import track
+from urqa.core import Record, UrqaError
+from urqa.edit import with_paragraphs
+from urqa.runtime import track
 from urqa_model.readers.multitask.augment.dice import Dice
 from urqa_model.readers.multitask.augment.distractors import with_distractors
 from urqa_model.readers.multitask.augment.links import LinkQuestions

@@ -3,7 +3,6 @@
 Each sentence is tokenised by itself, so a sentence that a split adds cannot change the tokens of another.
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -11,15 +10,14 @@ from typing import Any, NamedTuple
 
 from tokenizers import Tokenizer
 
-from urqa.core.record import Paragraph, Record
-from urqa.text.tokens import paragraph_name, unescape
+from urqa.core import Paragraph, Record
+from urqa.text import paragraph_name, split_sentences, unescape
 from urqa_model.readers.multitask.mentions import Kind, Mention, MentionFinder, title_mentions
 
 # `Segment.sentence` of a title, and both numbers of the question.
 NO_SENTENCE = -1
 
 _REMEMBERED_TEXTS = 20_000
-_SENTENCE_END = re.compile(r"(?<=[a-z\d)\"”][.!?])\s+(?=[A-Z\"“])")
 
 
 class Piece(NamedTuple):
@@ -140,7 +138,7 @@ class Featuriser:
 
 
 def _texts(paragraph: Paragraph, segmented: bool) -> list[str]:
-    sentences = paragraph.sentences if segmented else _SENTENCE_END.split(paragraph.text)
+    sentences = paragraph.sentences if segmented else split_sentences(paragraph.text)
     return [text.strip() for text in (unescape(paragraph.title), *sentences)]
 
 

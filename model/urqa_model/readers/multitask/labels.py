@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import IntEnum
 from itertools import product
 
-from urqa.core.record import Record
-from urqa.datasets.metrics import normalize
-from urqa.text.tokens import find_words
+from urqa.core import Record
+from urqa.datasets import normalize
+from urqa.text import find_words
 from urqa_model.readers.multitask.features import NO_SENTENCE, Features, Segment
 
 # The relation of most pairs, and the label that a loss skips.

@@ -9,11 +9,7 @@ from spacy.matcher import Matcher
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from urqa.audits.overlap import stopwords
-from urqa.text.countries import find_countries
-from urqa.text.dates import find_dates
-from urqa.text.taggers import load_tagger
-from urqa.text.tokens import find_words
+from urqa.text import find_countries, find_dates, find_words, load_tagger, stopwords
 
 
 class Kind(IntEnum):

@@ -8,20 +8,21 @@ import msgspec
 import torch
 from accelerate.utils import send_to_device
 
-from urqa.core.prediction import Prediction
-from urqa.core.record import Record
-from urqa.edit.rearrange import with_paragraphs
-from urqa.runtime.files import RESOURCES, Digest, StrPath
-from urqa.splits.registry import declaration
+from urqa.core import Prediction, Record
+from urqa.edit import with_paragraphs
+from urqa.runtime import RESOURCES, Digest, StrPath
+from urqa.splits import declaration
 from urqa_model.nn.adapters import load_trained
-from urqa_model.nn.checkpoint import question_digests, read_checkpoint, read_weights
+from urqa_model.nn.batching import by_length
+from urqa_model.nn.checkpoint import features_read, question_digests, read_checkpoint, read_weights
 from urqa_model.nn.hub import other_base
 from urqa_model.nn.inference import for_inference
+from urqa_model.nn.recent import Recent
 from urqa_model.nn.runtime import Runtime, pick_runtime
 from urqa_model.readers.base import Reader
 from urqa_model.readers.multitask.batch import make_batch
 from urqa_model.readers.multitask.decoding import Reading, decode, find_triples
-from urqa_model.readers.multitask.description import KIND, RANKER, Description
+from urqa_model.readers.multitask.description import KIND, RANKER, Description, current_features
 from urqa_model.readers.multitask.encoder import load_pretrained
 from urqa_model.readers.multitask.features import Features, Featuriser
 from urqa_model.readers.multitask.network import Network
@@ -31,6 +32,8 @@ BUNDLED = RESOURCES / "multitask"
 
 # Records are selected, featurised and sorted by length this many at a time.
 _CHUNK = 256
+# More than any dev set holds, so that its splits find each other's results. One takes about 1 KB.
+_CACHED = 50_000
 _BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
 # The splits that teach a model what an augmentation does.
 _RESEMBLES = {"swaps": ("counterfactual",)}
@@ -57,6 +60,7 @@ class MultiTaskReader(Reader):
         self.runtime = pick_runtime(device, precision)
         self._checkpoint = read_checkpoint(folder, KIND, Description)
         self.description = description = self._checkpoint.model
+        self._features = features_read(folder, self._checkpoint, current_features())
         weights = read_weights(folder, self._checkpoint)
         pretrained = load_pretrained(description.settings.encoder, self._checkpoint.base)
         if pretrained.fingerprint != description.encoder_fingerprint:
@@ -78,13 +82,14 @@ class MultiTaskReader(Reader):
         self.featurise = Featuriser(pretrained.tokenizer, max_tokens=positions, ner=self._ner)
         self._questions = frozenset(self._checkpoint.questions.split())
         # By the text that was read. Splits that leave a record's selected paragraphs alone share its result.
-        self._results: dict[str, _Result] = {}
+        self._results = Recent[_Result](_CACHED)
 
     def settings(self) -> dict[str, str]:
         share = self.description.settings.adapter_share
         return {
             "model": KIND,
             "weights": self._checkpoint.weights_hash + ("" if share == 1 else f"*{share}"),
+            "features": self._features,
             "ner": "+".join(("rules", *self._ner)),
             **self.runtime.settings(),
         }
@@ -130,15 +135,15 @@ class MultiTaskReader(Reader):
         waiting: dict[str, list[int]] = {}
         for at, record in enumerate(records):
             key = str(Digest(msgspec.json.encode([record.question, record.paragraphs, record.segmented])))
-            if key in self._results:
-                yield at, self._results[key]
+            if known := self._results.get(key):
+                yield at, known
             else:
                 waiting.setdefault(key, []).append(at)
-        features = dict(zip(waiting, self.featurise([records[places[0]] for places in waiting.values()]), strict=True))
-        for keys in _batches(features, _BATCH_TOKENS[self.runtime.device.type]):
-            for key, reading in zip(keys, self.read([features[key] for key in keys]), strict=True):
-                result = self._results[key] = _Result(reading, len(features[key].ids), features[key].cuts)
-                yield from ((at, result) for at in waiting[key])
+        keys, features = list(waiting), self.featurise([records[places[0]] for places in waiting.values()])
+        for batch in by_length([len(each.ids) for each in features], _BATCH_TOKENS[self.runtime.device.type]):
+            for new, reading in zip(batch, self.read([features[new] for new in batch]), strict=True):
+                result = self._results.put(keys[new], _Result(reading, len(features[new].ids), features[new].cuts))
+                yield from ((at, result) for at in waiting[keys[new]])
 
     def _prediction(self, record: Record, selection: list[int], result: _Result) -> Prediction:
         reading = result.reading
@@ -155,18 +160,6 @@ class MultiTaskReader(Reader):
             trace=[f"Cut to fit the encoder: {cut}." for cut in result.cuts] or None,
             flags=[flag for flag, raised in flags.items() if raised] or None,
         )
-
-
-def _batches(features: dict[str, Features], tokens: int) -> Iterator[list[str]]:
-    """Keys in batches of similar length, each with at most about this many tokens."""
-    batch: list[str] = []
-    for key in sorted(features, key=lambda key: len(features[key].ids)):
-        if batch and (len(batch) + 1) * len(features[key].ids) > tokens:
-            yield batch
-            batch = []
-        batch.append(key)
-    if batch:
-        yield batch
 
 
 def _perturbation(name: str) -> str | None:

@@ -6,9 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from urqa.core.record import Record
-from urqa.core.seeded import shuffled
-from urqa.runtime.logs import track
+from urqa.core import Record, shuffled
+from urqa.runtime import track
 from urqa_model.readers.multitask.clues import PAIR_CLUES, PARAGRAPH_CLUES, Clues, find_clues
 
 MAX_PARAGRAPHS = 5

@@ -6,8 +6,8 @@ import msgspec
 from msgspec import Meta
 from msgspec.structs import replace
 
-from urqa.core.errors import UrqaError
-from urqa.runtime.decoding import explained
+from urqa.core import UrqaError
+from urqa.runtime import explained
 from urqa_model.nn.schedule import Schedule
 
 Task = Literal["ans", "sent", "ent"]

@@ -9,15 +9,10 @@ import torch
 from accelerate import Accelerator
 from msgspec.structs import replace
 
-from urqa.core.errors import UrqaError
-from urqa.core.record import Record
-from urqa.core.version import VERSION
-from urqa.formats.hashing import records_hash
-from urqa.formats.health import warn_about_gaps
-from urqa.formats.records import Source, read_records
-from urqa.runtime.files import StrPath
-from urqa.runtime.logs import log
-from urqa.suites.manifest import checked, find_splits
+from urqa.core import VERSION, Record, UrqaError
+from urqa.formats import Source, read_records, records_hash, warn_about_gaps
+from urqa.runtime import StrPath, log
+from urqa.suites import checked, find_splits
 from urqa_model.nn.adapters import add_lora, trained_weights
 from urqa_model.nn.checkpoint import (
     DESCRIPTION,
@@ -28,8 +23,15 @@ from urqa_model.nn.checkpoint import (
     training_into,
 )
 from urqa_model.nn.loop import fit, new_accelerator
-from urqa_model.nn.resume import training_fingerprint
-from urqa_model.readers.multitask.description import KIND, RANKER, Coverage, Description, TrainingInput
+from urqa_model.nn.resume import Saving, training_fingerprint
+from urqa_model.readers.multitask.description import (
+    KIND,
+    RANKER,
+    Coverage,
+    Description,
+    TrainingInput,
+    current_features,
+)
 from urqa_model.readers.multitask.encoder import load_pretrained
 from urqa_model.readers.multitask.examples import Examples
 from urqa_model.readers.multitask.features import Featuriser
@@ -104,21 +106,21 @@ def _train(
     network = Network(pretrained, settings, len(examples.relations))
     if settings.lora_rank:
         add_lora(network.encoder, settings.lora_rank)
+    fingerprint = training_fingerprint([settings, inputs, description.encoder_fingerprint], pretrained.base)
     fit(
         network,
         examples.batch,
         size=len(examples),
         schedule=settings,
         accelerator=accelerator,
-        state=Path(out, STATE),
-        fingerprint=training_fingerprint([settings, inputs, description.encoder_fingerprint], pretrained.base),
+        saving=Saving(Path(out, STATE), fingerprint, save_seconds),
         workers=workers,
-        save_seconds=save_seconds,
     )
     if accelerator.is_main_process:
         save_checkpoint(
             out,
             kind=KIND,
+            features=current_features(),
             base=pretrained.base,
             model=description,
             weights=_weights(network, ranker),

@@ -2,10 +2,12 @@
 
 from msgspec import Struct
 
-from urqa.runtime.files import RESOURCES
+from urqa.runtime import RESOURCES
 
 KIND = "stepwise"
 BASE = "deepset/tinyroberta-squad2"
+# Goes up with any change to how a question and a paragraph become tokens.
+FEATURES = "1"
 BUNDLED = RESOURCES / "stepwise"
 
 

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from urqa.text.dates import find_dates
-from urqa.text.tokens import find_words
-from urqa_model.readers.stepwise.comparing import compare
+from urqa.text import find_dates, find_words
+from urqa_model.readers.stepwise.comparing import compare_answers
 from urqa_model.readers.stepwise.findings import ReadSpans, Request, Span, StepAnswer
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page, best_page, likeliest_pages
@@ -61,7 +60,7 @@ class StepAnswerer:
                 for (plan, reading), spans in zip(own, replies, strict=True):
                     candidates[plan] += [_Candidate(reading, span) for span in spans]
         return [
-            compare(turn.step, turn)
+            compare_answers(turn.step, turn)
             if isinstance(turn.step, CompareStep)
             else _choose(turn, candidates[turn.plan], self.contexts[turn.plan])
             for turn in turns
@@ -111,7 +110,7 @@ def _typed(turn: Turn[StepAnswer], candidates: list[_Candidate], pages: Sequence
     step = turn.step
     if not isinstance(step, ReadStep):
         return candidates
-    if grammar().relations[step.relations[0]].value != "date":
+    if grammar().relation(step.relations[0]).value != "date":
         return [candidate for candidate in candidates if _is_name(_text(candidate, pages))] or candidates
     dates = {page: find_dates(pages[page].text, short_years=True) for page in {c.reading.page for c in candidates}}
     found: dict[tuple[_Reading, int, int], float] = {}

@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 
-from urqa.text.countries import find_countries, related
-from urqa.text.dates import Interval, find_dates, lifespan
+from urqa.text import Interval, find_countries, find_dates, lifespan, related, relation_table
 from urqa_model.readers.stepwise.findings import StepAnswer
 from urqa_model.readers.stepwise.linking import fold
 from urqa_model.readers.stepwise.plans import CompareStep
 from urqa_model.steps.executor import Turn
 
-_COUNTRY_RELATIONS = ("country", "country of origin", "country of citizenship")
 
-
-def compare(step: CompareStep, turn: Turn[StepAnswer]) -> StepAnswer:
+def compare_answers(step: CompareStep, turn: Turn[StepAnswer]) -> StepAnswer:
     """The comparison's answer, which is empty if a value is missing or the two are tied."""
     first, second = ([turn.answers[position] for position in side] for side in step.sides)
     if step.test in ("same", "different"):
@@ -42,7 +39,7 @@ def _same(first: StepAnswer, second: StepAnswer) -> bool | None:
 
 
 def _countries(found: StepAnswer) -> set[str]:
-    if found.relation is not None and found.relation not in _COUNTRY_RELATIONS:
+    if found.relation is not None and relation_table()[found.relation].value != "country":
         return set()
     return {mention.country for text in (found.text, *found.others) for mention in find_countries(text)}
 

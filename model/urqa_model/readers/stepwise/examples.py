@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from urqa.core.record import Record, Triple
+from urqa.core import Record, Triple
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page
 
@@ -44,10 +44,10 @@ def single_hops(records: Iterable[Record]) -> tuple[list[HopExample], Counter[st
         pages = {position: Page(record.paragraphs[position]) for position in record.gold}
         for subject, relation, value in record.evidences or ():
             if relation not in relations:
-                skipped["their relation is not in relations.toml"] += 1
+                skipped["their relation is not in hops.toml"] += 1
             elif example := _locate(record, pages, (subject, relation, value)):
                 examples.append(example)
-                if (inverse := relations[relation].inverse) and (
+                if (inverse := grammar().relation(relation).inverse) and (
                     back := _locate(record, pages, (value, inverse, subject))
                 ):
                     examples.append(back)

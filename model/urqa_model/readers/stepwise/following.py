@@ -7,11 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from urqa.core.errors import UrqaError
-from urqa.core.record import LONGEST_QUESTION
-from urqa.formats.records import read_records
-from urqa.runtime.files import Digest, StrPath
-from urqa.text.relations import templates
+from urqa.core import LONGEST_QUESTION, UrqaError
+from urqa.formats import read_records
+from urqa.runtime import Digest, StrPath
+from urqa.text import relation_table
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page, fold, likeliest_pages
 from urqa_model.readers.stepwise.planning import Planner
@@ -66,7 +65,7 @@ def _reading(step: Step, earlier: Sequence[Step], pages: Sequence[Page]) -> Step
     # MuSiQue writes some steps as "subject >> relation".
     subject, _, relation = text.partition(" >> ")
     if relation:
-        known = templates().get(relation)
+        known = relation_table().get(relation)
         text = known.ask(subject, answer="") if known else f"What is the {relation} of {subject}?"
     # "#1 that was a chemist" narrows the first step's question. Its one answer may well be the wrong one of many.
     if step.operator == "filter" and text.startswith("#") and (used := step.references(len(earlier))):

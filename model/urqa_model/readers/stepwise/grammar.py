@@ -4,36 +4,30 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, TypeVar
 
-import msgspec
 from msgspec import Struct
 
-from urqa.core.errors import UrqaError
-from urqa.runtime.decoding import explained
-from urqa.runtime.files import TEMPLATES, read_text
+from urqa.core import UrqaError
+from urqa.runtime import TEMPLATES
+from urqa.text import RELATIONS_FILE, Relation, compiled, read_toml, relation_table
 from urqa_model.readers.stepwise.plans import Test
 
-T = TypeVar("T")
 # The relations to read, hop by hop. Several at one hop are alternatives.
-Path = tuple[tuple[str, ...], ...]
+Route = tuple[tuple[str, ...], ...]
 
 FOLDER = TEMPLATES / "stepwise"
 _SAMENESS: dict[Test, str] = {"same": "the same", "different": "(?:an? |two )?(?:entirely |completely )?different"}
 _SLOT = re.compile(r"\{([a-z]+)\}")
 
 
-class Relation(Struct, frozen=True, forbid_unknown_fields=True):
-    """An entry of relations.toml."""
+class HopWording(Struct, frozen=True, forbid_unknown_fields=True):
+    """An entry of hops.toml."""
 
     ask: str
     label: str | None = None
-    value: Literal["name", "date", "country"] = "name"
-    nouns: list[str] = []
-    verbs: list[str] = []
+    nouns: str | None = None
+    verbs: str | None = None
     questions: list[str] = []
-    of_work: bool = False
-    inverse: str | None = None
     for_person: str | None = None
 
     def question(self, name: str) -> str:
@@ -67,11 +61,15 @@ class Predicate:
 
 
 class Grammar:
-    """The compiled wordings. A pattern's `Path` leads from its group `x` to what the whole pattern stands for."""
+    """The compiled wordings. A pattern's `Route` leads from its group `x` to what the whole pattern stands for."""
 
-    def __init__(self, relations: dict[str, Relation], wordings: _Wordings) -> None:
+    def __init__(self, relations: dict[str, HopWording], wordings: _Wordings) -> None:
         self.relations = relations
-        self._known([name for entry in relations.values() for name in (entry.inverse, entry.for_person) if name])
+        self._known([entry.for_person for entry in relations.values() if entry.for_person])
+        if unknown := [name for name, entry in relations.items() if (entry.label or name) not in relation_table()]:
+            raise UrqaError(
+                f"{FOLDER} words the relation {unknown[0]!r}. Add it to {RELATIONS_FILE}, or give it a label."
+            )
         self._slots = {
             **wordings.shorthand,
             **{group: f"(?P<{group}>.+?)" for group in ("x", "a", "b", "pair")},
@@ -94,7 +92,7 @@ class Grammar:
         self.comparisons = [self._compile(wording) for wording in wordings.comparisons]
         self.given = {test: self._compile(wording) for test, wording in wordings.given.items()}
         self.clauses = self._with_verbs(r"(?:the )?\w+ (?:who|that|which) {verb} {x}")
-        self.questions: list[tuple[re.Pattern[str], Path]] = [
+        self.questions: list[tuple[re.Pattern[str], Route]] = [
             (self._compile(wording), ((name,),)) for name, entry in relations.items() for wording in entry.questions
         ]
         for wording in (
@@ -104,7 +102,11 @@ class Grammar:
         ):
             self.questions += self._with_verbs(wording)
 
-    def path(self, noun: str) -> Path:
+    def relation(self, name: str) -> Relation:
+        """What urqa knows about the relation that a hop reads: "son" reads "child"."""
+        return relation_table()[self.relations[name].label or name]
+
+    def path(self, noun: str) -> Route:
         """The hops that the group `noun` of a match stands for."""
         return next(path for pattern, path in self._nouns if pattern.fullmatch(noun))
 
@@ -112,10 +114,11 @@ class Grammar:
         """What the group `predicate` of a match asks."""
         return next(meaning for pattern, meaning in self._predicates if pattern.fullmatch(text))
 
-    def makes_sense(self, path: Path) -> bool:
+    def makes_sense(self, path: Route) -> bool:
         """Dates and countries lead nowhere, and only a work has a director. That settles most of "the A of B's C"."""
-        entries = [self.relations[relations[0]] for relations in path]
-        return all(entry.value == "name" for entry in entries[:-1]) and not any(entry.of_work for entry in entries[1:])
+        entries = [self.relation(relations[0]) for relations in path]
+        dead_end = any(entry.value in ("date", "country") for entry in entries[:-1])
+        return not dead_end and not any(entry.of_work for entry in entries[1:])
 
     def relation_for(self, name: str, text: str) -> str:
         """The relation to read from a paragraph: being "from" a country is citizenship if it is about a person."""
@@ -125,18 +128,17 @@ class Grammar:
         person, thing = self.person.search(text), self.thing.search(text)
         return name if thing and not (person and person.start() < thing.start()) else for_person
 
-    def _noun_paths(self, wordings: _Wordings) -> Iterator[tuple[str, Path]]:
-        for name, entry in self.relations.items():
-            yield from ((noun, ((name,),)) for noun in entry.nouns)
+    def _noun_paths(self, wordings: _Wordings) -> Iterator[tuple[str, Route]]:
+        yield from ((entry.nouns, ((name,),)) for name, entry in self.relations.items() if entry.nouns)
         for noun, hops in wordings.kinship.items():
-            yield noun, tuple(self._known(hop.split("|")) for hop in hops)
+            yield noun.replace("-", "[- ]?"), tuple(self._known(hop.split("|")) for hop in hops)
 
     def _claims(self, wordings: _Wordings) -> Iterator[tuple[str, Predicate]]:
         for order in wordings.orders:
             yield order.lowest, Predicate(self._known(order.relations), "lowest")
             yield order.highest, Predicate(self._known(order.relations), "highest")
         shared = [
-            (name, f"(?:have |has |share |of )?{{same}} (?:{'|'.join(entry.nouns)})s?")
+            (name, f"(?:have |has |share |of )?{{same}} (?:{entry.nouns})s?")
             for name, entry in self.relations.items()
             if entry.nouns
         ]
@@ -144,16 +146,16 @@ class Grammar:
             for test, word in _SAMENESS.items():
                 yield wording.replace("{same}", word), Predicate(self._known([name]), test)
 
-    def _with_verbs(self, wording: str) -> list[tuple[re.Pattern[str], Path]]:
+    def _with_verbs(self, wording: str) -> list[tuple[re.Pattern[str], Route]]:
         return [
-            (self._compile(wording.replace("{verb}", f"(?:{'|'.join(entry.verbs)})")), ((name,),))
+            (self._compile(wording.replace("{verb}", f"(?:{entry.verbs})")), ((name,),))
             for name, entry in self.relations.items()
             if entry.verbs
         ]
 
     def _known(self, names: Sequence[str]) -> tuple[str, ...]:
         if unknown := [name for name in names if name not in self.relations]:
-            raise UrqaError(f"{FOLDER} uses the relation {unknown[0]!r}. Add it to relations.toml, or mend its name.")
+            raise UrqaError(f"{FOLDER} uses the relation {unknown[0]!r}. Add it to hops.toml, or mend its name.")
         return tuple(names)
 
     def _expand(self, wording: str) -> str:
@@ -161,20 +163,13 @@ class Grammar:
 
     def _compile(self, wording: str) -> re.Pattern[str]:
         try:
-            return re.compile(self._expand(wording), re.IGNORECASE)
+            return compiled(self._expand(wording), FOLDER, re.IGNORECASE)
         except KeyError as error:
             raise UrqaError(f"{FOLDER}: {wording!r} uses the short form {error}. Add it to grammar.toml.") from error
-        except re.error as error:
-            raise UrqaError(f"{FOLDER}: {wording!r} is not a regular expression ({error.msg}).") from error
 
 
 @cache
 def grammar() -> Grammar:
-    return Grammar(_read("relations.toml", dict[str, Relation]), _read("grammar.toml", _Wordings))
-
-
-def _read(name: str, shape: type[T]) -> T:
-    try:
-        return msgspec.toml.decode(read_text(FOLDER / name), type=shape)
-    except msgspec.MsgspecError as error:
-        raise UrqaError(f"{FOLDER / name}: {explained(error)}.") from error
+    return Grammar(
+        read_toml(FOLDER / "hops.toml", dict[str, HopWording]), read_toml(FOLDER / "grammar.toml", _Wordings)
+    )

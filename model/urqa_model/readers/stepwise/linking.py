@@ -2,22 +2,20 @@
 
 import math
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from itertools import accumulate
 
-from urqa.core.record import Paragraph
-from urqa.text.tokens import paragraph_name, unescape, words
+from urqa.core import Paragraph
+from urqa.text import lead_readings, paragraph_name, unaccented, unescape, words
 
 # Words that tell no name from another.
 _PARTICLES = {"of", "the", "and", "de", "du", "la", "le", "von", "van", "der", "zu", "di", "da", "d", "s"}
 _FILLERS = _PARTICLES | {"sir", "dr", "lady", "lord", "king", "queen", "prince", "princess", "emperor", "empress"}
 _NUMERAL = re.compile(r"x{0,3}(?:ix|iv|v?i{0,3})|\d+(?:st|nd|rd|th)|jr|sr")
-# A sentence that defines its subject: "Ada King (1815-1852), better known as Ada Lovelace, was an ...".
-_DEFINITION = re.compile(r"(?!\W*(?:His|Her|Their|Its|He|She|It|In|After)\b)(.+?)\b(?:is|was|are|were)\b")
+_NO_NAME_FIRST = re.compile(r"\W*(?:His|Her|Their|Its|He|She|It|In|After)\b")
 _SAME_WORD = 0.75
 # Comparing spellings takes time by the square of their length, and nothing longer is a word.
 _LONGEST_WORD = 64
@@ -26,10 +24,7 @@ _PAGES_READ = 3
 
 def fold(text: str) -> tuple[str, ...]:
     """The words of a text, without case, accents or punctuation."""
-    text = unescape(text)
-    if not text.isascii():
-        text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    return tuple(words(text))
+    return tuple(words(unaccented(unescape(text))))
 
 
 class Page:
@@ -85,8 +80,12 @@ class Page:
     @cached_property
     def _subjects(self) -> tuple[str, ...]:
         # Every sentence counts, not just the first: the debiased splits put others in front of it.
-        matches = (_DEFINITION.match(sentence) for sentence in self.paragraph.sentences)
-        return tuple(dict.fromkeys(word for match in matches if match for word in fold(match[1])))
+        found = (
+            next(lead_readings(sentence), None)
+            for sentence in self.paragraph.sentences
+            if not _NO_NAME_FIRST.match(sentence)
+        )
+        return tuple(dict.fromkeys(word for lead in found if lead for word in fold(lead.subject)))
 
 
 def best_page(mention: str, pages: Sequence[Page]) -> tuple[float, int]:

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from urqa.core.record import LONGEST_QUESTION
-from urqa_model.readers.stepwise.grammar import Path, grammar
+from urqa.core import LONGEST_QUESTION
+from urqa_model.readers.stepwise.grammar import Route, grammar
 from urqa_model.readers.stepwise.linking import Page, best_page
 from urqa_model.readers.stepwise.plans import CompareStep, Plan, ReadStep, Test
 from urqa_model.steps.step import Step
@@ -37,9 +37,9 @@ class Phrase:
     likeness: float
     page: int | None = None
     after: int | None = None
-    path: Path = ()
+    path: Route = ()
 
-    def then(self, path: Path) -> "Phrase":
+    def then(self, path: Route) -> "Phrase":
         return replace(self, path=self.path + path, likeness=self.likeness * _TAKEN_APART if path else self.likeness)
 
 

@@ -7,14 +7,13 @@ from typing import Any
 
 import msgspec
 
-from urqa.core.errors import needs_extra
-from urqa.core.prediction import Failure, Prediction
-from urqa.core.record import Record
-from urqa.runtime.files import Digest, StrPath, file_hash
-from urqa_model.nn.checkpoint import Checkpoint, question_digests, read_checkpoint, read_weights
+from urqa.core import Failure, Prediction, Record, needs_extra
+from urqa.runtime import Digest, StrPath, file_hash
+from urqa.text import RELATIONS_FILE
+from urqa_model.nn.checkpoint import Checkpoint, features_read, question_digests, read_checkpoint, read_weights
 from urqa_model.readers.base import Reader
 from urqa_model.readers.multitask import description
-from urqa_model.readers.stepwise.adapter import BUNDLED, KIND, Adapter
+from urqa_model.readers.stepwise.adapter import BUNDLED, FEATURES, KIND, Adapter
 from urqa_model.readers.stepwise.findings import ReadSpans
 from urqa_model.readers.stepwise.following import GivenSteps
 from urqa_model.readers.stepwise.grammar import FOLDER
@@ -44,16 +43,18 @@ class StepwiseReader(Reader):
 
         self._folder = Path(adapter or BUNDLED)
         self._checkpoint = read_checkpoint(self._folder, KIND, Adapter)
+        self._features = features_read(self._folder, self._checkpoint, FEATURES)
         self._given = None if steps is None else GivenSteps(steps)
         self._runtime = pick_runtime(device, precision)
 
     def settings(self) -> dict[str, str]:
-        wordings = Digest("".join(file_hash(path) for path in sorted(FOLDER.glob("*.toml"))).encode())
+        wordings = Digest("".join(map(file_hash, [*sorted(FOLDER.glob("*.toml")), RELATIONS_FILE])).encode())
         return {
             "model": KIND,
             "base": self._checkpoint.model.base,
             "weights": self._checkpoint.weights_hash,
             "fallback": self._fallback_checkpoint.weights_hash,
+            "features": f"{self._features}; fallback {description.current_features()}",
             "wordings": str(wordings),
             **({"steps": self._given.hash} if self._given else {}),
             **self._runtime.settings(),

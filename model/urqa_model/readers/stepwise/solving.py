@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from urqa.core.prediction import Prediction
-from urqa.core.record import Record, Triple
+from urqa.core import Prediction, Record, Triple
 from urqa_model.readers.stepwise.answering import StepAnswerer
 from urqa_model.readers.stepwise.findings import ReadSpans, StepAnswer
 from urqa_model.readers.stepwise.following import GivenSteps

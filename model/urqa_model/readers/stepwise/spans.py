@@ -8,10 +8,12 @@ import torch
 from torch import Tensor
 from transformers import AutoModelForQuestionAnswering, AutoTokenizer
 
-from urqa.runtime.files import Digest
+from urqa.runtime import Digest
 from urqa_model.nn.adapters import load_trained
+from urqa_model.nn.batching import by_length, padded
 from urqa_model.nn.checkpoint import Base
 from urqa_model.nn.hub import checked_base, from_hub, revision_of
+from urqa_model.nn.recent import Recent
 from urqa_model.nn.runtime import Runtime
 from urqa_model.readers.stepwise.findings import Request, Span
 
@@ -21,7 +23,7 @@ _QUESTION_BYTES = 300
 _LONGEST_ANSWER = 40
 _CANDIDATES = 10
 _BATCH_TOKENS = {"cpu": 1024, "mps": 4096, "cuda": 32768}
-_CACHED = 200_000
+_CACHED = 100_000
 
 
 def load_base(name: str, trained_on: Base | None = None) -> tuple[Any, Any, Base]:
@@ -43,15 +45,14 @@ def encode(tokenizer: Any, requests: Sequence[Request]) -> Any:
     )
 
 
-def padded(windows: Sequence[Any], tokenizer: Any) -> dict[str, Tensor]:
+def window_inputs(windows: Sequence[Any], tokenizer: Any) -> dict[str, Tensor]:
     """The model's inputs for a batch of windows."""
-    width = max(map(len, windows))
     columns = {
-        "input_ids": [window.ids + [tokenizer.pad_token_id] * (width - len(window)) for window in windows],
-        "attention_mask": [window.attention_mask + [0] * (width - len(window)) for window in windows],
-        "token_type_ids": [window.type_ids + [0] * (width - len(window)) for window in windows],
+        "input_ids": padded([window.ids for window in windows], tokenizer.pad_token_id),
+        "attention_mask": padded([window.attention_mask for window in windows]),
+        "token_type_ids": padded([window.type_ids for window in windows]),
     }
-    return {name: torch.tensor(columns[name]) for name in tokenizer.model_input_names}
+    return {name: columns[name] for name in tokenizer.model_input_names}
 
 
 class SpanModel:
@@ -62,16 +63,15 @@ class SpanModel:
         load_trained(network, weights)
         self._network = network.to(runtime.device, runtime.dtype).eval()
         self._device = runtime.device
-        self._cache: dict[str, list[Span]] = {}
+        self._cache = Recent[list[Span]](_CACHED)
 
     def __call__(self, requests: Sequence[Request]) -> list[list[Span]]:
-        if len(self._cache) > _CACHED:
-            self._cache.clear()
         keys = [str(Digest("\n".join(request).encode())) for request in requests]
-        new = {key: request for key, request in zip(keys, requests, strict=True) if key not in self._cache}
-        if new:
-            self._cache.update(zip(new, self._read(list(new.values())), strict=True))
-        return [self._cache[key] for key in keys]
+        known = {key: spans for key in keys if (spans := self._cache.get(key)) is not None}
+        if new := {key: request for key, request in zip(keys, requests, strict=True) if key not in known}:
+            for key, spans in zip(new, self._read(list(new.values())), strict=True):
+                known[key] = self._cache.put(key, spans)
+        return [known[key] for key in keys]
 
     def _read(self, requests: list[Request]) -> list[list[Span]]:
         encoded = encode(self._tokenizer, requests)
@@ -86,11 +86,8 @@ class SpanModel:
 
     def _logits(self, windows: Sequence[Any]) -> Iterator[tuple[int, Tensor]]:
         """Each window's position with its start and end scores, a row for each token."""
-        waiting = sorted(range(len(windows)), key=lambda position: -len(windows[position]))
-        while waiting:
-            size = _BATCH_TOKENS[self._device.type] // len(windows[waiting[0]])
-            batch, waiting = waiting[:size], waiting[size:]
-            inputs = padded([windows[position] for position in batch], self._tokenizer)
+        for batch in by_length(list(map(len, windows)), _BATCH_TOKENS[self._device.type]):
+            inputs = window_inputs([windows[position] for position in batch], self._tokenizer)
             with torch.inference_mode():
                 output = self._network(**{name: tensor.to(self._device) for name, tensor in inputs.items()})
             scores = torch.stack([output.start_logits, output.end_logits], dim=-1).float().cpu()

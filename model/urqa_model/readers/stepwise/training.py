@@ -6,14 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from urqa.core.errors import UrqaError, needs_extra
-from urqa.formats.records import Source, read_records
-from urqa.runtime.files import StrPath
-from urqa.runtime.logs import log
-from urqa.suites.manifest import checked
+from urqa.core import UrqaError, needs_extra
+from urqa.formats import Source, read_records
+from urqa.runtime import StrPath, log
+from urqa.suites import checked
 from urqa_model.nn.checkpoint import DESCRIPTION, STATE, refuse_foreign_weights, save_checkpoint, training_into
 from urqa_model.nn.schedule import Schedule
-from urqa_model.readers.stepwise.adapter import KIND, Adapter
+from urqa_model.readers.stepwise.adapter import FEATURES, KIND, Adapter
 from urqa_model.readers.stepwise.examples import HopExample, balanced, single_hops
 from urqa_model.readers.stepwise.findings import Request
 
@@ -21,20 +20,11 @@ with needs_extra("model"):
     import torch
 
     from urqa_model.nn.adapters import add_lora, trained_weights
-    from urqa_model.nn.loop import fit, new_accelerator
-    from urqa_model.nn.resume import training_fingerprint
-    from urqa_model.readers.stepwise.spans import encode, load_base, padded
+    from urqa_model.nn.loop import OwnLoss, fit, new_accelerator
+    from urqa_model.nn.resume import Saving, training_fingerprint
+    from urqa_model.readers.stepwise.spans import encode, load_base, window_inputs
 
 _WORKERS = 4
-
-
-class _Loss(torch.nn.Module):
-    def __init__(self, network: torch.nn.Module) -> None:
-        super().__init__()
-        self.network = network
-
-    def forward(self, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-        return self.network(**batch).loss
 
 
 def train_stepwise(
@@ -71,7 +61,7 @@ def _train(sources: Sequence[Source], folder: Path, adapter: Adapter, accelerato
     add_lora(network.base_model, adapter.rank)
     epoch = balanced(examples)
     fit(
-        _Loss(network),
+        OwnLoss(network),
         partial(_batch, tokenizer, epoch),
         size=len(epoch),
         schedule=Schedule(
@@ -81,13 +71,14 @@ def _train(sources: Sequence[Source], folder: Path, adapter: Adapter, accelerato
             seed=adapter.seed,
         ),
         accelerator=accelerator,
-        state=folder / STATE,
-        fingerprint=training_fingerprint([adapter, examples], base),
+        saving=Saving(folder / STATE, training_fingerprint([adapter, examples], base)),
         workers=min(_WORKERS, os.cpu_count() or 1) if on_gpu else 0,
     )
     if accelerator.is_main_process:
         weights = {name: weight.half() for name, weight in trained_weights(network).items()}
-        save_checkpoint(folder, kind=KIND, base=base, model=adapter, weights=weights, trained_on=records)
+        save_checkpoint(
+            folder, kind=KIND, features=FEATURES, base=base, model=adapter, weights=weights, trained_on=records
+        )
         (folder / STATE).unlink(missing_ok=True)
     accelerator.wait_for_everyone()
 
@@ -97,7 +88,11 @@ def _batch(
 ) -> dict[str, torch.Tensor]:
     labelled = [_window(tokenizer, examples[position]) for position in positions]
     windows, starts, ends = zip(*labelled, strict=True)
-    return {**padded(windows, tokenizer), "start_positions": torch.tensor(starts), "end_positions": torch.tensor(ends)}
+    return {
+        **window_inputs(windows, tokenizer),
+        "start_positions": torch.tensor(starts),
+        "end_positions": torch.tensor(ends),
+    }
 
 
 def _window(tokenizer: Any, example: HopExample) -> tuple[Any, int, int]:

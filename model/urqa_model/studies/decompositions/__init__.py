@@ -6,16 +6,16 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from urqa.core.errors import UrqaError
-from urqa.runtime.files import StrPath, json_bytes
-from urqa.runtime.folder import updating
+from urqa.core import UrqaError
+from urqa.runtime import StrPath, updating
 from urqa_model.studies.decompositions.data import Division, load_divisions
 from urqa_model.studies.decompositions.results import DecompositionStudy, Trial
 from urqa_model.studies.decompositions.settings import preset_with
 from urqa_model.studies.decompositions.strategies import BASELINE, EXPLICIT, STRATEGIES
 from urqa_model.studies.decompositions.summary import correct, summarize
 from urqa_model.studies.decompositions.tables import study_notes, study_tables
-from urqa_model.studies.decompositions.trials import Trials
+from urqa_model.studies.decompositions.trials import Outcomes
+from urqa_model.studies.files import result_files
 
 SEEDS = (1, 2, 3)
 SIZES = (10, 25, 50, 100, 250, 500, 1000, 2500)
@@ -67,7 +67,7 @@ def study_decompositions(
     names = [name for name in STRATEGIES if name in {BASELINE, *names} or (curve and name == EXPLICIT)]
     planned = _plan(divisions, _listed(models) or chosen.models, names, [] if zero_shot else seeds, sizes)
 
-    trials = Trials(Path(out, "trials"), divisions, chosen.settings)
+    trials = Outcomes(Path(out, "trials"), divisions, chosen.settings)
     _write(Path(out), {})
     trials.finish(planned, device, precision)
     outcomes = [trials.done[trial] for trial in planned]
@@ -84,12 +84,11 @@ def study_decompositions(
 
 
 def _rendered(study: DecompositionStudy) -> dict[str, bytes]:
-    from urqa.reporting.exports import latex_tables, markdown_tables
     from urqa_model.studies.decompositions.plots import study_plots
 
-    content = "When do decompositions help?", list(study_tables(study)), list(study_notes(study))
-    tables = {"tables.md": markdown_tables(*content).encode(), "tables.tex": latex_tables(*content).encode()}
-    return study_plots(study) | tables | {"results.json": json_bytes(study)}
+    return study_plots(study) | result_files(
+        "When do decompositions help?", study, study_tables(study), study_notes(study)
+    )
 
 
 def _plan(

@@ -6,40 +6,33 @@ from dataclasses import dataclass
 
 import msgspec
 
-from urqa.core.errors import UrqaError
-from urqa.core.seeded import draws
-from urqa.datasets.metrics import answer_match
-from urqa.formats.records import read_records
-from urqa.runtime.files import RESOURCES, Digest, StrPath
-from urqa.runtime.logs import log
+from urqa.core import DatasetName, UrqaError, draws
+from urqa.datasets import BETWEEN_SPANS, DATASETS
+from urqa.formats import read_records
+from urqa.runtime import RESOURCES, Digest, StrPath, log
 from urqa_model.steps.given import Decomposition, read_qdmr
 from urqa_model.steps.step import Step
-from urqa_model.studies.decompositions.drop import Spans, drop_match, read_drop
 
 TEST_SHARE = 0.4
-
-# How a model writes an answer of several spans.
-_BETWEEN_SPANS = "; "
 
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    dataset: str
+    dataset: DatasetName
     id: str
     question: str
     steps: tuple[Step, ...]
     passages: tuple[str, ...]
-    answers: tuple[Spans, ...]
+    # Each accepted answer, as its spans.
+    answers: tuple[tuple[str, ...], ...]
 
     @property
     def target(self) -> str:
-        return _BETWEEN_SPANS.join(self.answers[0])
+        return BETWEEN_SPANS.join(self.answers[0])
 
     def match(self, predicted: str) -> tuple[float, float]:
         """EM and F1, from 0 to 1, as the dataset's official scorer gives them."""
-        if self.dataset == "drop":
-            return drop_match(tuple(predicted.split(_BETWEEN_SPANS)), self.answers)
-        return answer_match(predicted, self.answers[0])[:2]
+        return DATASETS[self.dataset].match_answer(predicted, tuple(map(BETWEEN_SPANS.join, self.answers)))[:2]
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,11 +106,13 @@ def _hotpot(file: StrPath, decompositions: dict[str, Decomposition]) -> Iterator
 
 
 def _drop(file: StrPath, decompositions: dict[str, Decomposition]) -> Iterator[tuple[str, Example | str]]:
-    for found in read_drop(file):
-        if found.id in decompositions:
-            steps, passages = decompositions[found.id].steps, (" ".join(found.passage.split()),)
-            example = Example("drop", found.id, found.question, steps, passages, found.answers)
-            yield found.id, example if found.answers else "no answer"
+    for record in read_records(file):
+        if record.id in decompositions:
+            passages = tuple(" ".join(paragraph.text.split()) for paragraph in record.paragraphs)
+            accepted = filter(None, [record.answer, *(record.answer_aliases or ())])
+            answers = tuple(tuple(answer.split(BETWEEN_SPANS)) for answer in accepted)
+            example = Example("drop", record.id, record.question, decompositions[record.id].steps, passages, answers)
+            yield record.id, example if answers else "no answer"
 
 
 def _usable(

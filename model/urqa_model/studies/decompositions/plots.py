@@ -1,6 +1,5 @@
 """The study's plots, after figures 2 and 3 of Wei et al. (2023)."""
 
-import io
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from pathlib import PurePath
@@ -9,11 +8,12 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from urqa.audits import image_of
+from urqa.datasets import DATASETS
 from urqa_model.studies.decompositions.results import DecompositionStudy, Experiment
 from urqa_model.studies.decompositions.strategies import EXPLICIT, STRATEGIES, Strategy
 
 _BLUE, _RED, _GREEN, _PURPLE, _INK = "#2f5d9b", "#c4472f", "#3f8f6b", "#8561a8", "#1c2430"
-_DATASETS = {"hotpotqa": "HotpotQA", "drop": "DROP"}
 
 
 def study_plots(study: DecompositionStudy) -> dict[str, bytes]:
@@ -32,13 +32,11 @@ def _panels(experiments: Sequence[Experiment], draw: Callable[[Axes, Experiment]
         grid = figure.subplots(len(models), len(datasets), squeeze=False)
         for experiment in experiments:
             axes = grid[models.index(experiment.model), datasets.index(experiment.dataset)]
-            name = f"{_DATASETS[experiment.dataset]}, {PurePath(experiment.model).name}"
+            name = f"{DATASETS[experiment.dataset].title}, {PurePath(experiment.model).name}"
             axes.set_title(f"{name} ({experiment.test:,} test questions)")
             axes.spines[["top", "right"]].set_visible(False)
             draw(axes, experiment)
-        image = io.BytesIO()
-        figure.savefig(image, format="png", dpi=130)
-    return image.getvalue()
+        return image_of(figure, "png", dpi=130)
 
 
 def _strategies(axes: Axes, experiment: Experiment) -> None:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from urqa.core.version import VERSION
+from urqa.core import VERSION
 from urqa_model.studies.decompositions.settings import StudySettings
 
 FORMAT_VERSION = 1

@@ -1,16 +1,18 @@
 """A sequence-to-sequence model that answers, and learns to answer, by one strategy."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import torch
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, AutoTokenizer
 
-from urqa.core.errors import UrqaError
-from urqa.core.seeded import shuffled
-from urqa.runtime.logs import track
+from urqa.core import UrqaError
+from urqa.runtime import track
+from urqa_model.nn.batching import by_length, padded
 from urqa_model.nn.hub import from_hub, quiet_transformers
+from urqa_model.nn.loop import OwnLoss, fit, new_accelerator
 from urqa_model.nn.runtime import Runtime, pick_runtime
 from urqa_model.nn.schedule import Schedule
 from urqa_model.steps.executor import Turn, execute
@@ -72,38 +74,43 @@ class Seq2SeqAnswerer:
         holdout, examples = examples[:held], examples[held:]
         if self._strategy.operators:
             self._add_tokens(sorted({token for example in examples for token in operator_tokens(example.steps)}))
-        optimizer = torch.optim.AdamW(self._model.parameters(), fused=True)
+        inputs, targets = self._last_inputs(examples), self._targets(examples)
         best_loss, best_epoch, best_weights = math.inf, settings.epochs, None
-        for epoch in range(1, settings.epochs + 1):
-            self._train_epoch(shuffled(examples, self._trial.seed, f"epoch/{epoch}"), epoch, optimizer)
+
+        def after_epoch(epoch: int) -> None:
+            nonlocal best_loss, best_epoch, best_weights
             if holdout and (loss := self._holdout_loss(holdout)) < best_loss:
                 best_loss, best_epoch = loss, epoch
                 best_weights = {name: weight.to("cpu", copy=True) for name, weight in self._model.state_dict().items()}
+            if epoch < settings.epochs:
+                inputs[:] = self._last_inputs(examples)
+
+        fit(
+            OwnLoss(self._model),
+            lambda _, part: self._labelled(inputs, targets, part),
+            size=len(examples),
+            schedule=Schedule(
+                epochs=settings.epochs,
+                learning_rate=settings.learning_rate,
+                batch_size=settings.batch_size,
+                seed=self._trial.seed,
+            ),
+            accelerator=new_accelerator(str(self._runtime.device), self._runtime.precision),
+            divide=partial(self._divided, inputs, targets),
+            after_epoch=after_epoch,
+        )
         if best_weights is not None:
             self._model.load_state_dict(best_weights)
         return best_epoch
 
-    def _train_epoch(self, examples: Sequence[Example], epoch: int, optimizer: torch.optim.Optimizer) -> None:
-        schedule = Schedule(epochs=self._settings.epochs, learning_rate=self._settings.learning_rate)
-        inputs = self._last_inputs(examples)
-        starts = range(0, len(examples), self._settings.batch_size)
-        self._model.train()
-        for number, start in enumerate(track(starts, f"Batches of epoch {epoch}")):
-            for group in optimizer.param_groups:
-                group["lr"] = schedule.rate((epoch - 1 + (number + 0.5) / len(starts)) / schedule.epochs)
-            batch = slice(start, start + starts.step)
-            for loss in self._losses(inputs[batch], examples[batch]):
-                loss.backward()
-            torch.nn.utils.clip_grad_norm_(self._model.parameters(), 1.0)
-            optimizer.step()
-            optimizer.zero_grad()
-        self._model.eval()
-        if not math.isfinite(loss.item()):
-            raise UrqaError(f"The loss became {loss.item()} in epoch {epoch}. Choose a lower learning rate.")
-
     @torch.no_grad()
     def _holdout_loss(self, examples: Sequence[Example]) -> float:
-        return sum(loss.item() for loss in self._losses(self._last_inputs(examples), examples))
+        inputs, targets = self._last_inputs(examples), self._targets(examples)
+        parts = self._divided(inputs, targets, list(range(len(examples))))
+        with self._autocast():
+            return sum(
+                share * self._model(**self._labelled(inputs, targets, part)).loss.item() for share, part in parts
+            )
 
     def _last_inputs(self, examples: Sequence[Example]) -> list[Tokens]:
         """The input of each example's last step, the only one with a label. The model answers the steps before it."""
@@ -142,26 +149,29 @@ class Seq2SeqAnswerer:
         # Plain greedy decoding, whatever a model's own defaults are: a summariser's would forbid short answers.
         greedy = {"num_beams": 1, "do_sample": False, "min_length": 0, "no_repeat_ngram_size": 0}
         answers: dict[int, str] = {}
-        for batch in track(list(_by_length(inputs, self._answering_tokens)), "Batches of questions"):
+        for batch in track(list(by_length(list(map(len, inputs)), self._answering_tokens)), "Batches of questions"):
             with self._autocast(), quiet_transformers():
-                padded = self._padded([inputs[position] for position in batch])
-                tokens = self._model.generate(**padded, **greedy, max_new_tokens=self._settings.max_answer_tokens)
+                given = self._padded([inputs[position] for position in batch])
+                tokens = self._model.generate(**given, **greedy, max_new_tokens=self._settings.max_answer_tokens)
             texts = self._tokenizer.batch_decode(tokens.tolist(), skip_special_tokens=True)
             answers.update(zip(batch, texts, strict=True))
         return [answers[position].strip() for position in range(len(inputs))]
 
-    def _losses(self, inputs: list[Tokens], examples: Sequence[Example]) -> Iterator[torch.Tensor]:
-        """The mean loss per answer token, in parts that add up to it."""
-        texts = [example.target for example in examples]
-        targets = self._tokenizer(text_target=texts, truncation=True, max_length=self._settings.max_answer_tokens)
-        total = sum(map(len, targets["input_ids"]))
-        for part in _by_length(inputs, self._training_tokens):
-            answers = self._padded([targets["input_ids"][position] for position in part])
-            labels = answers["input_ids"].masked_fill(answers["attention_mask"] == 0, _IGNORED_LABEL)
-            with self._autocast():
-                padded = self._padded([inputs[position] for position in part])
-                loss = self._model(**padded, labels=labels, use_cache=False).loss
-            yield loss * answers["attention_mask"].sum() / total
+    def _targets(self, examples: Sequence[Example]) -> list[Tokens]:
+        texts, limit = [example.target for example in examples], self._settings.max_answer_tokens
+        return list(self._tokenizer(text_target=texts, truncation=True, max_length=limit)["input_ids"])
+
+    def _divided(self, inputs: list[Tokens], targets: list[Tokens], batch: list[int]) -> list[tuple[float, list[int]]]:
+        """Parts of like length, each with its share of the answer tokens, over which the loss is a mean."""
+        total = sum(len(targets[at]) for at in batch)
+        parts = [
+            [batch[at] for at in part] for part in by_length([len(inputs[at]) for at in batch], self._training_tokens)
+        ]
+        return [(sum(len(targets[at]) for at in part) / total, part) for part in parts]
+
+    def _labelled(self, inputs: list[Tokens], targets: list[Tokens], part: Sequence[int]) -> dict[str, Any]:
+        labels = padded([targets[at] for at in part], _IGNORED_LABEL).to(self._runtime.device)
+        return {**self._padded([inputs[at] for at in part]), "labels": labels, "use_cache": False}
 
     def _add_tokens(self, tokens: list[str]) -> None:
         """Operators get tokens of their own only where they are trained. A zero-shot model reads them as words."""
@@ -171,21 +181,8 @@ class Seq2SeqAnswerer:
                 self._model.resize_token_embeddings(len(self._tokenizer))
 
     def _padded(self, rows: list[Tokens]) -> dict[str, torch.Tensor]:
-        width = max(map(len, rows))
-        padded = {
-            "input_ids": [row + [self._tokenizer.pad_token_id] * (width - len(row)) for row in rows],
-            "attention_mask": [[1] * len(row) + [0] * (width - len(row)) for row in rows],
-        }
-        return {name: torch.tensor(values, device=self._runtime.device) for name, values in padded.items()}
+        ids, mask = padded(rows, self._tokenizer.pad_token_id), padded([[1] * len(row) for row in rows])
+        return {"input_ids": ids.to(self._runtime.device), "attention_mask": mask.to(self._runtime.device)}
 
     def _autocast(self) -> Any:
         return torch.autocast(self._runtime.device.type, torch.bfloat16, enabled=self._runtime.precision == "bf16")
-
-
-def _by_length(inputs: list[Tokens], budget: int) -> Iterator[list[int]]:
-    """Positions in `inputs`, in batches of similar length that hold at most `budget` tokens once padded."""
-    waiting = sorted(range(len(inputs)), key=lambda position: -len(inputs[position]))
-    while waiting:
-        count = max(1, budget // len(inputs[waiting[0]]))
-        yield waiting[:count]
-        waiting = waiting[count:]

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from urqa.core.errors import UrqaError
-from urqa.runtime.decoding import explained
+from urqa.core import UrqaError
+from urqa.runtime import explained
 from urqa_model.nn.schedule import Count
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from urqa.core.seeded import shuffled
+from urqa.core import shuffled
 from urqa_model.steps.executor import Turn
 from urqa_model.steps.step import Step
 from urqa_model.studies.decompositions.data import Example

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from urqa.scoring.intervals import Array, difference_interval, rounded, share_interval
+from urqa.scoring import Array, difference_interval, rounded, share_interval
 from urqa_model.studies.decompositions.data import Division, passage_groups
 from urqa_model.studies.decompositions.results import AgainstBaseline, Crossing, Experiment, Outcome, Score, StrategyRow
 from urqa_model.studies.decompositions.strategies import BASELINE, EXPLICIT

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from urqa.scoring.tables import Table
+from urqa.core import Table
 from urqa_model.studies.decompositions.results import DecompositionStudy, Experiment, Score, StrategyRow
 
 _HEADER = ["Strategy", "EM", "F1", "EM minus no decomposition", "p", "Cut inputs"]

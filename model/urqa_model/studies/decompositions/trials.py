@@ -1,21 +1,21 @@
-"""Running trials and keeping each in a file, so that a study resumes and several processes can share one."""
+"""Each trial's outcome, kept in a file, so that a study resumes and several processes can share one."""
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import msgspec
-from filelock import FileLock, Timeout
 
-from urqa.core.errors import UrqaError, needs_extra
-from urqa.runtime.files import Digest, write_json
-from urqa.runtime.logs import log
+from urqa.core import UrqaError, needs_extra
+from urqa.runtime import Digest, write_json
 from urqa_model.studies.decompositions.data import Division, draw
 from urqa_model.studies.decompositions.results import FORMAT_VERSION, Answered, Outcome, Trial
 from urqa_model.studies.decompositions.settings import StudySettings
+from urqa_model.studies.trials import run_trials
 
 
-class Trials:
+class Outcomes:
     """The folder of finished trials. Raises UrqaError if any of them had other settings or questions."""
 
     def __init__(self, folder: Path, divisions: Mapping[str, Division], settings: StudySettings) -> None:
@@ -24,37 +24,27 @@ class Trials:
         self.done = {outcome.trial: outcome for outcome in map(self._read, sorted(folder.glob("*.json")))}
 
     def finish(self, trials: Sequence[Trial], device: str | None, precision: str | None) -> None:
-        """Run those that are not done. A trial that another process holds is passed over, and waited for at the end."""
-        for timeout in (0, -1):
-            for number, trial in enumerate(trials, 1):
-                if trial in self.done:
-                    continue
-                path = self._path(trial)
-                try:
-                    with FileLock(self._folder / ".locks" / path.stem, timeout=timeout):
-                        if not path.exists():
-                            log.info("Trial %d of %d: %s", number, len(trials), path.stem)
-                            write_json(path, self._run(trial, device, precision), indent=0)
-                except Timeout:
-                    continue
-                self.done[trial] = self._read(path)
+        """Run those that are not done."""
+        left = {self._path(trial): trial for trial in trials if trial not in self.done}
+        run_trials(
+            {path.stem: partial(self._finish_one, trial, device, precision) for path, trial in left.items()},
+            self._folder / ".locks",
+        )
+        self.done |= {trial: self._read(path) for path, trial in left.items()}
+
+    def _finish_one(self, trial: Trial, device: str | None, precision: str | None) -> None:
+        if not self._path(trial).exists():
+            write_json(self._path(trial), self._run(trial, device, precision), indent=0)
 
     def _run(self, trial: Trial, device: str | None, precision: str | None) -> Outcome:
         with needs_extra("model"):
-            from torch import OutOfMemoryError
-
             from urqa_model.studies.decompositions.seq2seq import Seq2SeqAnswerer, study_runtime
 
         division = self._divisions[trial.dataset]
         runtime = study_runtime(device, precision)
-        try:
-            answerer = Seq2SeqAnswerer(trial, self._settings, runtime)
-            best_epoch = answerer.fine_tune(draw(division.train, trial.size, trial.seed)) if trial.size else None
-            asked, truncated = answerer.answer(division.test)
-        except OutOfMemoryError as error:
-            raise UrqaError(
-                "The GPU ran out of memory. Run fewer processes on it, or start again with a smaller --batch-size."
-            ) from error
+        answerer = Seq2SeqAnswerer(trial, self._settings, runtime)
+        best_epoch = answerer.fine_tune(draw(division.train, trial.size, trial.seed)) if trial.size else None
+        asked, truncated = answerer.answer(division.test)
         answers = []
         for example, steps in zip(division.test, asked, strict=True):
             em, f1 = example.match(steps[-1].answer)

@@ -6,19 +6,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from urqa.building import adversarial, debias
-from urqa.core.errors import UrqaError
-from urqa.core.record import Record
-from urqa.core.seeded import shuffled
-from urqa.formats.records import Source, read_records
-from urqa.runtime.files import StrPath
-from urqa.runtime.folder import updating
-from urqa.suites.writing import DEFAULT_SEEDS
+from urqa import adversarial, debias
+from urqa.core import Record, UrqaError, shuffled
+from urqa.formats import Source, read_records
+from urqa.runtime import StrPath, updating
+from urqa.suites import DEFAULT_SEEDS
 from urqa_model.readers.multitask.settings import choose_settings
 from urqa_model.studies.tasks.design import Design
 from urqa_model.studies.tasks.results import TaskStudy
 from urqa_model.studies.tasks.summary import FILES, summarize
-from urqa_model.studies.tasks.trials import Trials
+from urqa_model.studies.tasks.trials import TaskTrials
 
 __all__ = ["TaskStudy", "study_tasks"]
 
@@ -69,7 +66,7 @@ def study_tasks(
         design = replace(design, rewritten=tuple(name for name in built if name != "original" and built[name].records))
         debias(development, design.suite, seeds=design.seeds, sentences=sentences)
         adversarial(training, design.training_suite)
-        Trials(
+        TaskTrials(
             design=design,
             settings=settings,
             limit=limit,

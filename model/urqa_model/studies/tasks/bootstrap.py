@@ -15,8 +15,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from urqa.core.seeded import shuffled
-from urqa.scoring.intervals import IMAGINED_FOR_DIFFERENCE, Array, Interval, rounded
+from urqa.core import shuffled
+from urqa.scoring import IMAGINED_FOR_DIFFERENCE, Array, Interval, rounded
 
 RESAMPLES = 1000
 

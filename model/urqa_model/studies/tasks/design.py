@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from urqa.splits.registry import seeded_name
+from urqa.splits import seeded_name
 
 ANSWER_ONLY, ALL_TASKS, FIFTH = "ans", "ans-sent-ent", "balanced-adversarial"
 

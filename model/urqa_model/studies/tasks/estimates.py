@@ -10,10 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urqa.core.record import Record
-from urqa.core.seeded import draws
-from urqa.scoring.intervals import Array, rounded
-from urqa.scoring.runs import read_run
+from urqa.core import Record, draws
+from urqa.scoring import Array, read_run, rounded
 from urqa_model.studies.tasks.bootstrap import RESAMPLES, Resampler, imagined_flips, interval, percent_of
 from urqa_model.studies.tasks.design import TASKS, Design
 from urqa_model.studies.tasks.results import Figure

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from urqa.scoring.intervals import rounded
+from urqa.scoring import rounded
 from urqa_model.studies.tasks.bootstrap import p_value
 from urqa_model.studies.tasks.design import ALL_TASKS, ANSWER_ONLY, DEBIASED, FIFTH, LABELS, TASKS
 from urqa_model.studies.tasks.estimates import Estimates, figure

@@ -1,13 +1,11 @@
 """The paper's figures 2 and 5, and a plot of every setting's drops."""
 
-import io
 from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from urqa.audits.plots import position_plots
-from urqa.audits.position import audit_position
-from urqa.core.record import Record
+from urqa.audits import audit_position, image_of, position_plots
+from urqa.core import Record
 from urqa_model.studies.tasks.design import LABELS
 from urqa_model.studies.tasks.results import TableRow, TaskStudy
 
@@ -41,6 +39,4 @@ def _drops(study: TaskStudy) -> bytes:
     all_axes[0].set(yticks=range(len(LABELS)), yticklabels=LABELS.values(), ylim=(len(LABELS) - 0.5, -0.5))
     figure.supxlabel("Drop in answer EM (% of the original score)", fontsize=10)
     figure.legend(marks.values(), marks.keys(), loc="outside upper right", ncols=2, frameon=False)
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=120)
-    return image.getvalue()
+    return image_of(figure, "png", dpi=120)

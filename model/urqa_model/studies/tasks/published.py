@@ -3,7 +3,7 @@
 import csv
 from math import nan
 
-from urqa.runtime.files import RESOURCES, read_lines
+from urqa.runtime import RESOURCES, read_lines
 
 # A row's table, split, part and setting.
 Key = tuple[int, str, str, str]

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from urqa.core.version import VERSION
+from urqa.core import VERSION
 from urqa_model.readers.multitask.settings import Settings
 
 FORMAT_VERSION = 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
-from urqa.scoring.intervals import Array
+from urqa.scoring import Array
 from urqa_model.studies.tasks.bootstrap import percent_of
 from urqa_model.studies.tasks.design import ALL_TASKS, DEBIASED, FIFTH, TASKS, Design
 from urqa_model.studies.tasks.estimates import Estimates, figure

@@ -4,13 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from urqa.core.record import Record
-from urqa.formats.records import read_records
-from urqa.reporting.exports import latex_tables, markdown_tables
-from urqa.runtime.files import json_bytes
-from urqa.suites.manifest import find_splits
+from urqa.core import Record
+from urqa.datasets import DATASETS
+from urqa.formats import read_records
+from urqa.suites import find_splits
 from urqa_model.nn.checkpoint import read_checkpoint
 from urqa_model.readers.multitask.description import KIND, Description
+from urqa_model.studies.files import result_files
 from urqa_model.studies.tasks.design import ALL_TASKS, TASKS, Design
 from urqa_model.studies.tasks.estimates import Estimates
 from urqa_model.studies.tasks.findings import Judge
@@ -25,7 +25,9 @@ FILES = ("tables.md", "tables.tex", "figure-2.png", "figure-5.png", "drops.png",
 
 def summarize(design: Design, dev: Sequence[Record]) -> tuple[TaskStudy, dict[str, bytes]]:
     """The study, and the content of its `FILES`."""
-    dataset: Literal["2wiki", "hotpotqa-small"] = "hotpotqa-small" if dev[0].dataset == "hotpotqa" else "2wiki"
+    dataset: Literal["2wiki", "hotpotqa-small"] = (
+        "2wiki" if DATASETS[dev[0].dataset].chains_triples else "hotpotqa-small"
+    )
     bpb = _bpb_splits(design)
     ours, paper = Estimates(design, dev), Published(dataset, bpb)
     judge = Judge(ours, paper, design.rewritten)
@@ -52,9 +54,8 @@ def summarize(design: Design, dev: Sequence[Record]) -> tuple[TaskStudy, dict[st
         unavailable=dict(sorted(unavailable.items())),
         notes=list(_notes(design, len(ours.records), len(dev))),
     )
-    section = f"The task study on {dataset}", study_tables(study), study.notes
-    files = {"tables.md": markdown_tables(*section).encode(), "tables.tex": latex_tables(*section).encode()}
-    return study, files | study_plots(study, ours.records) | {"results.json": json_bytes(study)}
+    files = result_files(f"The task study on {dataset}", study, study_tables(study), study.notes)
+    return study, study_plots(study, ours.records) | files
 
 
 def _bpb_splits(design: Design) -> dict[str, str]:

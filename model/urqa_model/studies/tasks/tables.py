@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from urqa.scoring.tables import Table
+from urqa.core import Table
 from urqa_model.studies.tasks.design import LABELS
 from urqa_model.studies.tasks.results import Contrast, Figure, TableRow, TaskStudy
 

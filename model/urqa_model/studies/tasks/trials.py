@@ -1,33 +1,27 @@
-"""Training and testing each setting, one after another or several at a time."""
+"""Training and testing each setting."""
 
 import math
-import multiprocessing
-import os
 from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
 from dataclasses import dataclass
+from functools import partial
 
 import msgspec
 
-from urqa.core.errors import UrqaError, needs_extra
-from urqa.core.record import Record
-from urqa.core.seeded import shuffled
-from urqa.core.split import Skip
-from urqa.formats.records import read_records
-from urqa.runtime.files import StrPath
-from urqa.runtime.logs import log
-from urqa.runtime.parallel import end_with_parent
-from urqa.splits.balanced import balanced_split
-from urqa.suites.manifest import find_splits
-from urqa.text.tokens import words
+from urqa.core import Record, Skip, needs_extra, shuffled
+from urqa.formats import read_records
+from urqa.runtime import StrPath
+from urqa.splits import balanced_split
+from urqa.suites import find_splits
+from urqa.text import words
 from urqa_model.evaluation import evaluate
 from urqa_model.evaluation.systems import load_reader
 from urqa_model.readers.multitask.settings import Settings
-from urqa_model.studies.tasks.design import DEBIASED, FIFTH, LABELS, TASKS, Design
+from urqa_model.studies.tasks.design import DEBIASED, FIFTH, TASKS, Design
+from urqa_model.studies.trials import run_trials
 
 
 @dataclass(frozen=True, kw_only=True)
-class Trials:
+class TaskTrials:
     """A trial is one training and its evaluation. Both resume by themselves, so the study keeps no state of its own."""
 
     design: Design
@@ -39,13 +33,12 @@ class Trials:
     workers: int
 
     def finish(self, jobs: int) -> None:
-        trials = [(setting, run) for run in range(self.design.runs) for setting in TASKS]
-        if jobs > 1:
-            self._in_parallel(trials, jobs)
-            return
-        for number, (setting, run) in enumerate(trials, 1):
-            log.info("Training %d of %d: %s, run %d.", number, len(trials), LABELS[setting], run + 1)
-            self.finish_one(setting, run)
+        trials = {
+            f"{setting}.{run + 1}": partial(self.finish_one, setting, run)
+            for run in range(self.design.runs)
+            for setting in TASKS
+        }
+        run_trials(trials, self.design.folder / ".locks", jobs=jobs)
 
     def finish_one(self, setting: str, run: int) -> None:
         with needs_extra("model"):
@@ -76,22 +69,6 @@ class Trials:
         asked = {tuple(words(record.question)) for record in dev}
         return [record for record in rewritten if tuple(words(record.question)) not in asked]
 
-    def _in_parallel(self, trials: list[tuple[str, int]], jobs: int) -> None:
-        # CUDA does not survive a fork.
-        context = multiprocessing.get_context("spawn")
-        pool = ProcessPoolExecutor(jobs, context, initializer=_start_worker, initargs=(jobs,))
-        log.info("Running %d trainings, %d at a time.", len(trials), jobs)
-        try:
-            futures = {pool.submit(self.finish_one, *trial): trial for trial in trials}
-            for number, future in enumerate(as_completed(futures), 1):
-                future.result()
-                setting, run = futures[future]
-                log.info("Finished %d of %d: %s, run %d.", number, len(trials), LABELS[setting], run + 1)
-        except BrokenExecutor as error:
-            raise UrqaError("A training process died, perhaps for lack of memory. Resume with fewer --jobs.") from error
-        finally:
-            pool.shutdown(cancel_futures=True)
-
 
 def mixture(
     original: Sequence[Record], rewritten: Sequence[Record], *, epochs: int, seed: int
@@ -118,9 +95,3 @@ def mixture(
 def _balanced(records: Sequence[Record], seed: int) -> list[Record]:
     make = balanced_split().make
     return [new for record in records if not isinstance(made := make(record, seed), Skip) for new in made]
-
-
-def _start_worker(jobs: int) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
-    # A worker that outlived a killed study would go on writing where the resumed one does.
-    end_with_parent()

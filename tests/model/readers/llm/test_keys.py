@@ -6,7 +6,7 @@ import pytest
 from benchmarks.fake_server import Response, serving
 from tests.model.readers.llm.endpoints import KEY, YES, in_turn, run, written
 from urqa import UrqaError
-from urqa.llm.params import parse_params, show
+from urqa.llm.params import parse_params, shown_params
 from urqa_model import EndpointReader, evaluate
 
 openai = pytest.importorskip("openai")
@@ -118,12 +118,12 @@ def test_a_secret_param_is_sent_and_never_shown(cli, tmp_path):
     ],
 )
 def test_a_secret_is_known_by_its_name_or_its_look(option):
-    assert "hunter2" not in show(parse_params([option]))
+    assert "hunter2" not in shown_params(parse_params([option]))
 
 
 def test_fields_that_only_sound_secret_stay_in_the_signature():
     fields = {"max_tokens": 5, "stop_token_ids": [2], "eos_token": "</s>", "prompt_cache_key": "a", "top_k": 3}
-    assert json.loads(show(fields)) == fields
+    assert json.loads(shown_params(fields)) == fields
 
 
 @pytest.mark.parametrize("option", ["api_key:hunter2", "api_key:hunter2==", "extra={api_key:hunter2}"])

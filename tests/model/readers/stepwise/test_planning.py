@@ -3,7 +3,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from urqa.core.record import Paragraph
-from urqa.text.relations import templates
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page
 from urqa_model.readers.stepwise.planning import Planner

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from urqa import UrqaError
-from urqa_model.studies.decompositions.drop import drop_match, read_drop
+from urqa.datasets.drop import drop_match
 
 pytest.importorskip("scipy")
 

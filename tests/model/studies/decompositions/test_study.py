@@ -9,7 +9,7 @@ from urqa_model.studies.decompositions.data import load_divisions
 from urqa_model.studies.decompositions.results import Trial
 from urqa_model.studies.decompositions.settings import StudySettings
 from urqa_model.studies.decompositions.strategies import STRATEGIES
-from urqa_model.studies.decompositions.trials import Trials
+from urqa_model.studies.trials import Trials
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")

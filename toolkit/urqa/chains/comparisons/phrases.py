@@ -4,7 +4,6 @@ Every question here is masked: {A} and {B} stand for its options.
 """
 
 import re
-import tomllib
 from collections.abc import Iterator
 from functools import cache
 from typing import Literal, NamedTuple
@@ -12,10 +11,12 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from urqa.core.errors import UrqaError
-from urqa.runtime.decoding import explained
-from urqa.runtime.files import TEMPLATES, read_text
+from urqa.runtime.files import TEMPLATES
+from urqa.text.tables import compiled, read_toml
 
 Operator = Literal["less", "more", "same", "different"]
+
+INVERSIONS_FILE = TEMPLATES / "inversions.toml"
 
 _SYNONYMS = {"nationality": "country"}
 
@@ -102,24 +103,16 @@ def _candidates(question: str) -> Iterator[ComparingPhrase]:
 
 @cache
 def _rules() -> _Rules:
-    path = TEMPLATES / "inversions.toml"
-    try:
-        file = msgspec.convert(tomllib.loads(read_text(path)), _File)
-        return _Rules(
-            [_matcher(group, file) for group in file.group],
-            {
-                name: re.compile(rf"\b(?:{'|'.join(verbs)})(?: the| in| at an?)? $")
-                for name, verbs in file.events.items()
-            },
-            file.strict,
-            [(re.compile(pattern), replacement) for pattern, replacement in file.repairs.items()],
-        )
-    except (tomllib.TOMLDecodeError, msgspec.ValidationError, re.error) as error:
-        raise UrqaError(
-            f"{path} is malformed: {explained(error)}. Its opening comment describes the format."
-        ) from error
-    except KeyError as error:
-        raise UrqaError(f"{path} uses the context {error}, which [contexts] does not define.") from error
+    file = read_toml(INVERSIONS_FILE, _File)
+    return _Rules(
+        [_matcher(group, file) for group in file.group],
+        {
+            name: re.compile(rf"\b(?:{'|'.join(map(re.escape, verbs))})(?: the| in| at an?)? $")
+            for name, verbs in file.events.items()
+        },
+        file.strict,
+        [(compiled(pattern, INVERSIONS_FILE), replacement) for pattern, replacement in file.repairs.items()],
+    )
 
 
 def _matcher(group: _Group, file: _File) -> _Matcher:
@@ -132,6 +125,8 @@ def _matcher(group: _Group, file: _File) -> _Matcher:
             filled = [text.replace("{noun}", noun).replace("{nouns}", nouns) for text in (phrase, inverse)]
             phrases[filled[0]] = filled[1], _SYNONYMS.get(noun, noun)
     longest_first = "|".join(map(re.escape, sorted(phrases, key=len, reverse=True)))
+    if unknown := {group.followed_by, group.only_with} - {None, *file.contexts}:
+        raise UrqaError(f"{INVERSIONS_FILE} uses the context {unknown.pop()!r}, which [contexts] does not define.")
     followed_by, only_with = (file.contexts[name] if name else "" for name in (group.followed_by, group.only_with))
-    pattern = re.compile(rf"(?<![\w-])(?:{longest_first})(?![\w-])(?={followed_by})")
-    return _Matcher(pattern, re.compile(only_with), group.operator, phrases)
+    pattern = compiled(rf"(?<![\w-])(?:{longest_first})(?![\w-])(?={followed_by})", INVERSIONS_FILE)
+    return _Matcher(pattern, compiled(only_with, INVERSIONS_FILE), group.operator, phrases)

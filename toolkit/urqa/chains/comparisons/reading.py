@@ -4,17 +4,19 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from urqa.chains.comparisons.solving import DATE_RELATIONS, Subject, Value, evidence_date, evidence_value, lived
+from urqa.chains.comparisons.solving import Subject, Value, evidence_date, evidence_value, lived
 from urqa.core.record import Record
 from urqa.text.countries import find_countries, related
 from urqa.text.dates import Interval, find_dates, hull, order, same_year
 from urqa.text.leads import stated_countries, stated_date, stated_dates, subject_name
 from urqa.text.names import find_name, name_key
+from urqa.text.relations import relations_dating
+from urqa.text.sentences import sentence_from, sentence_start
 from urqa.text.tokens import has_words, paragraph_name
 
 _ROLE_REACH = 200
 _ORIGIN = re.compile(r"\b(?:[A-Z]\w+ )?[A-Z]\w+- ?born,? (?=[A-Z])")
-_LIST_BORDER = re.compile(r"\b(?:is|was|by|who|which|that|from|in|with|starring|known)\b|(?<=[a-z]{3})\.")
+_LIST_BORDER = re.compile(r"\b(?:is|was|by|who|which|that|from|in|with|starring|known)\b")
 
 
 class GoldParagraph(NamedTuple):
@@ -75,7 +77,7 @@ def supported_value(attribute: str | None, page: GoldParagraph) -> Value | None:
         return stated_countries(page.support) or None
     if attribute == "lifespan":
         return lived(lambda event: _supported_date(event, page))
-    return _supported_date(attribute, page) if attribute in DATE_RELATIONS else None
+    return _supported_date(attribute, page) if attribute and relations_dating(attribute) else None
 
 
 def confirmed_value(
@@ -84,7 +86,7 @@ def confirmed_value(
     """The value in the text, found with the help of the evidence. Where the text admits two values, it holds both."""
     if attribute == "lifespan":
         return lived(lambda event: _confirmed_date(event, page, subject))
-    if attribute in DATE_RELATIONS:
+    if attribute and relations_dating(attribute):
         return _confirmed_date(attribute, page, subject)
     claimed = evidence_value(attribute, subject)
     if attribute == "country" and isinstance(claimed, frozenset):
@@ -138,5 +140,6 @@ def _confirmed_countries(page: GoldParagraph, subject: Subject, claimed: frozens
 
 def _list_length(text: str, start: int, end: int) -> int:
     """The number of items in the list that holds `text[start:end]`: three in 'a poet, painter and judge'."""
-    phrase = _LIST_BORDER.split(text[:start])[-1] + "item" + _LIST_BORDER.split(text[end:])[0]
+    before, after = text[sentence_start(text, start) : start], sentence_from(text, end)
+    phrase = _LIST_BORDER.split(before)[-1] + "item" + _LIST_BORDER.split(after)[0]
     return sum(bool(item.strip()) for item in re.split(r",|\band\b", phrase))

@@ -4,23 +4,16 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from urqa.chains.comparisons.phrases import Operator
 from urqa.chains.comparisons.questions import Comparison
 from urqa.core.record import Triple
 from urqa.text.countries import find_countries, parse_countries, same_country
 from urqa.text.dates import Interval, hull, lifespan, order, parse_date, same_year
 from urqa.text.names import best_match, name_key, name_tokens, pair_up
+from urqa.text.relations import relations_dating
 
 # A date, a length of time or a count; or a set of countries or other names.
 Value = Interval | frozenset[str]
-
-# The relations that can hold each attribute that is one date.
-DATE_RELATIONS = {
-    "birth": ("date of birth",),
-    "death": ("date of death",),
-    "publication": ("publication date", "inception"),
-    "inception": ("inception", "publication date"),
-    "age": ("date of birth", "inception", "publication date"),
-}
 
 
 class Subject(NamedTuple):
@@ -48,16 +41,22 @@ def answer_from_subjects(comparison: Comparison, sides: Sequence[Sequence[Subjec
 
 def decide(comparison: Comparison, first: Value | None, second: Value | None) -> str | None:
     """The answer for the two options' values, or None if one is unknown or they overlap."""
+    holds = compare(comparison.operator, comparison.attribute, first, second)
+    if holds is None:
+        return None
+    chooses = comparison.operator in ("less", "more") and not comparison.yes_no
+    return comparison.options[not holds] if chooses else "yes" if holds else "no"
+
+
+def compare(operator: Operator, attribute: str | None, first: Value | None, second: Value | None) -> bool | None:
+    """Whether the first value is less than the second, more, the same or different. None if that cannot be told."""
     if first is None or second is None:
         return None
-    if comparison.operator in ("same", "different"):
-        same = _same(comparison.attribute, first, second)
-        return None if same is None else "yes" if same == (comparison.operator == "same") else "no"
+    if operator in ("same", "different"):
+        same = _same(attribute, first, second)
+        return None if same is None else same == (operator == "same")
     sign = order(first, second) if isinstance(first, Interval) and isinstance(second, Interval) else None
-    if sign is None:
-        return None
-    first_wins = (sign < 0) == (comparison.operator == "less")
-    return ("yes" if first_wins else "no") if comparison.yes_no else comparison.options[not first_wins]
+    return None if sign is None else (sign < 0) == (operator == "less")
 
 
 def evidence_subjects(comparison: Comparison, triples: Sequence[Triple]) -> list[list[Subject]] | None:
@@ -87,7 +86,7 @@ def evidence_subjects(comparison: Comparison, triples: Sequence[Triple]) -> list
 def evidence_value(attribute: str | None, subject: Subject) -> Value | None:
     if attribute == "lifespan":
         return lived(lambda event: evidence_date(event, subject))
-    if attribute in DATE_RELATIONS:
+    if attribute and relations_dating(attribute):
         return evidence_date(attribute, subject)
     if attribute is None or len({relation for _, relation, _ in subject.triples}) != 1:
         return None
@@ -98,7 +97,7 @@ def evidence_value(attribute: str | None, subject: Subject) -> Value | None:
 
 
 def evidence_date(attribute: str, subject: Subject) -> Interval | None:
-    dates = [parse_date(value) for value in subject.objects(DATE_RELATIONS[attribute])]
+    dates = [parse_date(value) for value in subject.objects(relations_dating(attribute))]
     return hull([date for date in dates if date]) if dates and all(dates) else None
 
 

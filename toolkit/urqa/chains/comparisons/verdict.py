@@ -13,21 +13,15 @@ from urqa.chains.comparisons.reading import (
     unlabelled_holders,
     without_origin,
 )
-from urqa.chains.comparisons.solving import (
-    DATE_RELATIONS,
-    Subject,
-    Value,
-    answer_from_subjects,
-    decide,
-    evidence_subjects,
-    merge,
-)
+from urqa.chains.comparisons.solving import Subject, Value, answer_from_subjects, decide, evidence_subjects, merge
 from urqa.chains.identity import WRONG_PERSON, may_be_namesake
+from urqa.chains.sources import chain_triples
 from urqa.core.record import Record
 from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH
 from urqa.datasets.registry import DATASETS
 from urqa.text.leads import stated_countries, subject_name
 from urqa.text.names import best_match, name_tokens, pair_up
+from urqa.text.relations import relations_dating
 from urqa.text.tokens import words
 
 CONTRADICTS_EVIDENCE = "the gold answer contradicts the evidence"
@@ -87,7 +81,7 @@ def check_comparison(record: Record) -> Verdict | None:
         values = _with_other_holders(record, comparison, own, values)
         if not (sides and gold == "yes" and _overlap(comparison, values, own, pages)):
             _check_text(comparison, gold, values)
-        if record.dataset == "hotpotqa" and comparison.attribute == "country":
+        if comparison.attribute == "country" and not (sides or DATASETS[record.dataset].labels_triples):
             raise _Doubt("no date can verify the comparison")
     except _Doubt as doubt:
         return Verdict(comparison, gold, own, *doubt.args)
@@ -118,9 +112,9 @@ def _gold_choice(comparison: Comparison, answer: str) -> str | None:
 
 def _check_evidence(record: Record, comparison: Comparison, gold: str) -> list[list[Subject]] | None:
     """Each option's subjects, or None where there are no triples to compute with. R4C's are free text."""
-    if not DATASETS[record.dataset].chains_triples or not record.evidences or comparison.attribute is None:
+    if comparison.attribute is None or not (triples := chain_triples(record)):
         return None
-    sides = evidence_subjects(comparison, record.evidences)
+    sides = evidence_subjects(comparison, triples)
     if sides is None:
         raise _Doubt("the evidence does not cover both options")
     answer = answer_from_subjects(comparison, sides)
@@ -137,7 +131,7 @@ def _lack(record: Record) -> str:
 
 
 def _read(comparison: Comparison, own: list[GoldParagraph], pages: list[GoldParagraph]) -> list[Value | None]:
-    if comparison.attribute not in (*DATE_RELATIONS, "lifespan", "country"):
+    if comparison.attribute not in ("lifespan", "country") and not relations_dating(comparison.attribute):
         raise _Doubt("no date can verify the comparison")
     people = [page for page in pages if page not in own]
     sides = [role_holders(page, comparison.via, people) if comparison.via else [page] for page in own]

@@ -24,7 +24,7 @@ def _make(record: Record, seed: int, *, unverified: bool) -> list[Record] | Skip
         return result
     if result.verified or unverified:
         return [result]
-    return Skip(result.extra["unverified_reason"], result.extra.get("unverified_detail", ""))
+    return Skip(result.unverified_reason or "", result.unverified_detail or "")
 
 
 def _rewrite(record: Record) -> Record | Skip:

@@ -6,11 +6,11 @@ from msgspec.structs import replace
 
 from urqa.chains.comparisons.reading import GoldParagraph
 from urqa.chains.comparisons.verdict import Verdict, check_comparison
-from urqa.chains.verify import distinct
 from urqa.core.record import LONGEST_QUESTION, Record
 from urqa.core.split import LONG_QUESTION, NO_ANSWER, Skip
+from urqa.datasets.registry import DATASETS
 from urqa.text.leads import subject_name
-from urqa.text.names import find_name, name_key, name_tokens
+from urqa.text.names import distinct, find_name, name_key, name_tokens
 from urqa.text.tokens import paragraph_name, unescape
 
 NOT_A_COMPARISON = Skip("no comparison of two options to invert")
@@ -35,10 +35,6 @@ def invert(record: Record) -> Record | Skip:
     if verdict.reason and (verdict.contradicted or verdict.gold is None):
         return Skip(verdict.reason, verdict.detail)
     answer, aliases = opposite_answer(record, verdict)
-    extra = {key: value for key, value in record.extra.items() if not key.startswith("unverified_")}
-    if verdict.reason:
-        extra["unverified_reason"] = verdict.reason
-        extra |= {"unverified_detail": verdict.detail} if verdict.detail else {}
     return replace(
         record,
         question=verdict.comparison.strict_inverse if verdict.several else verdict.comparison.inverse,
@@ -47,7 +43,8 @@ def invert(record: Record) -> Record | Skip:
         answer_id=None if verdict.comparison.yes_no else other_id(record),
         rule="invert",
         verified=verdict.verified,
-        extra=extra,
+        unverified_reason=verdict.reason,
+        unverified_detail=verdict.detail or None,
     )
 
 
@@ -57,7 +54,9 @@ def opposite_answer(record: Record, verdict: Verdict) -> tuple[str, list[str]]:
         return "no" if verdict.gold == "yes" else "yes", []
     first, second = (option_spellings(verdict, option) for option in verdict.comparison.options)
     old, new = (first, second) if verdict.gold == first["question"] else (second, first)
-    usual = [way for way in (_TEXT_FIRST if record.dataset == "hotpotqa" else _QUESTION_FIRST) if way in new]
+    usual = [
+        way for way in (_TEXT_FIRST if DATASETS[record.dataset].answers_from_text else _QUESTION_FIRST) if way in new
+    ]
     answer = new[next((way for way in usual if _alike(old[way], record.answer or "")), usual[0])]
     return answer, distinct(list(new.values()), answer)
 

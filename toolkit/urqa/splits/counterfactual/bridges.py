@@ -5,16 +5,19 @@ import re
 from msgspec.structs import replace
 
 from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE
-from urqa.chains.sources import check_hop, count_hops
-from urqa.chains.verify import NAMESAKE, SEVERAL, CheckedHop, distinct
+from urqa.chains.verify import NAMESAKE, SEVERAL, verified
+from urqa.core.chain import Chain, Link
 from urqa.core.record import Paragraph, Record
 from urqa.core.split import Skip
-from urqa.edit.draft import OLD_NAME, Draft, Unsafe, with_old_answer
+from urqa.edit.draft import OLD_NAME, Draft, Unsafe
 from urqa.edit.invented import OTHER_SCRIPT, Inventor
+from urqa.splits.counterfactual.old_answer import with_old_answer
 from urqa.text.countries import find_countries
+from urqa.text.leads import lead_readings
 from urqa.text.name_words import ends_in_common_word, own_words, proper_words
-from urqa.text.relations import check_named, templates
-from urqa.text.tokens import has_words, paragraph_name
+from urqa.text.names import distinct
+from urqa.text.relations import relation_table
+from urqa.text.tokens import paragraph_name
 
 NO_NAME = "no invented value of this type"
 UNSUPPORTED = "the text does not support a hop"
@@ -22,7 +25,6 @@ UNSUPPORTED = "the text does not support a hop"
 _RUN = r"""(?:(?:[A-ZÀ-ÖØ-ÞĀ-ſ][\w.'’]*|de|la|von|van|der|bin|ibn|y)["”]?(?:- ?| "?| ?" ?)?)+"""
 _OPENING_NAME = re.compile(_RUN)
 _OTHER_NAME = re.compile(rf'\b(?:born|née|as|name|name of) "?({_RUN})')
-_LEAD_END = re.compile(r"\b(?:is|was) (?:an?|the|one)\b")
 # A capitalised answer to one of these is a term, not a name.
 _ASKS_FOR_TERM = re.compile(
     r"(?i)\b(?:kind|type|sort|way|position|rank|genre|style|language|religion|profession|occupation|species|genus|sport)\b"
@@ -30,41 +32,40 @@ _ASKS_FOR_TERM = re.compile(
 _PLAIN_NAME = re.compile(r"(?:(?:[A-ZÀ-ÖØ-ÞĀ-ſ][^\W\d]*+[.'’-]?|of|de|von|van) ?){1,6}")
 
 
-def rename_triples(record: Record, seed: int) -> Record:
-    """A 2Wiki bridge question, whose second triple says what type the answer has."""
-    hops = _stated_hops(record)
-    if len(hops) != 2 or not record.evidences:
+def rename_typed(record: Record, chain: Chain, seed: int) -> Record:
+    """A chain of two relations, the second of which says what type the answer has."""
+    hops = _stated_hops(record, chain)
+    if len(hops) != 2:
         raise Unsafe("not a chain of two triples")
     first, last = hops
     # With two directors, the other one's paragraph would hold a second answer, or memory would.
     if first.doubt == SEVERAL or last.doubt not in (None, NAMESAKE):
         raise Unsafe(last.doubt or SEVERAL)
-    (_, first_relation, mention), (bridge, relation, value) = record.evidences
-    position = last.fact.paragraph or 0
+    (bridge, relation, value), position = last.triple, _position(last)
     paragraph = record.paragraphs[position]
-    names = [mention, first.answer, bridge, paragraph_name(paragraph.title)]
-    values = list(dict.fromkeys([last.answer, value.strip(), record.answer or ""]))
-    if record.answer not in (last.answer, *last.aliases):
+    names = [first.value, first.spelt, bridge, paragraph_name(paragraph.title)]
+    values = list(dict.fromkeys([last.spelt, value, record.answer or ""]))
+    if record.answer not in (last.spelt, *last.aliases):
         raise Unsafe(CONTRADICTS_EVIDENCE, value)
 
     # The answer keeps the source's spelling, and the text's is an alias.
-    aliases = [value.strip()] if _type(relation) == "country" else last.aliases
-    draft = Draft(replace(record, answer_aliases=[last.answer, *aliases]))
+    aliases = [value] if _type(relation) == "country" else last.aliases
+    draft = Draft(replace(record, answer_aliases=[last.spelt, *aliases]))
     inventor = Inventor(draft, seed, record.id)
-    words = _words(names, _type(first_relation)) + _lead_words(paragraph)
+    words = _words(names, _type(first.relation)) + _lead_words(paragraph)
     match _type(relation):
         case "person" | "name" as kind:
             words += _words(values, kind)
         case "place":
             inventor.rename_place(values, position)
         case "country":
-            inventor.move_country(last.answer, position, located=relation == "country")
+            inventor.move_country(last.spelt, position, located=relation == "country")
             for spelling in values:
                 inventor.rename_country(spelling)
         case "date":
             others = [*record.gold, *draft.naming(names)]
             # A label without the day that the text adds can follow only a change of year.
-            inventor.move_date(value.strip(), later=relation == "date of death", positions=[position, *others])
+            inventor.move_date(value, later=relation == "date of death", positions=[position, *others])
         case _:
             raise Unsafe(NO_NAME, relation)
     inventor.rename(words, record.gold)
@@ -72,12 +73,15 @@ def rename_triples(record: Record, seed: int) -> Record:
     return _finished(draft, record, values)
 
 
-def rename_chain(record: Record, seed: int) -> Record:
-    """A MuSiQue or HotpotQA question. No label gives their answers a type, so only plain names are replaced."""
+def rename_plain(record: Record, chain: Chain, seed: int) -> Record:
+    """A chain of steps or titles. No label gives their answers a type, so only plain names are replaced."""
     answer = record.answer or ""
     if not any(answer in record.paragraphs[position].text for position in record.gold):
         raise Unsafe(UNSUPPORTED, answer)
-    names = [*(_musique_bridges(record) if record.hops else _hotpotqa_bridges(record)), answer]
+    names = [
+        *(_step_bridges(record, chain) if chain.source == "steps" else (link.value for link in chain.links[:-1])),
+        answer,
+    ]
     if _ASKS_FOR_TERM.search(record.question):
         raise Unsafe(NO_NAME, answer)
     for name in names:
@@ -110,14 +114,11 @@ def _finished(draft: Draft, source: Record, spellings: list[str]) -> Record:
     return with_old_answer(changed, source, spellings)
 
 
-def _stated_hops(record: Record) -> list[CheckedHop]:
+def _stated_hops(record: Record, chain: Chain) -> list[Link]:
     """Every hop. One that only memory could answer would have no answer once the names are gone."""
-    count = count_hops(record)
-    if isinstance(count, Skip):
-        raise Unsafe(count.reason, count.detail)
     hops = []
-    for index in reversed(range(count)):
-        hop = check_hop(record, index)
+    for index in reversed(range(len(chain.links))):
+        hop = verified(record, chain, index)
         if isinstance(hop, Skip):
             raise Unsafe(hop.reason, hop.detail)
         if not hop.stated:
@@ -126,30 +127,23 @@ def _stated_hops(record: Record) -> list[CheckedHop]:
     return hops[::-1]
 
 
-def _musique_bridges(record: Record) -> list[str]:
-    hops = _stated_hops(record)
-    for hop, step in zip(hops, record.hops or (), strict=True):
-        paragraph = record.paragraphs[hop.fact.paragraph or 0]
-        for earlier in hops:
-            linked = any(word in f"{paragraph.title} {paragraph.text}" for word in proper_words(earlier.answer))
-            if f"#{earlier.index + 1}" in step.question and not linked:
-                raise Unsafe(UNSUPPORTED, hop.question)
-    return [hop.answer.removeprefix("the ").removeprefix("The ") for hop in hops[:-1]]
+def _step_bridges(record: Record, chain: Chain) -> list[str]:
+    hops = _stated_hops(record, chain)
+    for hop in hops:
+        paragraph = record.paragraphs[_position(hop)]
+        text = f"{paragraph.title} {paragraph.text}"
+        if not all(any(word in text for word in proper_words(hops[at].spelt)) for at in hop.after):
+            raise Unsafe(UNSUPPORTED, hop.question)
+    return [hop.spelt.removeprefix("the ").removeprefix("The ") for hop in hops[:-1]]
 
 
-def _hotpotqa_bridges(record: Record) -> list[str]:
-    """The gold paragraphs' subjects that the question leaves unnamed and another gold paragraph names."""
-    gold = [record.paragraphs[position] for position in record.gold]
-    return [
-        name
-        for paragraph in gold
-        if not has_words(name := paragraph_name(paragraph.title), record.question)
-        and any(name in other.text for other in gold if other is not paragraph)
-    ]
+def _position(link: Link) -> int:
+    assert link.fact and link.fact.paragraph is not None, "a hop without a paragraph cannot be stated"
+    return link.fact.paragraph
 
 
-def _type(relation: str) -> str:
-    return check_named(templates()[relation].check or "").value
+def _type(relation: str | None) -> str:
+    return relation_table()[relation or ""].value
 
 
 def _words(names: list[str], kind: str) -> list[str]:
@@ -166,8 +160,7 @@ def _words(names: list[str], kind: str) -> list[str]:
 def _lead_words(paragraph: Paragraph) -> list[str]:
     """The fuller and other names with which a paragraph opens: 'Donald Muller, known as Don Medford'."""
     opening = " ".join(paragraph.sentences[:3])
-    end = _LEAD_END.search(opening)
-    lead = opening[: end.start()] if end else ""
+    lead = next((lead.subject for lead in lead_readings(opening) if lead.article), "")
     if OTHER_SCRIPT.search(lead):
         raise Unsafe(OLD_NAME, "The paragraph also spells the name in another script.")
     name = _OPENING_NAME.match(lead)

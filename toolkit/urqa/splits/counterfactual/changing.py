@@ -1,22 +1,19 @@
 """Counterfactual records: the context is changed so that the answer which Wikipedia gives is wrong."""
 
 from urqa.chains.comparisons.verdict import check_comparison
-from urqa.core.record import LONGEST_QUESTION, Record
-from urqa.core.split import LONG_QUESTION, NO_ANSWER, NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
+from urqa.chains.sources import askable_chain, chain_from_titles, unfit_to_rewrite
+from urqa.core.record import Record
+from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH, Skip
 from urqa.datasets.registry import DATASETS
 from urqa.edit.draft import Unsafe
-from urqa.splits.counterfactual.bridges import rename_chain, rename_triples
+from urqa.splits.counterfactual.bridges import rename_plain, rename_typed
 from urqa.splits.counterfactual.comparisons import flip
 
 
 def counterfactual(record: Record, seed: int) -> Record | Skip:
-    """The record with invented values, under the source's id. `extra` holds `old_answer` and `old_aliases`."""
-    if not record.labelled:
-        return Skip(NO_ANSWER)
-    if len(record.question) > LONGEST_QUESTION:
-        return Skip(LONG_QUESTION)
-    if record.answerable is False:
-        return Skip(UNANSWERABLE)
+    """The record with invented values, under the source's id."""
+    if skip := unfit_to_rewrite(record):
+        return skip
     if not record.facts:
         return Skip(NO_FACTS)
     if record.lacks_gold:
@@ -24,6 +21,11 @@ def counterfactual(record: Record, seed: int) -> Record | Skip:
     try:
         if record.is_comparison or (record.type is None and check_comparison(record)):
             return flip(record, seed)
-        return rename_triples(record, seed) if DATASETS[record.dataset].chains_triples else rename_chain(record, seed)
+        if isinstance(chain := askable_chain(record), Skip):
+            # Such a dataset's paragraphs were joined by name, and only its triples tell a link from a namesake.
+            if DATASETS[record.dataset].labels_triples:
+                return chain
+            chain = chain_from_titles(record)
+        return (rename_typed if chain.source == "triples" else rename_plain)(record, chain, seed)
     except Unsafe as unsafe:
         return Skip(*unsafe.args)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from urqa.core.seeded import draws
+from urqa.core import draws
 
 T = TypeVar("T")
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from urqa.core.record import Paragraph, Record
-from urqa.edit.rearrange import with_paragraphs
+from urqa.core import Paragraph, Record
+from urqa.edit import with_paragraphs
 from urqa_model.readers.multitask.augment.dice import Dice
 
 # Of 200 examples, most get none, and one gets enough to fill much of the encoder.

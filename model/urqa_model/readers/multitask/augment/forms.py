@@ -5,12 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from urqa.core.record import Record
-from urqa.datasets.metrics import normalize
-from urqa.text.countries import parse_countries
-from urqa.text.dates import order, parse_date
-from urqa.text.tokens import has_words
-from urqa_model.readers.multitask.augment.statements import StatedTriple, replace_words, statements
+from urqa.chains import Operator, compare
+from urqa.core import Record
+from urqa.datasets import normalize
+from urqa.text import has_words, parse_countries, parse_date, replace_words
+from urqa_model.readers.multitask.augment.statements import StatedTriple, statements
 
 # Where a subject goes. Private-use characters, which no title has.
 FIRST, SECOND = "\ue000", "\ue001"
@@ -21,8 +20,8 @@ _ONE_HOP = re.compile(rf"the (?:father|mother|child) of {FIRST}|'s (?:father|mot
 
 class ComparisonForm(NamedTuple):
     text: str
-    # -1 asks for the earlier date, 1 for the later, and 0 whether two countries are the same.
-    asks: int
+    # "less" asks for the earlier date, "more" for the later, and "same" about two countries.
+    asks: Operator
 
 
 @dataclass
@@ -72,14 +71,13 @@ def _mask(question: str, statement: StatedTriple, mark: str) -> str:
     return question
 
 
-def _asks(record: Record, one: Sequence[StatedTriple], other: Sequence[StatedTriple]) -> int | None:
+def _asks(record: Record, one: Sequence[StatedTriple], other: Sequence[StatedTriple]) -> Operator | None:
     """What a comparison asks, read off its own answer."""
     answer = normalize(record.answer or "")
     if answer in ("yes", "no"):
-        return 0 if parse_countries(one[-1].object) and "born in" not in record.question else None
-    first, second = parse_date(one[-1].object), parse_date(other[-1].object)
-    sign = order(first, second) if first and second else None
+        return "same" if parse_countries(one[-1].object) and "born in" not in record.question else None
+    earlier = compare("less", None, parse_date(one[-1].object), parse_date(other[-1].object))
     chosen = [answer in (normalize(side[0].title), normalize(side[0].name)) for side in (one, other)]
-    if sign is None or sum(chosen) != 1:
+    if earlier is None or sum(chosen) != 1:
         return None
-    return sign if chosen[0] else -sign
+    return "less" if earlier == chosen[0] else "more"

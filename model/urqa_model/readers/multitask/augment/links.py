@@ -9,15 +9,14 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from urqa.core.record import Fact, Paragraph, Record
+from urqa.core import Fact, Paragraph, Record
 from urqa.entity_types.rules import paragraph_type
-from urqa.text.tokens import find_words, has_words, paragraph_name
+from urqa.text import find_words, has_words, lead_readings, paragraph_name, without_brackets
 from urqa_model.readers.multitask.augment.dice import Dice
 from urqa_model.readers.multitask.mentions import Kind, MentionFinder
 
-_BRACKETS = re.compile(r" ?\([^()]*\)")
 _SUBJECT = re.compile(r"(?:He|She|It|They|The [a-z]+) (?=[a-z])")
-_COPULA = re.compile(r"[^;:]{1,90}? (?=(?:is|was) (?:an?|the) )")
+_NAMED = re.compile(r"[^;:]{1,90} ")
 _DESCRIPTION = re.compile(
     r"(?:is|was) an? ((?:[\w-]+ ){0,5}?[a-z]{3,}(?<!ed)(?<!ing))"
     r"(?=[,.]| (?:and|of|in|on|by|for|from|with|who|that|which|best|known|written|\w+ed|starring)\b)"
@@ -109,9 +108,14 @@ def _links(record: Record) -> Iterator[_Link]:
 
 def _predicate(sentence: str) -> str:
     """What a sentence says of its paragraph's subject, or nothing if it may be about something else."""
-    text = _BRACKETS.sub("", sentence.strip())
-    subject = _SUBJECT.match(text) or _COPULA.match(text)
-    return text[subject.end() :] if subject else ""
+    text = " ".join(without_brackets(sentence).split()).replace(" ,", ",").replace(" .", ".")
+    if subject := _SUBJECT.match(text):
+        return text[subject.end() :]
+    lead = next(
+        (lead for lead in lead_readings(text) if lead.verb in ("is", "was") and lead.article in ("a ", "an ", "the ")),
+        None,
+    )
+    return text[len(lead.subject) :] if lead and _NAMED.fullmatch(lead.subject) else ""
 
 
 def _shortened(clause: str, dice: Dice) -> str:

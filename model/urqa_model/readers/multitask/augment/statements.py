@@ -1,11 +1,12 @@
 """The training triples that a supporting sentence states in so many words, each with its paragraph."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
-from urqa.core.record import Paragraph, Record
-from urqa.text.tokens import find_words, has_words, paragraph_name, words
-from urqa_model.readers.multitask.augment.swaps import rewrite_paragraph
+from urqa.chains import chain_from_triples
+from urqa.core import Paragraph, Record
+from urqa.text import has_words, name_tokens, paragraph_name, replace_words
 
 
 class StatedTriple(NamedTuple):
@@ -29,7 +30,7 @@ class StatedTriple(NamedTuple):
         return has_words(self.object, self.paragraph.sentences[self.sentence])
 
     def rewritten(self, change: Callable[[str], str]) -> "StatedTriple":
-        paragraph = rewrite_paragraph(self.paragraph, change)
+        paragraph = Paragraph(change(self.title), list(map(change, self.paragraph.sentences)))
         return self._replace(subject=change(self.subject), object=change(self.object), paragraph=paragraph)
 
     def cut_after(self, sentence: int) -> "StatedTriple":
@@ -37,34 +38,29 @@ class StatedTriple(NamedTuple):
 
     def pointing_at(self, object: str) -> "StatedTriple":
         """The same statement of another object, in the paragraph's text as well."""
-        sentences = [replace_words(sentence, self.object, object) for sentence in self.paragraph.sentences]
+        sentences = [
+            replace_words(sentence, self.object, object, any_case=True) for sentence in self.paragraph.sentences
+        ]
         return self._replace(object=object, paragraph=Paragraph(self.title, sentences))
-
-
-def replace_words(text: str, old: str, new: str) -> str:
-    for start, end in reversed(list(find_words(old, text))):
-        text = text[:start] + new + text[end:]
-    return text
 
 
 def statements(record: Record) -> Iterator[StatedTriple]:
     """Leaves out a subject with several objects of one relation, on which a new question would be ambiguous."""
-    triples = record.evidences or []
-    for subject, relation, object in triples:
-        if sum(triple[:2] == (subject, relation) for triple in triples) > 1:
+    links = chain.links if (chain := chain_from_triples(record)) else []
+    for link in links:
+        if link.fact is None or link.fact.paragraph is None:
             continue
-        found = [
-            StatedTriple(subject, relation, object, record.paragraphs[fact.paragraph], fact.sentence)
+        paragraph = record.paragraphs[link.fact.paragraph]
+        ambiguous = sum(other.triple[:2] == link.triple[:2] for other in links) > 1
+        if (
+            ambiguous
+            or has_words(link.value, paragraph.title)
+            or not name_tokens(link.subject) & name_tokens(paragraph.title)
+        ):
+            continue
+        found = (
+            StatedTriple(*link.triple, paragraph, fact.sentence)
             for fact in record.facts or ()
-            if fact.paragraph is not None and fact.sentence is not None and record.sentence(fact)
-        ]
-        closest = max((_likeness(subject, each.title) for each in found), default=0)
-        own = [each for each in found if closest and _likeness(subject, each.title) == closest and each.holds]
-        if own and not has_words(object, own[0].title):
-            yield own[0]
-
-
-def _likeness(subject: str, title: str) -> float:
-    one = set(words(subject))
-    spellings = (set(words(spelling)) for spelling in (title, paragraph_name(title)))
-    return max(len(one & other) / (len(one | other) or 1) for other in spellings)
+            if fact.paragraph == link.fact.paragraph and fact.sentence is not None and record.sentence(fact)
+        )
+        yield from islice((each for each in found if each.holds), 1)

@@ -1,20 +1,16 @@
 """Swapped names and shifted dates, the same throughout a record, so that its labels stay true."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-from msgspec.structs import replace
-
-from urqa.core.record import Fact, Paragraph, Record
-from urqa.text.countries import find_countries
-from urqa.text.dates import MONTHS, find_dates
-from urqa.text.tokens import WORD, paragraph_name
+from urqa.core import Record
+from urqa.edit import Draft, Unsafe, shift_years
+from urqa.text import MONTHS, WORD, find_countries, life_years, paragraph_name
 from urqa_model.readers.multitask.augment.dice import Dice
 
 LATEST_YEAR = 2024
 
 _FULL_NAME = re.compile(r"([A-Z][^\W\d]{2,}) ([A-Z][^\W\d]{2,})")
-_LIFE = re.compile(r"\( ?born |\([^)]*\d{4} ?[–-][^)]*\d{4}\) was ")
 _FOUR_DIGITS = re.compile(r"\d{4}")
 _LARGEST_SHIFT = 40
 
@@ -25,7 +21,7 @@ class Swaps:
     def __init__(self, records: Sequence[Record]) -> None:
         texts = {paragraph.title: paragraph.text for record in records for paragraph in record.paragraphs}
         common = {word for text in texts.values() for word in WORD.findall(text) if word.islower()}
-        people = (_FULL_NAME.fullmatch(paragraph_name(title)) for title, text in texts.items() if _LIFE.search(text))
+        people = (_FULL_NAME.fullmatch(paragraph_name(title)) for title, text in texts.items() if life_years(text)[0])
         self._kinds: dict[str, list[str]] = {}
         for column in zip(*(person.groups() for person in people if person), strict=True):
             names = sorted(
@@ -46,34 +42,14 @@ class Swaps:
                 taken.add(other)
         latest = max((int(word) for word in taken if _FOUR_DIGITS.fullmatch(word)), default=0)
         years = min(dice.below(2 * _LARGEST_SHIFT) - _LARGEST_SHIFT, max(LATEST_YEAR - latest, 0))
-        changed = _rewrite(record, lambda text: shift_years(WORD.sub(lambda m: swapped.get(m[0], m[0]), text), years))
-        # A number can be a year in one place and not in another.
+        draft = Draft(record)
+        try:
+            draft.change(lambda text: shift_years(WORD.sub(lambda word: swapped.get(word[0], word[0]), text), years))
+            changed = draft.finish()
+        except Unsafe:
+            return record
+        # An answer may be part of a word or a number in the text, and then changes where that does not.
         return changed if _holds_answer(changed) == _holds_answer(record) else record
-
-
-def shift_years(text: str, years: int) -> str:
-    """Move the four-digit years. Decades and years before Christ stay."""
-    for mention in reversed(find_dates(text)) if _FOUR_DIGITS.search(text) else ():
-        start, end = mention.year_span
-        if mention.date.year >= 1000 and not text.startswith(("s", "'s"), end):
-            text = f"{text[:start]}{mention.date.year + years}{text[end:]}"
-    return text
-
-
-def rewrite_paragraph(paragraph: Paragraph, change: Callable[[str], str]) -> Paragraph:
-    return Paragraph(change(paragraph.title), [change(sentence) for sentence in paragraph.sentences])
-
-
-def _rewrite(record: Record, change: Callable[[str], str]) -> Record:
-    return replace(
-        record,
-        question=change(record.question),
-        paragraphs=[rewrite_paragraph(paragraph, change) for paragraph in record.paragraphs],
-        answer=record.answer and change(record.answer),
-        answer_aliases=record.answer_aliases and [change(alias) for alias in record.answer_aliases],
-        facts=record.facts and [Fact(change(fact.title), fact.sentence, fact.paragraph) for fact in record.facts],
-        evidences=record.evidences and [(change(one), link, change(other)) for one, link, other in record.evidences],
-    )
 
 
 def _holds_answer(record: Record) -> int:

@@ -7,13 +7,14 @@ import math
 from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import TypeVar
 
-from urqa.core.record import Fact, Record
-from urqa.text.countries import parse_countries, same_country
-from urqa.text.dates import order, parse_date
+from urqa.chains import Operator, compare
+from urqa.core import Fact, Record
+from urqa.edit import Unsafe, shift_years
+from urqa.text import parse_countries, parse_date
 from urqa_model.readers.multitask.augment.dice import Dice
 from urqa_model.readers.multitask.augment.forms import FIRST, SECOND, Forms
 from urqa_model.readers.multitask.augment.statements import StatedTriple, statements
-from urqa_model.readers.multitask.augment.swaps import LATEST_YEAR, shift_years
+from urqa_model.readers.multitask.augment.swaps import LATEST_YEAR
 
 K = TypeVar("K")
 
@@ -36,7 +37,7 @@ class TripleQuestions:
         self._inferences = _weighted(forms.inferences)
         # Ordering dates takes more examples to learn than matching countries does.
         self._comparisons = _weighted(forms.comparisons)
-        self._comparisons += 2 * [key for key in self._comparisons if forms.comparisons[key][0].asks]
+        self._comparisons += 2 * [key for key in self._comparisons if forms.comparisons[key][0].asks != "same"]
         kinds = (
             (self._composed, forms.frames, 5),
             (self._inferred, forms.inferences, 2),
@@ -80,7 +81,7 @@ class TripleQuestions:
         relations = dice.pick(self._comparisons)
         form = dice.pick(self._forms.comparisons[relations])
         one, other = dice.pick(self._pool[relations[-1]]), dice.pick(self._pool[relations[-1]])
-        if form.asks:
+        if form.asks != "same":
             one, other = _spread_dates(one, other, dice)
         elif dice.chance(50):
             other = dice.pick(self._by_country[one.relation, parse_countries(one.object)])
@@ -126,15 +127,18 @@ def _spread_dates(one: StatedTriple, other: StatedTriple, dice: Dice) -> tuple[S
 
 def _moved(statement: StatedTriple, year: int) -> StatedTriple:
     date = parse_date(statement.object)
-    return statement.rewritten(lambda text: shift_years(text, year - date.year)) if date else statement
+    try:
+        return statement.rewritten(lambda text: shift_years(text, year - date.year)) if date else statement
+    except Unsafe:
+        return statement
 
 
-def _verdict(asks: int, one: str, other: str, names: Sequence[str]) -> str | None:
-    if not asks:
-        return {True: "yes", False: "no", None: None}[same_country(parse_countries(one), parse_countries(other))]
-    first, second = parse_date(one), parse_date(other)
-    sign = order(first, second) if first and second else None
-    return None if sign is None else names[sign != asks]
+def _verdict(asks: Operator, one: str, other: str, names: Sequence[str]) -> str | None:
+    if asks == "same":
+        holds, answers = compare(asks, "country", parse_countries(one), parse_countries(other)), ["yes", "no"]
+    else:
+        holds, answers = compare(asks, None, parse_date(one), parse_date(other)), list(names)
+    return None if holds is None else answers[not holds]
 
 
 def _record(question: str, answer: str, hops: Sequence[StatedTriple]) -> Record | None:

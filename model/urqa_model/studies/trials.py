@@ -1,0 +1,72 @@
+"""Running a study's trials: one after another, several at a time, or shared with other processes."""
+
+import multiprocessing
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from urqa.core import UrqaError, needs_extra
+from urqa.runtime import end_with_parent, log
+
+Trials = Mapping[str, Callable[[], None]]
+
+
+def run_trials(trials: Trials, locks: Path, *, jobs: int = 1) -> None:
+    """Call each named trial. It keeps its own result, and returns soon if it has one, so a study resumes.
+
+    A trial that another process holds is passed over, and waited for at the end. With several `jobs`, the trials run
+    in new processes and must be able to be pickled.
+    """
+    if jobs > 1:
+        _in_parallel(trials, locks, jobs)
+        return
+    waiting = dict(trials)
+    for timeout in (0, -1):
+        for name in list(waiting):
+            with suppress(Timeout):
+                _run(
+                    waiting[name],
+                    f"Trial {len(trials) - len(waiting) + 1} of {len(trials)}: {name}",
+                    locks / name,
+                    timeout,
+                )
+                del waiting[name]
+
+
+def _run(trial: Callable[[], None], announcement: str, lock: Path, timeout: float) -> None:
+    with needs_extra("model"):
+        from torch import OutOfMemoryError
+
+    with FileLock(lock, timeout=timeout):
+        log.info("%s", announcement)
+        try:
+            trial()
+        except OutOfMemoryError as error:
+            raise UrqaError(
+                "The GPU ran out of memory. Run fewer processes on it, or start again with a smaller --batch-size."
+            ) from error
+
+
+def _in_parallel(trials: Trials, locks: Path, jobs: int) -> None:
+    # CUDA does not survive a fork.
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=_start_worker, initargs=(jobs,))
+    log.info("Running %d trials, %d at a time.", len(trials), jobs)
+    try:
+        futures = {pool.submit(_run, trial, name, locks / name, -1): name for name, trial in trials.items()}
+        for number, future in enumerate(as_completed(futures), 1):
+            future.result()
+            log.info("Finished %d of %d: %s", number, len(trials), futures[future])
+    except BrokenExecutor as error:
+        raise UrqaError("A training process died, perhaps for lack of memory. Resume with fewer --jobs.") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _start_worker(jobs: int) -> None:
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
+    # A worker that outlived a killed study would go on writing where the resumed one does.
+    end_with_parent()

@@ -1,0 +1,57 @@
+"""A source's records in batches, read once, and sharing the work on them among processes."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import Any, TypeVar
+
+import msgspec
+
+from urqa.core.record import Record
+from urqa.formats.records import Source, source_name, stream_records
+from urqa.formats.sources import expected_rows
+from urqa.runtime.logs import progress
+from urqa.runtime.parallel import forked, usable_cores
+
+T = TypeVar("T")
+
+# Small enough for a batch's bytes to stay in the processor's cache.
+_BATCH = 128
+# Below this, starting processes costs more than they save.
+MIN_RECORDS = 2000
+_MAX_WORKERS = 8
+
+
+class Feed:
+    """Reads `head`, the first records, at once. The others are read as `batches` is iterated."""
+
+    def __init__(self, source: Source) -> None:
+        self.name = source_name(source)
+        self._rest = stream_records(source)
+        self.head = list(islice(self._rest, MIN_RECORDS))
+        self.large = len(self.head) == MIN_RECORDS
+        # About how many records there are, if that can be told without reading them.
+        self.expected = expected_rows(source) if self.large else len(self.head)
+
+    def batches(self, description: str) -> Iterator[list[Record]]:
+        records = chain(self.head, self._rest)
+        with progress(description, self.expected) as advance:
+            while batch := list(islice(records, _BATCH)):
+                yield batch
+                advance(len(batch))
+
+    def processes(self) -> int:
+        """How many worker processes pay off."""
+        cores = usable_cores() if self.large else 1
+        return min(cores, _MAX_WORKERS) if cores > 1 else 0
+
+
+@contextmanager
+def batch_workers(work: Callable[..., T], processes: int) -> Iterator[Callable[..., Callable[[], T]]]:
+    """As `forked`, for work whose first argument is a batch. Records cross the pipe faster packed than pickled."""
+
+    def unpacking(batch: bytes, *arguments: Any) -> T:
+        return work(msgspec.msgpack.decode(batch, type=list[Record]), *arguments)
+
+    with forked(unpacking if processes else work, processes) as start:
+        yield (lambda batch, *arguments: start(msgspec.msgpack.encode(batch), *arguments)) if processes else start
