@@ -5,6 +5,7 @@ from statistics import mean
 
 from benchmarks.heldout import data_path, held_out, is_held_out
 from urqa import read_records
+from urqa.audits.position import audit_position
 from urqa.splits.balanced import balanced_split
 
 
@@ -17,7 +18,7 @@ def main() -> None:
             records = read_records(data_path(train)) + tuning
         for added in (0, 4, 5, 6, 7, 8, 9, 10):
             split = balanced_split(added)
-            found = [position_predictor([split.make(record, seed)[0] for record in records]) for seed in range(1, 6)]
+            found = [audit_position([split.make(record, seed)[0] for record in records]) for seed in range(1, 6)]
             gaps = [one.position_only - one.chance for one in found]
             print(
                 f"{dev} added {added}: predictor {mean(one.position_only for one in found):.1f}, "

@@ -45,7 +45,7 @@ def write_inputs(folder: Path, size: int) -> None:
     (folder / "dev.json").write_text(json.dumps([official_row(record) for record in records]), encoding="utf-8")
     with (folder / "dev.jsonl").open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(official_row(record)) + "\n" for record in records)
-    table = pyarrow.Table.from_pylist([column_row(record) for record in records], arrow_schema(musique=False))
+    table = pyarrow.Table.from_pylist([column_row(record) for record in records], arrow_schema(False))
     pyarrow.parquet.write_table(table, folder / "dev.parquet", row_group_size=1000)
 
 

@@ -17,7 +17,8 @@ import typer
 
 import urqa
 from benchmarks.heldout import held_out
-from urqa.cli.shell import print_results
+from urqa.cli.shell import print_results, print_tables
+from urqa.core.table import Table
 from urqa.edit.rearrange import with_paragraphs
 from urqa.suites.manifest import find_splits
 from urqa_model import evaluate
@@ -50,7 +51,7 @@ def selection(checkpoint: str | None = None) -> None:
                 figures = kept, mean(len(positions) for _, positions in chosen), mean(lengths)
                 rows.append([split, str(len(records)), *(f"{figure:.1f}" for figure in figures), str(max(lengths))])
         title = f"{dataset} (trained on inputs of up to {reader.description.longest_input} tokens)"
-        print_table(title, ["split", "n", "all gold kept", "paragraphs", "tokens", "longest"], rows)
+        print_tables([Table(title, ["split", "n", "all gold kept", "paragraphs", "tokens", "longest"], rows)])
 
 
 @app.command()
@@ -63,7 +64,7 @@ def mentions(ner: Annotated[list[str] | None, typer.Option()] = None, checkpoint
         reachable = sum(find_labels(*each, {}).reachable for each in zip(records, features, strict=True))
         entities = mean(len(each.entities) for each in features)
         rows.append([" + ".join(["rules", *taggers]), f"{100 * reachable / triples:.1f}", f"{entities:.0f}"])
-    print_table(f"{triples} gold triples of 2Wiki", ["finder", "reachable", "mentions per record"], rows)
+    print_tables([Table(f"{triples} gold triples of 2Wiki", ["finder", "reachable", "mentions per record"], rows)])
 
 
 @app.command()
@@ -91,7 +92,7 @@ def agreement(checkpoint: str | None = None, limit: int | None = None) -> None:
         wanted = dict(exact.predict(records))
         same = [prediction.answer == wanted[at].answer for at, prediction in reduced.predict(records)]
         rows.append([dataset, str(len(records)), f"{100 * mean(same):.1f}"])
-    print_table(" ".join(reduced.runtime.settings().values()), ["data", "n", "same answer"], rows)
+    print_tables([Table(" ".join(reduced.runtime.settings().values()), ["data", "n", "same answer"], rows)])
 
 
 if __name__ == "__main__":

@@ -14,7 +14,9 @@ import typer
 
 from benchmarks.baselines.stock_bigbird import StockBigBird
 from benchmarks.heldout import held_out
+from urqa.cli.shell import print_tables
 from urqa.core.record import Record
+from urqa.core.table import Table
 from urqa_model.nn.runtime import pick_runtime
 from urqa_model.readers.multitask.reader import MultiTaskReader
 
@@ -60,7 +62,7 @@ def main(
         figures = run.rate, run.rate / stock.rate, run.network_rate, run.network_rate / stock.network_rate, same
         rows.append([name, *(f"{figure:.2f}" for figure in figures)])
     header = ["system", "questions/s", "ratio", "network: questions/s", "ratio", "answers as in urqa's fp32 (%)"]
-    print_table(f"{len(reference)} held-out questions of {data} on {device}", header, rows)
+    print_tables([Table(f"{len(reference)} held-out questions of {data} on {device}", header, rows)])
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@ from collections import Counter
 
 from benchmarks.heldout import held_out
 from urqa import Record
+from urqa.chains.sources import askable_chain
+from urqa.chains.verify import verified
 from urqa.core.split import Skip
 from urqa.splits.adversarial.prune import prune
 from urqa.splits.counterfactual.changing import counterfactual
@@ -13,12 +15,12 @@ FILES = ("2wiki/dev.json", "musique/sample.jsonl", "hotpotqa/dev_distractor.json
 
 def pruning(records: list[Record]) -> list[str | None]:
     results = (prune(record) for record in records if not record.is_comparison)
-    return [result.reason if isinstance(result, Skip) else result.extra.get("unverified_reason") for result in results]
+    return [result.reason if isinstance(result, Skip) else result.unverified_reason for result in results]
 
 
 def sub_questions(records: list[Record]) -> list[str | None]:
-    counted = ((record, count_hops(record)) for record in records)
-    hops = (check_hop(record, index) for record, count in counted if isinstance(count, int) for index in range(count))
+    chains = ((record, chain) for record in records if not isinstance(chain := askable_chain(record), Skip))
+    hops = (verified(record, chain, link.index) for record, chain in chains for link in chain.links)
     return [hop.reason if isinstance(hop, Skip) else hop.doubt for hop in hops]
 
 

@@ -11,6 +11,8 @@ import typer
 
 import urqa
 from benchmarks.heldout import data_path, held_out
+from urqa.cli.shell import print_tables
+from urqa.core.table import Table
 from urqa.formats.official import write_records
 from urqa.results import SplitResult, Summary
 from urqa_model import evaluate
@@ -43,7 +45,7 @@ def run(records: list[urqa.Record], reader: StepwiseReader, limit: int | None) -
 
 def print_runs(title: str, runs: dict[str, SplitResult]) -> None:
     rows = [[*scores(name, run), *(str(run.flags.get(flag, 0)) for flag in FLAGS)] for name, run in runs.items()]
-    print_table(title, ["data", "n", *SCORES, *FLAGS], rows)
+    print_tables([Table(title, ["data", "n", *SCORES, *FLAGS], rows)])
 
 
 def wiki(adapter: Path | None, limit: int | None, seeds: int) -> None:
@@ -52,14 +54,18 @@ def wiki(adapter: Path | None, limit: int | None, seeds: int) -> None:
         results = evaluate(suite, StepwiseReader(adapter), limit=limit)
     original = results.split("original")
     print_runs("2Wiki", {split.name: split for split in results.splits})
-    print_table("By type", ["type", "n", *SCORES], [scores(g.name, g) for g in original.groups if g.by == "type"])
+    print_tables(
+        [Table("By type", ["type", "n", *SCORES], [scores(g.name, g) for g in original.groups if g.by == "type"])]
+    )
     rows = []
     for family in results.families:
         for summary in [family, *(group for group in family.groups if group.by == "rule")]:
             if drop := summary.drops.get("em"):
                 figures = map(figure, (drop.original, drop.score, summary.scores.get("alias_em"), drop.relative))
                 rows.append([summary.name, str(summary.n), *figures, " to ".join(map(figure, drop.interval or ()))])
-    print_table("Drops", ["split", "n", "original em", "em", "alias_em", "relative drop", "95% interval"], rows)
+    print_tables(
+        [Table("Drops", ["split", "n", "original em", "em", "alias_em", "relative drop", "95% interval"], rows)]
+    )
 
 
 def free_form(adapter: Path | None, limit: int | None) -> None:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from msgspec.structs import replace
 
-from tests.rewrites.bridge_records import bridge, comparison
+from tests.chains.bridge_records import bridge, comparison
 from urqa.core.record import Fact, Paragraph
 
 NUMBERS = [

@@ -2,7 +2,12 @@ import pytest
 
 from tests.audits.records import made
 from urqa.audits.entity_type import asked_kind
+from urqa.audits.summary import audit_records
 from urqa.text.taggers import TaggedSpan
+
+
+def audit_entity_type(records, tagger=None):
+    return audit_records(records, "", tagger=tagger).entity_type
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import pytest
 from benchmarks.baselines import plain_audit
 from tests.audits.records import made
 from urqa.audits.overlap import surroundings
+from urqa.audits.summary import audit_records
 
 # By kind of fault: the real record, an invented twin, and (flagged, bridge, no_span).
 CASES = {
@@ -40,7 +41,7 @@ CASES = {
 
 
 def counts(record):
-    overlap = audit_overlap([record])
+    overlap = audit_records([record], "").word_overlap
     return overlap.flagged, overlap.bridge, overlap.no_span
 
 
@@ -67,12 +68,16 @@ def test_it_takes_two_words_and_65_percent(sentence, flagged):
 
 
 def test_comparisons_are_not_counted_even_without_a_type():
-    untyped = [made("Is it red?", "no", type=None), made("Ada Venn or Bo Tarn?", type=None), made(type=None)]
-    assert audit_overlap([made(type="comparison"), *untyped]).bridge == 1
+    untyped = [
+        made("Is it red?", "no", type=None, id="a"),
+        made("Ada Venn or Bo Tarn?", type=None, id="b"),
+        made(type=None, id="c"),
+    ]
+    assert audit_records([made(type="comparison"), *untyped], "").word_overlap.bridge == 1
 
 
 @pytest.mark.parametrize("name", ["2wiki/dev.json", "hotpotqa/dev_distractor.json"])
 def test_a_separate_implementation_flags_the_same_questions(name, data, real):
     plain = plain_audit.audit(json.loads((data / name).read_bytes()), paper_only=True)["word_overlap"]
-    overlap = audit_overlap(real(name))
+    overlap = audit_records(real(name), "").word_overlap
     assert (overlap.ids, overlap.bridge) == (plain["ids"], plain["bridge"])

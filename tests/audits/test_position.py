@@ -29,34 +29,35 @@ def test_shares_are_of_facts_overall_by_type_and_by_the_papers_groups():
 
 
 def test_the_predictor_learns_an_index_that_depends_on_the_length():
-    predictor = position_predictor(shaped([(2, 1), (4, 3), (5, 2)] * 30))
+    predictor = audit_position(shaped([(2, 1), (4, 3), (5, 2)] * 30))
     assert predictor.position_only == 100
     assert predictor.chance == pytest.approx(100 * (1 / 2 + 1 / 4 + 1 / 5) / 3)
 
 
 def test_the_predictor_is_not_tested_on_what_it_was_fitted_to():
-    assert position_predictor(shaped([(length, length - 1) for length in range(2, 40)])).position_only == 0
+    assert audit_position(shaped([(length, length - 1) for length in range(2, 40)])).position_only == 0
 
 
 @given(st.lists(st.tuples(st.integers(3, 6), st.integers(0, 2)), min_size=2, max_size=40).map(shaped), st.randoms())
 def test_record_order_changes_nothing(records, random):
-    assert position_predictor(random.sample(records, len(records))) == position_predictor(records)
+    shuffled = audit_position(random.sample(records, len(records)))
+    assert replace(shuffled, ids=[]) == replace(audit_position(records), ids=[])
 
 
 def test_a_fact_that_points_nowhere_gives_the_predictor_no_paragraph():
     records = [*shaped([(2, 0)] * 20), made(at=7), made(id="gone", facts=[Fact("Elsewhere", 0, None)])]
-    assert position_predictor(records).paragraphs == 20
+    assert audit_position(records).paragraphs == 20
 
 
 def test_without_sentences_or_a_second_fold_there_is_no_figure():
     whole = replace(made(at=None), segmented=False)
     position = audit_position([whole])
     assert (position.first_sentence_share, position.position_only, position.chance, position.flagged) == (None,) * 4
-    assert position_predictor([made()]).position_only is None
+    assert audit_position([made()]).position_only is None
 
 
 def test_real_figures(real):
     assert audit_position(real("2wiki/dev.json")).first_sentence_share == pytest.approx(72, abs=1.5)
     assert audit_position(real("hotpotqa/dev_distractor.json")).first_sentence_share == pytest.approx(57, abs=1)
-    predictor = position_predictor(real("2wiki/train.json") + real("2wiki/dev.json"))
+    predictor = audit_position(real("2wiki/train.json") + real("2wiki/dev.json"))
     assert (round(predictor.position_only), round(predictor.chance)) == (77, 39)

@@ -9,8 +9,9 @@ from types import SimpleNamespace
 import pytest
 
 from urqa import UrqaError
-from urqa.cli.shell import print_json, say
-from urqa.runtime.logs import progress
+from urqa.cli.shell import print_json, print_tables, say
+from urqa.core.table import Table
+from urqa.runtime import logs
 
 # Sets the window's title, clears the screen by a C1 control, reverses the text and overwrites the line.
 HOSTILE = "é\x1b]0;x\x07\x9b2J\u202e\u2066\x7f\r\nz"
@@ -23,7 +24,7 @@ def is_safe(text):
 
 def test_lines_titles_headers_and_cells(capsys):
     say(HOSTILE)
-    print_table(HOSTILE, [HOSTILE], [[HOSTILE]])
+    print_tables([Table(HOSTILE, [HOSTILE], [[HOSTILE]])])
     assert capsys.readouterr().out.count(SHOWN) == 4
 
 
@@ -38,9 +39,9 @@ def test_a_library_users_own_handler_gets_safe_messages(monkeypatch):
     messages = []
     handler = logging.Handler()
     handler.emit = lambda record: messages.append(handler.format(record))
-    monkeypatch.setattr(progress.log, "handlers", [handler])
-    progress.log.warning("%s is 100%% odd", HOSTILE)
-    progress.log.warning(HOSTILE)
+    monkeypatch.setattr(logs.log, "handlers", [handler])
+    logs.log.warning("%s is 100%% odd", HOSTILE)
+    logs.log.warning(HOSTILE)
     assert messages == [f"{SHOWN} is 100% odd", SHOWN]
 
 
@@ -50,11 +51,11 @@ def test_an_error_keeps_only_its_line_breaks():
 
 def test_a_progress_bar(monkeypatch, capsys, caplog):
     caplog.set_level(logging.INFO, "urqa")
-    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=count(step=10).__next__))
+    monkeypatch.setattr(logs, "time", SimpleNamespace(monotonic=count(step=10).__next__))
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     monkeypatch.setenv("TERM", "xterm")
     monkeypatch.setenv("COLUMNS", "200")
-    with progress.progress(HOSTILE, 2) as advance:
+    with logs.progress(HOSTILE, 2) as advance:
         advance(1)
     assert SHOWN in capsys.readouterr().err
 

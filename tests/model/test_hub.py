@@ -18,7 +18,7 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from safetensors.torch import load_file
 
 from urqa.runtime.files import RESOURCES
-from urqa_model.nn.hub import PINNED
+from urqa_model.nn.hub import PINNED, _local_folder
 from urqa_model.readers.stepwise.spans import load_base
 
 FIRST, SECOND = "1" * 40, "2" * 40
@@ -126,8 +126,8 @@ def test_a_checkpoint_without_a_revision_gets_the_pinned_one(tmp_path, monkeypat
         stored = json.loads(path.read_bytes())
         del stored["base"]
         path.write_text(json.dumps(stored), encoding="utf-8")
-    asked, find = set(), hub._local_folder
-    monkeypatch.setattr(hub, "_local_folder", lambda *model: asked.add(model) or find(*model))
+    asked, find = set(), _local_folder
+    monkeypatch.setattr("urqa_model.nn.hub._local_folder", lambda *model: asked.add(model) or find(*model))
     MultiTaskReader(tmp_path / "multitask", device="cpu")
     assert StepwiseReader(tmp_path / "stepwise", device="cpu")._hop_model
     assert asked == set(PINNED.items())

@@ -42,14 +42,14 @@ def probes(comparisons=SIZE, bridges=0):
     def parts(**changes):
         return [replace(r, id=r.id + part, source_id=r.id, **changes) for r in original for part in "ab"]
 
-    flipped = [replace(r, answer=OPTIONS[r.answer == "Tam"], extra={"old_answer": r.answer}) for r in original]
+    flipped = [replace(r, answer=OPTIONS[r.answer == "Tam"], old_answer=r.answer) for r in original]
     return {
         "original": original,
         "closed-book": original,
         "drop-hop": parts(),
         "counterfactual.seed1": flipped,
         "counterfactual.seed2": flipped,
-        "sub-questions": parts(question="When was he born?", answer="1950", extra={"hops": 2}),
+        "sub-questions": parts(question="When was he born?", answer="1950", hop_count=2),
     }
 
 
@@ -230,7 +230,7 @@ def test_a_copy_of_the_originals_predictions_is_scored_and_named(copied, named, 
     for text in (finding.text, " ".join(notes)):
         assert [part in text for part in ("identical", "file was copied", "only position")] == [bool(named)] * 3
     if named:
-        assert f"for {named} are" in finding.text and notes[-1].startswith(f"{named}: ")
+        assert f"for {named} are" in finding.text and any(note.startswith(f"{named}: ") for note in notes)
 
 
 def findings_as_first_released(run):

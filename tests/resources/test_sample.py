@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from datetime import datetime
 
+from urqa.audits.summary import audit_records
 from urqa.text.tokens import has_words, paragraph_name
 
 
@@ -63,4 +64,4 @@ def test_comparisons_follow_from_their_evidence(sample):
 def test_has_the_shortcuts_that_the_audit_looks_for(sample):
     firsts = [fact.sentence == 0 for record in sample for fact in record.facts]
     assert 0.65 < sum(firsts) / len(firsts) < 0.8
-    assert 2 <= audit_overlap(sample).flagged <= 5
+    assert 2 <= audit_records(sample, "").word_overlap.flagged <= 5

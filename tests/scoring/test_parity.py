@@ -67,7 +67,7 @@ def test_only_musique_gives_part_credit_beside_yes_and_no():
 
 def test_only_musique_gives_an_f1_where_both_sides_are_empty():
     assert metrics.answer_match("the", ("The",))[:2] == metrics.set_match([], [])[:2] == (1, 0)
-    assert metrics.answer_match("the", ("The",), True)[:2] == metrics.set_match([], [], musique=True)[:2] == (1, 1)
+    assert metrics.answer_match("the", ("The",), True)[:2] == metrics.set_match([], [], plain=True)[:2] == (1, 1)
 
 
 def test_two_spellings_of_one_triple_count_once():

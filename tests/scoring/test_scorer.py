@@ -164,14 +164,14 @@ def test_a_question_is_still_answered_if_any_paragraph_could_go():
 
 def test_old_answers_are_counted_where_the_answer_changed():
     old = {"old_answer": "Orn", "old_aliases": ["Old Orn"]}
-    records = [record(0, extra=old), record(1, extra=old), record(2), record(3)]
+    records = [record(0, **old), record(1, **old), record(2), record(3)]
     said = {"0": Prediction(answer="the old Orn")} | {id: Prediction(answer="Tam") for id in "123"}
     assert against_original("counterfactual", records, said, right_before=[0]).measures["old_answer"] == 50
 
 
 def test_hop_consistency_needs_every_hop():
     ids = ["0a", "0b", "1a", "1b", "2a", "2b", "3a", "3b", "4a"]
-    records = [record(id, source_id=id[0], extra={"hops": 2}) for id in ids]
+    records = [record(id, source_id=id[0], hop_count=2) for id in ids]
     said = answers(records, ["0a", "1a", "1b", "2b", "4a"])
     measures = against_original("sub-questions", records, said, right_before=[0, 2], sources=5).measures
     assert (measures["final_right_hop_wrong"], measures["final_wrong_hops_right"]) == (50, 25)

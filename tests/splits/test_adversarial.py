@@ -33,7 +33,7 @@ def test_an_unverified_rewrite_is_written_only_on_request(inverted):
     record = replace(inverted, facts=None)
     assert VERIFIED.make(record, 0) == Skip("no supporting facts")
     (result,) = ALL.make(record, 0)
-    assert (result.verified, result.extra) == (False, {"unverified_reason": "no supporting facts"})
+    assert (result.verified, result.unverified_reason) == (False, "no supporting facts")
 
 
 def test_a_contradicted_answer_is_not_written_even_on_request(inverted):

@@ -1,5 +1,6 @@
 import pytest
 
+from urqa.audits.position import audit_position
 from urqa.formats.layouts import to_record
 from urqa.splits.balanced import ADDED, balanced_split
 from urqa.splits.registry import all_splits
@@ -45,7 +46,7 @@ def test_a_title_and_a_number_name_the_same_sentences_as_before(name, lengths):
 @pytest.mark.parametrize("name", ["2wiki/dev.json", "hotpotqa/dev_distractor.json"])
 def test_position_says_almost_nothing(real, name):
     def gap(records):
-        predictor = position_predictor(records)
+        predictor = audit_position(records)
         return predictor.position_only - predictor.chance
 
     assert gap(real(name)) > 20

@@ -5,6 +5,7 @@ import pytest
 from urqa.core.errors import UrqaError
 from urqa.core.record import Fact, Paragraph, Record
 from urqa.core.split import Skip
+from urqa.splits.bpb import ContrastSet
 from urqa.splits.registry import declaration
 
 SOURCE = Record(
@@ -28,6 +29,14 @@ def squad(*questions):
     return {"version": "v2.0", "data": [{"title": "Rain", "paragraphs": [{"context": "...", "qas": list(questions)}]}]}
 
 
+def bpb_split(path, inputs=None):
+    contrast = ContrastSet(path)
+    if inputs:
+        contrast.see(inputs)
+        contrast.finish()
+    return contrast.split
+
+
 @pytest.fixture
 def saved(tmp_path):
     def save(content, name="dev_contrast_set.json", encoding="utf-8"):
@@ -44,7 +53,7 @@ def test_questions_get_their_source_s_context_and_only_bpb_s_labels(saved):
         question("HOTPOT_dev_5a01+change_last_step+z"),
         question("HOTPOT_dev_5a02+prune_step+1", "Lund"),
     ]
-    split = bpb_split(saved(squad(*questions), encoding="utf-8-sig"), {"5a01"})
+    split = bpb_split(saved(squad(*questions), encoding="utf-8-sig"), [SOURCE])
     boolean, pruned = split.make(SOURCE, 0)
     assert (boolean.rule, boolean.answer) == ("append_boolean_step", "yes")
     assert pruned == Record(
@@ -55,6 +64,8 @@ def test_questions_get_their_source_s_context_and_only_bpb_s_labels(saved):
         answer="Ada Lorn",
         answer_aliases=["Lorn"],
         paragraphs=SOURCE.paragraphs,
+        facts=[],
+        evidences=[],
         rule="prune_last_step",
         verified=False,
     )
@@ -78,7 +89,7 @@ def test_a_source_without_questions_is_skipped(saved):
     ("content", "message"),
     [
         ([{"_id": "5a01"}], "SQuAD JSON"),
-        (squad({"id": PRUNED}), r"question.*qas\[0\]"),
+        (squad({"id": PRUNED}), r"qas\[0\]' lacks the key 'question'"),
         (squad(question("5a01", "Lund")), "orig_subset"),
         (squad(question(PRUNED)), "constraint set"),
         (squad(question(PRUNED, "a"), question(PRUNED, "b")), "duplicate id"),
@@ -87,7 +98,7 @@ def test_a_source_without_questions_is_skipped(saved):
 )
 def test_a_wrong_file_is_named_with_its_cause(saved, content, message):
     with pytest.raises(UrqaError, match=message) as raised:
-        bpb_split(saved(content), {"5a01"})
+        bpb_split(saved(content), [SOURCE])
     assert "dev_contrast_set.json" in str(raised.value)
 
 

@@ -3,8 +3,8 @@
 import pytest
 from msgspec.structs import replace
 
+from tests.chains.bridge_records import ALBUM, SINGER, comparison, musique
 from tests.mutations import dated_records, mutants
-from tests.rewrites.bridge_records import ALBUM, SINGER, comparison, musique
 from urqa import Paragraph, Skip, probe
 from urqa.audits.summary import audit_records
 from urqa.chains.comparisons.questions import parse_comparison
@@ -75,7 +75,7 @@ def test_the_audits_do_not_parse_a_question_past_the_limit():
 
 def test_a_step_past_the_limit_is_not_asked():
     (first,) = SPLITS["sub-questions"].make(musique(ALBUM, (f"Where is #{'1' * 5000}?", *SINGER[1:])), 1)
-    assert first.extra["hop"] == 1
+    assert first.hop == 1
 
 
 @pytest.mark.parametrize("name", ["2wiki/dev.json", "hotpotqa/train.json", "musique/sample.jsonl"])

@@ -46,7 +46,7 @@ def test_four_gold_paragraphs_spread_evenly():
 def test_drop_hop_removes_copies_too_and_names_what_it_dropped():
     first, second = all_splits()["drop-hop"].make(record("GaHG"), 0)
     assert titles("drop-hop", record("GaHG")) == ["aH", "GaG"]
-    assert (first.id, first.source_id, first.extra["dropped"]) == ("q_drop1", "q", "G")
+    assert (first.id, first.source_id, first.dropped) == ("q_drop1", "q", "G")
     assert [fact.title for fact in second.facts] == ["G"]
 
 

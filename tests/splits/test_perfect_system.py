@@ -17,7 +17,7 @@ def predict(split, source, new):
         return perfect_system.counterfactual(source, seen)
     if new.rule == "invert":
         return Prediction(answer=perfect_system.other_option(source, seen), evidence=source.evidences)
-    return perfect_system.one_hop(source, new.extra.get("hop", 1) - 1)
+    return perfect_system.one_hop(source, (new.hop or 1) - 1)
 
 
 def assert_no_drop(split, sources):

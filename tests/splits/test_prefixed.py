@@ -135,7 +135,7 @@ def test_hard_case_answer_is_a_common_noun(hard_case):
 
 @given(records=strategies.datasets, seed=st.integers(0, 9), format=st.sampled_from(["official", "jsonl"]))
 def test_splicing_gives_the_bytes_of_the_plain_function(records, seed, format):
-    encoding = Encoding(format, musique=False)
+    encoding = Encoding(format, by_paragraph=False)
     jobs = [Job(all_splits()[name], seed) for name in SETS]
     for job, block in zip(jobs, make_blocks(jobs, records, encoding).values(), strict=True):
         results = [job.split.make(source, seed) for source in records]

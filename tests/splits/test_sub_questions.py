@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, comparison, musique
+from tests.chains.bridge_records import ALBUM, SINGER, bridge, comparison, musique
 from urqa.core.split import Skip
 from urqa.splits.sub_questions import sub_questions
 
@@ -10,19 +10,19 @@ FILM = "Salt Road is a 1950 film directed by Ada Lorn."
 
 def last_hop(relation, value, sentence):
     asked = sub_questions(bridge(FILM, biography=[sentence, "She directed films."], last=(relation, value)))
-    return next((record for record in asked if record.extra["hop"] == 2), None)
+    return next((record for record in asked if record.hop == 2), None)
 
 
 def test_each_hop_is_a_record_of_its_own():
     first, second = sub_questions(bridge(FILM))
-    assert (first.id, first.source_id, first.extra) == ("q1_hop1", "q1", {"hop": 1, "hops": 2})
+    assert (first.id, first.source_id, first.hop, first.hop_count) == ("q1_hop1", "q1", 1, 2)
     assert (second.id, second.question, second.answer) == ("q1_hop2", "When was Ada Lorn born?", "3 May 1901")
     assert (second.gold, second.evidences) == ([1], [("Ada Lorn", "date of birth", "3 May 1901")])
 
 
 def test_a_skipped_hop_leaves_a_gap_that_the_scorer_can_see():
     (only,) = sub_questions(bridge("It stars Ada Lorn."))
-    assert (only.id, only.extra) == ("q1_hop2", {"hop": 2, "hops": 2})
+    assert (only.id, only.hop, only.hop_count) == ("q1_hop2", 2, 2)
 
 
 def test_the_skip_gives_each_hops_doubt():
@@ -103,7 +103,7 @@ def assert_sound(records, least=0.9):
         (fact,) = hop.facts
         assert any(spelling in hop.sentence(fact) for spelling in (hop.answer, *hop.answer_aliases))
         assert "#" not in hop.question.replace("# ", "") and ">>" not in hop.question
-        assert 1 <= hop.extra["hop"] <= hop.extra["hops"]
+        assert 1 <= hop.hop <= hop.hop_count
 
 
 def test_sample_answers_stand_in_their_one_sentence(sample):

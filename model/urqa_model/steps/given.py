@@ -50,7 +50,8 @@ def steps_from_hops(record: Record) -> tuple[Step, ...]:
 
 
 def _rows(path: StrPath) -> Iterator[tuple[str, dict[str, str]]]:
-    for place, row in csv_rows(path, [read_text(path).encode()], lambda cell: cell in _COLUMNS):
+    text = read_text(path)
+    for place, row in csv_rows(path, [text.encode()], _COLUMNS.__contains__, full=True) if text.strip() else ():
         if missing := [name for name in _COLUMNS if name not in row]:
             raise UrqaError(
                 f"{path} lacks the column {missing[0]!r}. Give a CSV file from BREAK's QDMR-high-level "

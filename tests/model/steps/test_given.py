@@ -27,10 +27,11 @@ def test_a_row(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "lacks the column"),
+        ("", "no decompositions"),
+        ("question_id,question\na,b", "lacks the column"),
         (HEADER, "no decompositions"),
-        (HEADER + ROW[:-12], "line 2.*cut short"),
-        (HEADER + ROW[:40], "line 2.*cut short"),
+        (HEADER + ROW[:-12], "line 2.*truncated"),
+        (HEADER + ROW[:40], "line 2.*truncated"),
         (HEADER + ROW + ROW, "line 3.*duplicate"),
         (HEADER + "HOTPOT_test_1,Who?,,,test\n", "test file has no decompositions"),
     ],

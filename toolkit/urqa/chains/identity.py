@@ -68,7 +68,10 @@ def may_be_namesake(name: str | None, title: str, text: str, person: str) -> boo
 
 
 def _shows(trade: _Trade, person: str) -> bool:
-    return bool(trade.opening.search(description(person)) or trade.anywhere.search(person))
+    opening = description(person)
+    if opening.startswith("born "):
+        opening += description(person.partition(opening)[2])
+    return bool(trade.opening.search(opening) or trade.anywhere.search(person))
 
 
 def _life(text: str) -> _Life | None:

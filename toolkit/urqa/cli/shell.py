@@ -5,7 +5,7 @@ import pkgutil
 import sys
 from collections.abc import Iterable
 from importlib import import_module
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,7 +13,9 @@ from urqa.core.errors import UrqaError
 from urqa.core.table import Table
 from urqa.core.terminal import printable, printable_json
 from urqa.core.version import VERSION
-from urqa.results import Results
+
+if TYPE_CHECKING:
+    from urqa.results import Results
 
 Input = Annotated[
     str, typer.Argument(metavar="INPUT", help="A file, a Hugging Face dataset (hf:NAME[:CONFIG]:SPLIT) or 'sample'.")

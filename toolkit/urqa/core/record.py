@@ -71,7 +71,7 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     question: str
     paragraphs: list[Paragraph]
     # Whose official layout and scorer apply. HotpotQA-small is "hotpotqa" with evidences.
-    dataset: DatasetName = "generic"
+    dataset: DatasetName = "2wiki"
     # False where the source has no sentence boundaries (MuSiQue, IRCoT).
     segmented: bool = True
 

@@ -18,8 +18,10 @@ _LINES_ABOVE_HEADER = 20
 HeaderTest = Callable[[str], bool]
 
 
-def csv_rows(path: StrPath, chunks: Iterable[bytes], heads: HeaderTest) -> Iterator[tuple[str, dict[str, str | None]]]:
-    """(place, row) for each row that is not blank. An empty cell is None."""
+def csv_rows(
+    path: StrPath, chunks: Iterable[bytes], heads: HeaderTest, *, full: bool = False
+) -> Iterator[tuple[str, dict[str, str | None]]]:
+    """(place, row) for each row that is not blank. An empty cell is None, and so is a missing one unless `full`."""
     text = as_text(b"".join(chunks), path)
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
     reader = csv.reader(io.StringIO(text), delimiter=_delimiter(path, text, heads), skipinitialspace=True, strict=True)
@@ -32,6 +34,8 @@ def csv_rows(path: StrPath, chunks: Iterable[bytes], heads: HeaderTest) -> Itera
             elif any(cell.strip() for cell in cells):
                 if any(cell.strip() for cell in cells[len(header) :]):
                     raise UrqaError(f"{path}, {place}: more cells than columns. Put answers with commas in quotes.")
+                if full and len(cells) < len(header):
+                    raise UrqaError(f"{path}, {place}: fewer cells than columns. The file may be truncated.")
                 yield place, dict(zip_longest(header, (cell.strip() or None for cell in cells[: len(header)])))
     except csv.Error as error:
         raise UrqaError(

@@ -33,12 +33,15 @@ def read_records(source: Source) -> list[Record]:
         raise UrqaError(f"{source_name(source)} does not fit in memory. Divide it into smaller files.") from error
 
 
-def stream_records(source: Source, *, answers_alone: bool = False) -> Iterator[Record]:
-    """As `read_records`, one record at a time. `answers_alone` also admits rows that have no question."""
+def stream_records(source: Source, *, answers_alone: bool = False, repeats: bool = False) -> Iterator[Record]:
+    """As `read_records`, one record at a time.
+
+    `answers_alone` also admits rows that have no question, and `repeats` rows whose id has been seen.
+    """
     name = source_name(source)
     first: dict[str, int] = {}
     for number, record in enumerate(_records(name, _rows(name, source), answers_alone), 1):
-        if first.setdefault(record.key, number) != number:
+        if first.setdefault(record.key, number) != number and not repeats:
             raise UrqaError(
                 f"{name}: duplicate id {record.id!r} in records {first[record.key]} and {number}. Predictions are "
                 "matched by id, or by question where there is none, so remove one or give each an id of its own."

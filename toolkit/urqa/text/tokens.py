@@ -9,6 +9,7 @@ from functools import cache
 from urqa.runtime.files import RESOURCES, read_lines
 
 WORD = re.compile(r"\w+")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 
 
 def unescape(text: str) -> str:
@@ -57,9 +58,8 @@ def replace_words(text: str, old: str, new: str, *, any_case: bool = False) -> s
 
 
 def unaccented(text: str) -> str:
-    if text.isascii():
-        return text
-    return "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    """The marks of other scripts, such as Arabic's vowels and the voicing of kana, are no accents, and stay."""
+    return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
 
 
 @cache

@@ -8,7 +8,7 @@ import msgspec
 
 from urqa.core import DatasetName, UrqaError, draws
 from urqa.datasets import BETWEEN_SPANS, DATASETS
-from urqa.formats import read_records
+from urqa.formats import read_records, stream_records
 from urqa.runtime import RESOURCES, Digest, StrPath, log
 from urqa_model.steps.given import Decomposition, read_qdmr
 from urqa_model.steps.step import Step
@@ -106,13 +106,15 @@ def _hotpot(file: StrPath, decompositions: dict[str, Decomposition]) -> Iterator
 
 
 def _drop(file: StrPath, decompositions: dict[str, Decomposition]) -> Iterator[tuple[str, Example | str]]:
-    for record in read_records(file):
-        if record.id in decompositions:
+    # DROP's own files repeat a few ids.
+    for record in stream_records(file, repeats=True):
+        # BREAK's id holds the passage's as well as the question's.
+        if (id := f"{record.extra.get('section_id')}_{record.id}") in decompositions:
             passages = tuple(" ".join(paragraph.text.split()) for paragraph in record.paragraphs)
             accepted = filter(None, [record.answer, *(record.answer_aliases or ())])
             answers = tuple(tuple(answer.split(BETWEEN_SPANS)) for answer in accepted)
-            example = Example("drop", record.id, record.question, decompositions[record.id].steps, passages, answers)
-            yield record.id, example if answers else "no answer"
+            example = Example("drop", id, record.question, decompositions[id].steps, passages, answers)
+            yield id, example if answers else "no answer"
 
 
 def _usable(

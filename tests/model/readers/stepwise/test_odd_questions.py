@@ -4,8 +4,8 @@ import re
 
 import pytest
 
+from tests.chains.bridge_records import ALBUM, musique
 from tests.mutations import dated_records, mutants
-from tests.rewrites.bridge_records import ALBUM, musique
 from urqa.core.record import LONGEST_QUESTION, Paragraph
 from urqa.formats.official import write_records
 from urqa_model.readers.stepwise.findings import Span

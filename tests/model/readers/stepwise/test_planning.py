@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from urqa.core.record import Paragraph
+from urqa.text.relations import relation_table
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page
 from urqa_model.readers.stepwise.planning import Planner
@@ -136,9 +137,9 @@ def test_what_the_rules_do_not_cover_has_no_plan(question):
     assert describe(question) is None
 
 
-@pytest.mark.parametrize("relation", sorted(grammar().relations.keys() & templates().keys()))
+@pytest.mark.parametrize("relation", sorted(grammar().relations.keys() & relation_table().keys()))
 def test_every_pruned_wording_is_one_hop(relation):
-    template = templates()[relation]
+    template = relation_table()[relation]
     for wording in [template.question, *(wording for _, wording in template.when)]:
         (hop,) = Planner(PAGES).plan(wording.replace("#Subject", "Ada Venn"))
         assert hop.relations[0].startswith(relation)

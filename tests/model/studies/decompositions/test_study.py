@@ -9,7 +9,7 @@ from urqa_model.studies.decompositions.data import load_divisions
 from urqa_model.studies.decompositions.results import Trial
 from urqa_model.studies.decompositions.settings import StudySettings
 from urqa_model.studies.decompositions.strategies import STRATEGIES
-from urqa_model.studies.trials import Trials
+from urqa_model.studies.decompositions.trials import Outcomes
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -52,7 +52,9 @@ def models(tmp_path_factory, division):
 
 def answerer(model, strategy, **settings):
     settings = StudySettings(**{"epochs": 1, "learning_rate": 0.01, "max_answer_tokens": 6} | settings)
-    return seq2seq.Answerer(Trial("hotpotqa", str(model), strategy, 0, 1), settings, seq2seq.study_runtime(**CPU))
+    return seq2seq.Seq2SeqAnswerer(
+        Trial("hotpotqa", str(model), strategy, 0, 1), settings, seq2seq.study_runtime(**CPU)
+    )
 
 
 def toy(out, models, /, **options):
@@ -129,7 +131,7 @@ def test_the_command_runs_all_eight_strategies_on_both_datasets(cli, models, tmp
 
 def test_an_interrupted_study_resumes_to_the_same_answers(models, tmp_path, monkeypatch):
     whole = toy(tmp_path / "whole", models)
-    ran, run = [], Trials._run
+    ran, run = [], Outcomes._run
 
     def interrupted(self, trial, *options):
         ran.append(trial)
@@ -137,7 +139,7 @@ def test_an_interrupted_study_resumes_to_the_same_answers(models, tmp_path, monk
             raise KeyboardInterrupt
         return run(self, trial, *options)
 
-    monkeypatch.setattr(Trials, "_run", interrupted)
+    monkeypatch.setattr(Outcomes, "_run", interrupted)
     with pytest.raises(KeyboardInterrupt):
         toy(tmp_path / "broken", models)
     assert toy(tmp_path / "broken", models) == whole
@@ -154,9 +156,9 @@ def test_two_workers_run_each_trial_once(models, tmp_path, monkeypatch):
     toy(tmp_path / "first", models)
     divisions = load_divisions(["sample"], ["sample"], [], 3)
     settings = StudySettings(epochs=1, learning_rate=3e-4)
-    outcomes, ran = Trials(tmp_path / "first" / "trials", divisions, settings).done, []
-    monkeypatch.setattr(Trials, "_run", lambda self, trial, *options: ran.append(trial) or outcomes[trial])
-    workers = [Trials(tmp_path / "shared", divisions, settings) for _ in range(2)]
+    outcomes, ran = Outcomes(tmp_path / "first" / "trials", divisions, settings).done, []
+    monkeypatch.setattr(Outcomes, "_run", lambda self, trial, *options: ran.append(trial) or outcomes[trial])
+    workers = [Outcomes(tmp_path / "shared", divisions, settings) for _ in range(2)]
     with ThreadPoolExecutor() as pool:
         list(pool.map(lambda worker: worker.finish(list(outcomes), None, None), workers))
     assert len(ran) == len(outcomes) and workers[0].done == workers[1].done == outcomes

@@ -1,10 +1,7 @@
-import re
-
 import pytest
 
 from urqa.chains.comparisons.verdict import check_comparison
 from urqa.edit.rearrange import with_paragraphs
-from urqa.edit.years import shift_years
 from urqa.formats.health import has_dangling_fact
 from urqa.text.tokens import has_words, paragraph_name, words
 from urqa_model.readers.multitask.augment.dice import Dice
@@ -74,11 +71,6 @@ def test_swaps_change_the_text_and_keep_the_labels(records):
             assert same.title == swapped.paragraphs[same.paragraph].title
             assert has_words(swapped.answer, swapped.sentence(same)) == has_words(record.answer, record.sentence(fact))
     assert changed > 5
-
-
-def test_years_shift_and_other_numbers_stay():
-    text = "Born 3 May 188225 June 1950, she ran 1500 m in the 1920s and won $2000."
-    assert re.findall(r"\d+", shift_years(text, 7)) == ["3", "188925", "1957", "1500", "1920", "2000"]
 
 
 def test_distractors_are_whole_paragraphs_and_move_the_labels(sample):

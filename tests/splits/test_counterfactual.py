@@ -5,13 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, comparison, musique
+from tests.chains.bridge_records import ALBUM, SINGER, bridge, comparison, musique
 from urqa.core.record import DerivationStep, Fact, Paragraph, Record
 from urqa.core.split import Skip
 from urqa.edit.draft import OLD_NAME
 from urqa.splits.counterfactual.changing import counterfactual
 from urqa.text.dates import find_dates, parse_date
-from urqa.text.tokens import has_words
+from urqa.text.tokens import has_words, replace_words
 
 FILM = "Salt Road is a 1950 film directed by Ada Lorn."
 TRADE = "She directed films."
@@ -62,7 +62,7 @@ def test_names_change_in_titles_text_partial_names_question_and_labels(seed):
     assert changed.sentence(changed.facts[1]) == f"{mother.split()[1]} is the daughter of {answer}."
     assert changed.paragraphs[3] == source.paragraphs[3]
     assert (changed.answer_id, changed.entity_ids, changed.evidences_id, changed.answer_aliases) == (None, "", [], [])
-    assert changed.extra == {"old_answer": "Bo Kell", "old_aliases": ["B. Kell"]}
+    assert (changed.old_answer, changed.old_aliases) == ("Bo Kell", ["B. Kell"])
 
 
 def test_the_seed_chooses_the_names():
@@ -91,7 +91,7 @@ def test_a_nationality_changes_with_its_country_and_its_article():
     changed = counterfactual(bridge(FILM, biography=life, last=("country of citizenship", "America")), 1)
     assert changed.paragraphs[1].text.endswith(f" is a {changed.answer}n director. She has toured {changed.answer}.")
     assert (changed.evidences[1][2], changed.answer_aliases) == (changed.answer, [f"{changed.answer}n"])
-    assert changed.extra == {"old_answer": "America", "old_aliases": ["American"]}
+    assert (changed.old_answer, changed.old_aliases) == ("America", ["American"])
 
 
 @pytest.mark.parametrize(
@@ -152,7 +152,7 @@ def test_dates_flip_the_answer_and_keep_each_lifespan(seed, pair):
     assert [death - birth for birth, death in new] == [death - birth for birth, death in pair]
     assert max(death for _, death in new) <= 2020
     assert [value for _, _, value in changed.evidences] == [f"3 May {birth}" for birth, _ in new]
-    assert (changed.question, changed.extra["old_answer"]) == (source.question, source.answer)
+    assert (changed.question, changed.old_answer) == (source.question, source.answer)
 
 
 def test_paragraphs_tied_to_an_option_move_with_it():
@@ -208,7 +208,7 @@ def test_years_move_in_titles_questions_ranges_and_decades():
         f"{year - 2}–{year - 1901} and lost in the {round(year + 0.1, -1):.0f}s."
     )
     assert changed.answer == "Salt"
-    assert {"Ice", f"Ice ({year} Film)"} <= set(changed.extra["old_aliases"])
+    assert {"Ice", f"Ice ({year} Film)"} <= set(changed.old_aliases)
 
 
 @pytest.mark.parametrize(
@@ -245,7 +245,7 @@ def test_musique_hops_and_aliases_follow():
     changed = counterfactual(musique(ALBUM, SINGER, answer_aliases=["Harlow Town"]), 1)
     assert not re.search("Ivo|Brandt|Harlow", everything(changed))
     assert [hop.answer for hop in changed.hops] == [changed.paragraphs[1].title, changed.answer]
-    assert changed.extra["old_aliases"] == ["Harlow Town"]
+    assert changed.old_aliases == ["Harlow Town"]
 
 
 def test_hotpotqa_derivations_follow():
@@ -269,14 +269,14 @@ def test_hotpotqa_derivations_follow():
 @given(st.lists(st.sampled_from(["Ada", "Adam", "LaAda", "Ada's", "(Ada)", "x"])))
 def test_only_whole_words_are_substituted(words):
     text = " ".join(words)
-    assert substituted(text, "Ada", "Eva") == re.sub(r"\bAda\b", "Eva", text)
+    assert replace_words(text, "Ada", "Eva") == re.sub(r"\bAda\b", "Eva", text)
 
 
 def assert_sound(records, least):
     pairs = [(source, new) for source in records if not isinstance(new := counterfactual(source, 1), Skip)]
     assert len(pairs) >= least * len(records)
     for source, new in pairs:
-        assert new.answer != source.answer == new.extra["old_answer"]
+        assert new.answer != source.answer == new.old_answer
         assert [len(p.sentences) for p in new.paragraphs] == [len(p.sentences) for p in source.paragraphs]
         assert all(fact.title == new.paragraphs[fact.paragraph].title for fact in new.facts)
         if not source.is_comparison:

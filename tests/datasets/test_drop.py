@@ -4,10 +4,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urqa import UrqaError
+import urqa
+from urqa import read_records
 from urqa.datasets.drop import drop_match
+from urqa.datasets.registry import DATASETS
 
-pytest.importorskip("scipy")
+
+def scores(predicted, *answers):
+    return DATASETS["drop"].match_answer("; ".join(predicted), tuple(map("; ".join, answers)))[:2]
+
+
+def accepted(record):
+    return [answer for answer in (record.answer, *(record.answer_aliases or ())) if answer]
 
 
 # The expected values are those that the official scorer's own tests give for these answers
@@ -37,16 +45,19 @@ pytest.importorskip("scipy")
     ],
 )
 def test_scores_equal_the_official_scorers(predicted, gold, em, f1):
-    assert drop_match(tuple(predicted), [tuple(gold)]) == (em, f1)
+    assert scores(predicted, gold) == (em, f1)
 
 
 def test_the_best_accepted_answer_counts():
-    assert drop_match(("1,200",), [("3",), ("1200",)]) == (1, 1)
+    assert scores(["1,200"], ["3"], ["1200"]) == (1, 1)
 
 
-@given(st.lists(st.text(max_size=8), min_size=1, max_size=4), st.randoms(use_true_random=False))
+@given(
+    st.lists(st.text(max_size=8).filter(lambda span: ";" not in span), min_size=1, max_size=4),
+    st.randoms(use_true_random=False),
+)
 def test_the_order_of_spans_plays_no_part(spans, random):
-    assert drop_match(tuple(random.sample(spans, len(spans))), [tuple(spans)]) == (1, 1)
+    assert scores(random.sample(spans, len(spans)), spans) == (1, 1)
 
 
 def answer(number="", spans=(), **date):
@@ -60,27 +71,23 @@ def test_the_own_layout_gives_numbers_spans_and_dates(tmp_path):
         {"query_id": "b", "question": "Unlabelled?"},
     ]
     (tmp_path / "drop").write_text(json.dumps({"war_1": {"passage": "Text.", "qa_pairs": pairs}}), encoding="utf-8-sig")
-    found = [(question.id, question.answers) for question in read_drop(tmp_path / "drop")]
-    assert found == [("war_1_a", (("0",), ("Oak", "Ash"), ("May 1701",))), ("war_1_b", ())]
+    found = [(record.id, record.dataset, accepted(record)) for record in read_records(tmp_path / "drop")]
+    assert found == [("a", "drop", ["0", "Oak; Ash", "May 1701"]), ("b", "drop", [])]
 
 
-@pytest.mark.parametrize("count", [1, 2])
-def test_rows_list_their_accepted_answers(tmp_path, count):
-    row = {"section_id": "war_1", "query_id": "a", "passage": "Text.", "question": "When?", "ref_text": " May |1701"}
-    (tmp_path / "drop").write_bytes(f"{json.dumps(row)}\r\n\r\n".encode() * count)
-    assert [question.answers for question in read_drop(tmp_path / "drop")] == [(("May",), ("1701",))] * count
-
-
-def test_another_dataset_is_named_as_such(tmp_path):
-    (tmp_path / "drop").write_text('[{"_id": "a", "question": "Who?"}]', encoding="utf-8")
-    with pytest.raises(UrqaError, match=r"record 1: .*section_id.*own layout"):
-        list(read_drop(tmp_path / "drop"))
+def test_rows_list_their_accepted_answers_and_are_scored_by_drops_rule(tmp_path):
+    row = {"section_id": "war_1", "query_id": "a", "passage": "Text.", "question": "How many?", "ref_text": " two |2"}
+    (tmp_path / "drop").write_bytes(f"{json.dumps(row)}\r\n\r\n".encode())
+    (record,) = read_records(tmp_path / "drop")
+    assert (accepted(record), record.paragraphs[0].text) == (["two", "2"], "Text.")
+    (tmp_path / "answers.json").write_text('{"a": "2.0"}')
+    assert urqa.score(tmp_path / "drop", tmp_path / "answers.json").splits[0].scores["em"] == 100
 
 
 def test_both_real_layouts_agree_where_they_overlap(data):
-    rows = {question.id: question for question in read_drop(data / "drop/dev_break.jsonl")}
-    own = list(read_drop(data / "drop/dev_original_layout.json"))
-    shared = [question for question in own if question.id in rows]
+    rows = {record.id: record for record in read_records(data / "drop/dev_break.jsonl")}
+    own = read_records(data / "drop/dev_original_layout.json")
+    shared = [record for record in own if record.id in rows]
     assert (len(rows), len(own)) == (1272, 73) and shared
-    for question in shared:
-        assert drop_match(question.answers[0], rows[question.id].answers) == (1, 1)
+    for record in shared:
+        assert drop_match(record.answer, tuple(accepted(rows[record.id])))[:2] == (1, 1)

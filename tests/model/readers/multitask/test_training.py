@@ -147,7 +147,7 @@ def test_splits_that_resemble_the_training_are_named(learnt, quick, tmp_path):
         ({"tasks": "sent"}, {}, "must include ans"),
         ({"tasks": "ans,entity"}, {}, "Unknown tasks value 'entity'"),
         ({"epochs": 0}, {}, "epochs"),
-        ({"epoch": 3}, {}, "unknown field"),
+        ({"epoch": 3}, {}, "unknown key"),
         ({}, {"evidences": None}, "--tasks ans,sent"),
         ({}, {"facts": None}, "supporting fact"),
         ({}, {"answer": None}, "has no answers"),

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.rewrites.bridge_records import bridge
+from tests.chains.bridge_records import bridge
 from urqa.chains.identity import WRONG_PERSON, may_be_namesake
 from urqa.splits.adversarial.prune import prune
 from urqa.splits.counterfactual.changing import counterfactual
@@ -42,5 +42,5 @@ def test_a_person_needs_the_trade_and_the_lifetime(relation, text, person, names
 def test_only_the_first_hop_survives_a_namesake():
     source = bridge(FILM, biography=["Ada Lorn (3 May 1901 – 9 June 1980) was a curler."])
     assert prune(source).verified
-    assert [hop.extra["hop"] for hop in sub_questions(source)] == [1]
+    assert [hop.hop for hop in sub_questions(source)] == [1]
     assert counterfactual(source, 1).reason == WRONG_PERSON

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from tests.rewrites.bridge_records import ALBUM, SINGER, bridge, musique
+from tests.chains.bridge_records import ALBUM, SINGER, bridge, musique
 from urqa.chains.verify import DANGLING, FREE_WORDS, GIVEN_AWAY, NAMESAKE, SEVERAL, UNCHECKED, UNSTATED
 from urqa.core.record import Fact, Hop, Paragraph
 from urqa.core.split import Skip
@@ -14,8 +14,8 @@ FILM = "Salt Road is a 1950 film directed by Ada Lorn."
 
 def doubt(record):
     pruned = prune(record)
-    assert pruned.verified == ("unverified_reason" not in pruned.extra)
-    return pruned.extra.get("unverified_reason")
+    assert pruned.verified == (pruned.unverified_reason is None)
+    return pruned.unverified_reason
 
 
 def test_every_label_describes_the_first_hop():
@@ -143,7 +143,7 @@ def test_the_subject_is_written_as_a_reader_would(title, lead, question):
 
 def test_a_wrong_sentence_is_repaired_and_the_repair_recorded():
     pruned = prune(bridge([FILM, "It was shot in Lund."], labelled=1))
-    assert (pruned.verified, pruned.facts, pruned.extra) == (True, [Fact("Salt Road", 0, 0)], {"repaired_from": 1})
+    assert (pruned.verified, pruned.facts, pruned.repaired_from) == (True, [Fact("Salt Road", 0, 0)], 1)
 
 
 def test_a_fact_past_its_paragraph_is_never_repaired():
@@ -280,7 +280,7 @@ def test_hard_case_of_namesakes(hard_case):
 
 def test_hard_case_of_the_wrong_sentence(hard_case):
     pruned = prune(hard_case("435eb448"))
-    assert (pruned.verified, pruned.facts[0].sentence, pruned.extra["repaired_from"]) == (True, 1, 2)
+    assert (pruned.verified, pruned.facts[0].sentence, pruned.repaired_from) == (True, 1, 2)
 
 
 @pytest.mark.parametrize(("name", "least"), [("2wiki/train.json", 0.83), ("musique/sample.jsonl", 0.15)])

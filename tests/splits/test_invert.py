@@ -57,7 +57,7 @@ def doubt(record):
     """Why a rewrite that was written is not verified."""
     result = invert(record)
     assert result.verified is False
-    return result.extra["unverified_reason"]
+    return result.unverified_reason
 
 
 def test_a_bridge_comparison_changes_only_its_question_and_answer():
@@ -185,7 +185,7 @@ def test_lifespans_are_compared_and_not_deaths():
 def test_country_sets(ada, evidence, reason):
     texts = f"is {ada} poet", "is an American poet"
     result = invert(people(NATION, "yes", *texts, "country of citizenship", (evidence, "American")))
-    assert (result.answer, result.answer_aliases, result.extra.get("unverified_reason")) == ("no", [], reason)
+    assert (result.answer, result.answer_aliases, result.unverified_reason) == ("no", [], reason)
 
 
 def test_a_country_of_birth_is_no_nationality_but_is_where_one_is_from():

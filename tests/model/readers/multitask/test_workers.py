@@ -73,6 +73,5 @@ def test_workers_are_not_forked_from_a_tagger_on_a_gpu(start_method, monkeypatch
     monkeypatch.setitem(sys.modules, "flair", SimpleNamespace(device=torch.device(device)))
     module, accelerator = Recorder(1, 1), new_accelerator("cpu", "fp32")
     schedule = Schedule(epochs=1, learning_rate=0.1)
-    options = {"state": tmp_path / "state", "fingerprint": "", "workers": 1}
-    fit(module, sees_parents_flair, size=1, schedule=schedule, accelerator=accelerator, **options)
+    fit(module, sees_parents_flair, size=1, schedule=schedule, accelerator=accelerator, workers=1)
     assert module.forked is forked
