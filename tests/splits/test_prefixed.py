@@ -139,7 +139,7 @@ def test_splicing_gives_the_bytes_of_the_plain_function(records, seed, format):
     jobs = [Job(all_splits()[name], seed) for name in SETS]
     for job, block in zip(jobs, make_blocks(jobs, records, encoding).values(), strict=True):
         results = [job.split.make(source, seed) for source in records]
-        assert block.data == encoding.block([result[0] for result in results if not isinstance(result, Skip)])
+        assert block.joined() == encoding.block([result[0] for result in results if not isinstance(result, Skip)])
 
 
 def test_own_sentences_are_filtered_by_length(tmp_path):

@@ -5,7 +5,7 @@ A name that merely occurs in a sentence proves nothing: 2Wiki chose its supporti
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from urqa.chains.checks import Check
@@ -50,7 +50,7 @@ def statement(check: Check, value: str, sentence: str) -> Statement | None:
     return None
 
 
-def names_another(check: Check, value: str, sentences: list[str], stating: int) -> bool:
+def names_another(check: Check, value: str, sentences: Sequence[str], stating: int) -> bool:
     """Whether a paragraph points to a second value, such as a later husband or a cover version."""
     if check.settled and check.settled.search(sentences[stating]):
         return False

@@ -1,8 +1,10 @@
 """Putting one hop of a chain as a question, and checking it against its paragraph."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
-from urqa.chains.checks import Check, check_for
+from urqa.chains.checks import check_for
 from urqa.chains.identity import WRONG_PERSON, may_be_namesake
 from urqa.chains.statements import Statement, names_another, spellings, statement
 from urqa.core.chain import Chain, Link
@@ -100,13 +102,13 @@ def _stated(link: Link, subject: str, paragraph: Paragraph) -> Link:
     relation, check = relation_table()[link.relation], check_for(link.relation)
     value, fact = link.value, link.fact
     dangling = not 0 <= (fact.sentence or 0) < len(paragraph.sentences)
-    found = _find_statement(check, value, paragraph.sentences, fact.sentence or 0) if check and not dangling else None
+    found = None if dangling else _find_statement(link.relation, value, tuple(paragraph.sentences), fact.sentence or 0)
     number, (spelt, shared, fuller) = found or (fact.sentence, Statement(value, False, []))
     if not check or not found:
         doubt = DANGLING if dangling else UNSTATED if check else UNCHECKED
     elif has_words(value, subject):
         doubt = GIVEN_AWAY
-    elif shared or relation.is_open(spelt) or names_another(check, spelt, paragraph.sentences, found[0]):
+    elif shared or relation.is_open(spelt):
         doubt = SEVERAL
     else:
         doubt = None
@@ -130,13 +132,21 @@ def _with_article(subject: str, paragraph: Paragraph) -> str:
     return f"the {subject}" if lead.startswith("The ") and lead.startswith(paragraph_name(subject), 4) else subject
 
 
-def _find_statement(check: Check, value: str, sentences: list[str], labelled: int) -> tuple[int, Statement] | None:
-    """The sentence that states `value`: the labelled one, or failing that the first other one."""
-    if found := statement(check, value, sentences[labelled]):
-        return labelled, found
-    for number, sentence in enumerate(sentences):
-        if number != labelled and value in sentence and (found := statement(check, value, sentence)):
-            return number, found
+# The splits of one batch of records check the same hops.
+@lru_cache(maxsize=512)
+def _find_statement(
+    relation: str, value: str, sentences: tuple[str, ...], labelled: int
+) -> tuple[int, Statement] | None:
+    """The sentence that states `value`: the labelled one, or failing that the first other one.
+
+    The statement counts as shared if any sentence of the paragraph points to a second value.
+    """
+    if (check := check_for(relation)) is None:
+        return None
+    others = (number for number, sentence in enumerate(sentences) if number != labelled and value in sentence)
+    for number in (labelled, *others):
+        if found := statement(check, value, sentences[number]):
+            return number, found._replace(shared=found.shared or names_another(check, found.value, sentences, number))
     return None
 
 

@@ -1,5 +1,7 @@
 """What both commands share: finding subcommands, printing results, and turning faults into one line."""
 
+import atexit
+import gc
 import logging
 import pkgutil
 import sys
@@ -43,6 +45,9 @@ def add_commands(app: typer.Typer, package: str) -> typer.Typer:
 
 def run(summary: str, package: str) -> None:
     """Run the commands of `package` as a program."""
+    # Most of a short command's time is imports, which the collector would walk again and again, and once more at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     app = add_commands(new_app(summary), package)
 
     @app.callback()

@@ -29,7 +29,7 @@ class Paragraph(Struct, frozen=True, gc=False, array_like=True, omit_defaults=Tr
     @property
     def text(self) -> str:
         """The sentences as running text, with one space between them."""
-        return " ".join(stripped for sentence in self.sentences if (stripped := sentence.strip()))
+        return " ".join(filter(None, map(str.strip, self.sentences)))
 
 
 class Fact(Struct, frozen=True, gc=False):
@@ -133,12 +133,12 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     @property
     def gold(self) -> list[int]:
         """Positions of the gold paragraphs that the context holds, in the order of the supporting facts."""
-        return list(dict.fromkeys(fact.paragraph for fact in self.facts or () if fact.paragraph is not None))
+        return [*{fact.paragraph: None for fact in self.facts or () if fact.paragraph is not None}]
 
     @property
     def lacks_gold(self) -> bool:
         """Whether a supporting fact names a paragraph that is not in the context, as in fullwiki files."""
-        return any(fact.paragraph is None for fact in self.facts or ())
+        return None in [fact.paragraph for fact in self.facts or ()]
 
     @property
     def paragraph_ids(self) -> list[int]:

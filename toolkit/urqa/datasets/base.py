@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from urqa.core.record import DatasetName
 from urqa.datasets.metrics import Match, answer_match, set_match
 
 
-class Signs(NamedTuple):
+class Signs(Struct, gc=False):
     """What a row shows of the dataset that it comes from. People save any dataset in any layout."""
 
     id: str

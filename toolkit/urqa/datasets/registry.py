@@ -18,7 +18,10 @@ DATASETS: dict[str, Dataset] = {dataset.name: dataset for dataset in (DROP, MUSI
 
 def recognise(signs: Signs) -> tuple[Dataset, str]:
     """A row's dataset, and the sign that shows it."""
-    return next((dataset, reason) for dataset in DATASETS.values() if (reason := dataset.recognise(signs)))
+    for dataset in DATASETS.values():
+        if reason := dataset.recognise(signs):
+            break
+    return dataset, reason or ""
 
 
 def signs_of(record: Record) -> Signs:
@@ -31,7 +34,9 @@ def signs_of(record: Record) -> Signs:
         has_entity_ids=record.entity_ids is not None,
         has_triples=record.evidences is not None,
         has_sentences=record.segmented and bool(record.paragraphs),
-        has_numbered_steps=any(hop.paragraph is not None and not hop.extra for hop in record.hops or ()),
+        has_numbered_steps=bool(
+            record.hops and any(hop.paragraph is not None and not hop.extra for hop in record.hops)
+        ),
     )
 
 

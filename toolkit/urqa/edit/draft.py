@@ -44,8 +44,8 @@ class Draft:
     def naming(self, names: Iterable[str]) -> list[int]:
         """The paragraphs that hold one of the names, wherever 2Wiki has put its stray spaces."""
         keys = {name.replace(" ", "") for name in names}
-        texts = (part.replace(" ", "") for part in self.parts[:LABELS])
-        return [position for position, text in enumerate(texts) if any(key in text for key in keys)]
+        texts = [part.replace(" ", "") for part in self.parts[:LABELS]]
+        return sorted({position for key in keys for position, text in enumerate(texts) if key in text})
 
     def substitute(self, old: str, new: str, positions: Iterable[int] | None = None) -> None:
         """Replace whole words in the given parts, or in all."""

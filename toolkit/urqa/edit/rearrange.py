@@ -35,9 +35,13 @@ def gold_copies(record: Record) -> list[list[int]] | Skip:
     if record.lacks_gold:
         return Skip(NO_GOLD_PARAGRAPH)
     groups: list[list[int]] = []
+    titles = [paragraph.title for paragraph in record.paragraphs]
     for position in sorted(record.gold):
         gold = record.paragraphs[position]
-        namesakes = [at for at, paragraph in enumerate(record.paragraphs) if paragraph.title == gold.title]
+        if titles.count(gold.title) == 1:
+            groups.append([position])
+            continue
+        namesakes = [at for at, title in enumerate(titles) if title == gold.title]
         copies = [at for at in namesakes if record.paragraphs[at].sentences == gold.sentences]
         if record.segmented and copies != namesakes:
             return Skip("different paragraphs share a gold title", gold.title)

@@ -50,8 +50,16 @@ class Feed:
 def batch_workers(work: Callable[..., T], processes: int) -> Iterator[Callable[..., Callable[[], T]]]:
     """As `forked`, for work whose first argument is a batch. Records cross the pipe faster packed than pickled."""
 
-    def unpacking(batch: bytes, *arguments: Any) -> T:
-        return work(msgspec.msgpack.decode(batch, type=list[Record]), *arguments)
+    def unpacking(batch: bytes | list[Record], *arguments: Any) -> T:
+        return work(msgspec.msgpack.decode(batch, type=list[Record]) if isinstance(batch, bytes) else batch, *arguments)
 
-    with forked(unpacking if processes else work, processes) as start:
-        yield (lambda batch, *arguments: start(msgspec.msgpack.encode(batch), *arguments)) if processes else start
+    with forked(unpacking, processes) as start:
+        yield (lambda batch, *arguments: start(_packed(batch), *arguments)) if processes else start
+
+
+def _packed(batch: list[Record]) -> bytes | list[Record]:
+    try:
+        return msgspec.msgpack.encode(batch)
+    except OverflowError:
+        # JSON's whole numbers have no limit.
+        return batch

@@ -41,6 +41,7 @@ _NESTED = {
     *("supporting_facts", "supporting_paragraphs", "paragraph_extras"),
     *("evidences", "evidences_id", "derivation", "question_decomposition", "answer_aliases"),
 }
+_TRIPLES, _PAIRS = list[Triple], list[tuple[str, int]]
 _TRIPLE_KEYS = (("fact", "relation", "entity"), ("subject", "relation", "object"))
 
 
@@ -152,7 +153,7 @@ def _flatten(value: Row) -> Row:
             row["_id"] = row.pop("index")
     while "extra_json" in row:
         row = _opened(row, "extra_json")
-    for synonym, key in _SYNONYMS.items():
+    for synonym, key in () if _SYNONYMS.keys().isdisjoint(row) else _SYNONYMS.items():
         if synonym in row and key not in row:
             row[key] = row.pop(synonym)
     if FILED_UNDER in row:
@@ -182,19 +183,18 @@ def _id(plain: _Plain, paragraphs: list[Paragraph], number: int | None) -> str:
 def _facts(row: Row, paragraphs: list[Paragraph], segmented: bool, supporting: list[int] | None) -> list[Fact] | None:
     if "supporting_facts" not in row:
         return None if supporting is None else [Fact(paragraphs[at].title, None, at) for at in supporting]
-    items = by_rows("supporting_facts", row.pop("supporting_facts"))
-    pairs = [[item.get("title"), item.get("sent_id")] if isinstance(item, dict) else item for item in items]
-    titles = {paragraph.title for paragraph in paragraphs}
-    # A title that the context has as it stands is not JSON text, whatever quotes it holds.
-    pairs = [pair if _names_one_of(pair, titles) else titled(pair) for pair in pairs]
+    titles = [paragraph.title for paragraph in paragraphs]
+    pairs = [_fact_pair(item, titles) for item in by_rows("supporting_facts", row.pop("supporting_facts"))]
     facts = []
-    for title, sentence in convert("supporting_facts", pairs, list[tuple[str, int]]):
+    for title, sentence in convert("supporting_facts", pairs, _PAIRS):
         facts.append(Fact(title, sentence if segmented else None, locate(paragraphs, title, sentence)))
     return facts if segmented else list(dict.fromkeys(facts))
 
 
-def _names_one_of(pair: Any, titles: set[str]) -> bool:
-    return isinstance(pair, list) and bool(pair) and isinstance(pair[0], str) and pair[0] in titles
+def _fact_pair(item: Any, titles: list[str]) -> Any:
+    pair = [item.get("title"), item.get("sent_id")] if isinstance(item, dict) else item
+    # A title that the context has as it stands is not JSON text, whatever quotes it holds.
+    return pair if isinstance(pair, list) and pair and pair[0] in titles else titled(pair)
 
 
 def _are_triples(value: Any) -> bool:
@@ -207,10 +207,11 @@ def _triples(row: Row, key: str) -> list[Triple] | None:
     if key not in row:
         return None
     items = by_rows(key, row[key])
-    if items and all(isinstance(item, str) for item in items):
+    kinds = set(map(type, items))
+    if kinds == {str}:
         return None
     del row[key]
-    triples: list[Triple] = convert(key, list(map(_triple, items)), list[Triple])
+    triples: list[Triple] = convert(key, list(map(_triple, items)) if dict in kinds else items, _TRIPLES)
     return triples
 
 

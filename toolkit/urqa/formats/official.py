@@ -17,21 +17,22 @@ from urqa.runtime.files import StrPath, atomic_write
 def official_row(record: Record) -> Row:
     """The record as the official files have it. Keys come in one fixed order, whatever the source's was."""
     row = _musique_row(record) if DATASETS[record.dataset].by_paragraph else _pairs_row(record)
-    row |= {"source_id": record.source_id, "rule": record.rule, "verified": record.verified}
+    row["source_id"], row["rule"], row["verified"] = record.source_id, record.rule, record.verified
     if recognise(signs_of(record))[0].name != record.dataset:
         row["urqa_dataset"] = record.dataset
     present = {key: value for key, value in row.items() if value is not None}
     # 2Wiki's scorer reads `answer_id` of every record that has the other ids, even where it is null.
     if record.evidences_id is not None or record.answer_id is not None:
         present["answer_id"] = record.answer_id
-    others = record.extra | provenance_row(record)
-    return present | dict(sorted(others.items())) if others else present
+    if others := record.extra | provenance_row(record):
+        present.update(sorted(others.items()))
+    return present
 
 
 def _pairs_row(record: Record) -> Row:
     paragraphs, facts = record.paragraphs, record.facts
     extras = [paragraph.extra for paragraph in paragraphs]
-    by_sentence = facts is not None and record.segmented and all(fact.sentence is not None for fact in facts)
+    by_sentence = facts is not None and record.segmented and None not in [fact.sentence for fact in facts]
     return {
         "_id": record.id,
         "type": record.type,

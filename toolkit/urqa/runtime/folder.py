@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from urqa.core.errors import UrqaError
 from urqa.runtime.files import PARTIAL, Digest, StrPath, has_hash, json_bytes, partial_path, write_json
@@ -121,6 +120,8 @@ def locked(path: StrPath) -> Iterator[None]:
         raise UrqaError(f"{directory} is a file. Name a folder to write into.")
     is_new = not directory.exists()
     directory.mkdir(parents=True, exist_ok=True)
+    from filelock import FileLock, Timeout
+
     lock = FileLock(directory / _LOCK, timeout=0)
     try:
         lock.acquire()

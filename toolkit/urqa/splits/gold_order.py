@@ -29,9 +29,10 @@ def place_gold(record: Record, seed: int, *, places: Places) -> list[Record] | S
         return Skip("there is one gold paragraph")
     if total - len(gold) < 2:
         return Skip("there are fewer than two distractors")
-    taken = places(len(gold), total)
-    golds, others = iter(gold), (position for position in range(total) if position not in gold)
-    return [with_paragraphs(record, [next(golds if place in taken else others) for place in range(total)])]
+    order = [position for position in range(total) if position not in gold]
+    for place, position in zip(sorted(places(len(gold), total)), gold, strict=True):
+        order.insert(place, position)
+    return [with_paragraphs(record, order)]
 
 
 SPLITS = [

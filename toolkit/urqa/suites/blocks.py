@@ -29,12 +29,23 @@ class Job:
 
 @dataclass
 class Block:
-    """One job's output for one batch."""
+    """One job's output for one batch: the pieces of `frame`, with the next item of each column in turn between them.
 
-    data: bytes
+    Blocks share their frames and columns, so a worker sends far fewer bytes than are written.
+    """
+
+    frame: list[bytes]
     records: int
     unverified: int = 0
     skips: list[tuple[str, Skip]] = field(default_factory=list)
+    columns: Sequence[list[bytes]] = ()
+
+    def joined(self) -> bytes:
+        pieces = [b""] * (2 * len(self.frame) - 1)
+        pieces[::2] = self.frame
+        for index, column in enumerate(self.columns):
+            pieces[2 * index + 1 :: 2 * len(self.columns)] = column
+        return b"".join(pieces)
 
 
 def make_blocks(jobs: Sequence[Job], batch: Sequence[Record], encoding: Encoding) -> dict[str, Block]:
@@ -57,7 +68,7 @@ def _plain_block(split: Split, seed: int, batch: Sequence[Record], encoding: Enc
             skips.append((record.id, result))
         else:
             made += result
-    return Block(encoding.block(made), len(made), _count_unverified(made), skips)
+    return Block([encoding.block(made)], len(made), _count_unverified(made), skips)
 
 
 def _count_unverified(records: Sequence[Record]) -> int:
@@ -91,22 +102,18 @@ class _Splicer:
         columns = [self._column(prefix.chooser, kind, seed) for kind in prefix.kinds]
         if (
             not self._paragraphs
-            or len(frame) != 2 * width * self._paragraphs + 1
+            or len(frame) != width * self._paragraphs + 1
             or any(len(c) != self._paragraphs for c in columns)
         ):
             return None
-        for index, column in enumerate(columns):
-            frame[2 * index + 1 :: 2 * width] = column
-        return Block(b"".join(frame), len(self._batch), self._unverified)
+        return Block(frame, len(self._batch), self._unverified, columns=columns)
 
     def _frame(self, width: int) -> list[bytes]:
-        """The encoded batch in pieces, with a hole at every odd index."""
+        """The encoded batch in pieces, with a hole between each two."""
         if width not in self._frames:
             holes = [(_HOLE,) * width]
             padded = [pad(record, holes * len(record.paragraphs)) for record in self._batch]
-            pieces = self._encoding.block(padded).split(_ENCODED_HOLE)
-            self._frames[width] = frame = [b""] * (2 * len(pieces) - 1)
-            frame[::2] = pieces
+            self._frames[width] = self._encoding.block(padded).split(_ENCODED_HOLE)
         return self._frames[width]
 
     def _column(self, chooser: SentenceChooser, kind: SentenceKind, seed: int) -> list[bytes]:

@@ -39,7 +39,7 @@ class Output:
         self.skips = stack.enter_context(SpooledTemporaryFile(_SKIPS_IN_MEMORY, dir=str(folder.path)))  # noqa: SIM115
 
     def add(self, block: Block) -> None:
-        self._writer.write(block.data)
+        self._writer.write(block.joined())
         self._records += block.records
         self._unverified += block.unverified
         if block.skips:

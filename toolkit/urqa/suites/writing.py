@@ -88,8 +88,7 @@ def write_feed(
     side_job: SideJob = NO_SIDE_JOB,
 ) -> Built:
     jobs = _jobs(splits, list(dict.fromkeys(DEFAULT_SEEDS if seeds is None else listed(seeds))))
-    # The original and the paper's sets make their bytes faster than a pipe could carry them.
-    slow = [job for job in jobs if job.split is not ORIGINAL and not isinstance(job.split.make, Prefix)]
+    slow = _for_workers(jobs)
     processes = feed.processes() if slow else 0
 
     def slow_work(batch: Sequence[Record], encoding: Encoding) -> tuple[dict[str, Block], Any]:
@@ -136,6 +135,14 @@ def _jobs(splits: Sequence[Split], seeds: list[int]) -> list[Job]:
     return jobs
 
 
+def _for_workers(jobs: list[Job]) -> list[Job]:
+    """The original and the paper's sets are quick, and stay in this process if others keep the workers busy."""
+    prefixed = [(job, job.split.make) for job in jobs if isinstance(job.split.make, Prefix)]
+    others = [job for job in jobs if job.split is not ORIGINAL and not isinstance(job.split.make, Prefix)]
+    # A tagger may hold a GPU or threads, which a forked process cannot use.
+    return others or [job for job, prefix in prefixed if not prefix.chooser.ner]
+
+
 def _check_layout(batch: Sequence[Record], encoding: Encoding) -> None:
     if any(DATASETS[record.dataset].by_paragraph != encoding.by_paragraph for record in batch):
         raise UrqaError(
@@ -155,7 +162,7 @@ def _joined(ours: dict[str, Block], theirs: Callable[[], Any], side_job: SideJob
 
 def _announced(blocks: dict[str, Block], records: int, expected: int | None, encoding: Encoding, path: Path) -> Any:
     """Say how much disk the suite will take, judging by the first batch."""
-    size = sum(len(block.data) for block in blocks.values()) * (expected or 1000) / records
+    size = sum(len(block.joined()) for block in blocks.values()) * (expected or 1000) / records
     log.info(
         "Writing %d splits to %s: %s %s of disk%s, with %s free.",
         *(len(blocks), path, "at most" if encoding.format == "parquet" else "about", show_size(size)),

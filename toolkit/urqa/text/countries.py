@@ -1,7 +1,7 @@
 """Countries by name or demonym, from resources/countries.txt, and whether two sets of them are the same."""
 
 import re
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from functools import cache, lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -34,7 +34,8 @@ class _Atlas(NamedTuple):
     links: set[frozenset[str]]
 
 
-def find_countries(text: str) -> list[CountryMention]:
+@lru_cache(maxsize=512)
+def find_countries(text: str) -> Sequence[CountryMention]:
     """The countries that running text names, in order. Case counts, so 'us' and 'polish' are none."""
     atlas = _atlas()
     mentions = []

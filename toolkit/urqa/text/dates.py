@@ -76,7 +76,8 @@ def parse_date(value: str) -> Date | None:
     return _date(match) if match else None
 
 
-def find_dates(text: str, *, short_years: bool = False) -> list[DateMention]:
+@lru_cache(maxsize=512)
+def find_dates(text: str, *, short_years: bool = False) -> Sequence[DateMention]:
     """The dates in running text, in order.
 
     A bare number is a year if it lies between 1000 and 2099 and is no sum or measure. `short_years` also admits smaller

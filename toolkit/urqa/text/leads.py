@@ -10,8 +10,11 @@ from urqa.text.countries import find_countries
 from urqa.text.dates import DateMention, find_dates
 from urqa.text.sentences import sentence_from, sentence_start
 
+# The splits of one batch of records ask about the same paragraphs again and again.
+_REMEMBERED = 512
+
 _BRACKETS = re.compile(r"\([^()]*\)")
-_VERB = re.compile(r"\b(is|was|are|were|Is(?= a))\b *(an? |the |one of the |)")
+_VERB = re.compile(r"(?=[iwaI])\b(is|was|are|were|Is(?= a))\b *(an? |the |one of the |)")
 _NAME_END = re.compile(r"\s*(?:[(\[{,;]|\b(?:or|also)\b|$)")
 _YEAR_FIRST = re.compile(r"\d{4}(?= )")
 _HONORIFICS = re.compile(r"^(?:(?:Prof\.|Dr\.|Professor|Sir|Dame) )+(?=\S+ \S)")
@@ -59,9 +62,11 @@ class _Life(NamedTuple):
 
 def lead_readings(text: str) -> Iterator[Lead]:
     """A reading for each 'is', 'was', 'are' or 'were' of the text, in order."""
-    return (Lead(text[: found.start()], found[1], found[2], found.end()) for found in _VERB.finditer(text))
+    for found in _VERB.finditer(text):
+        yield Lead(text[: found.start()], found[1], found[2], found.end())
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def parse_lead(text: str) -> Lead | None:
     """The reading by the first verb outside brackets, or failing that by the first of all."""
     first = None
@@ -136,8 +141,7 @@ def stated_countries(text: str, *, places: bool = True) -> frozenset[str]:
     )
 
 
-# One record's checks ask about the same few paragraphs again and again.
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=_REMEMBERED)
 def _life_of(text: str) -> _Life:
     lead = parse_lead(text)
     head = lead.subject if lead else text

@@ -21,8 +21,9 @@ def name_key(name: str) -> str:
     return _NOT_A_LETTER.sub("", plain(name)) or name
 
 
-def name_tokens(name: str) -> set[str]:
-    return set(words(plain(paragraph_name(name)))) - _FILLERS
+@lru_cache(maxsize=256)
+def name_tokens(name: str) -> frozenset[str]:
+    return frozenset(words(plain(paragraph_name(name)))) - _FILLERS
 
 
 def is_titled(name: str, title: str) -> bool:
@@ -88,5 +89,5 @@ def _whole(text: str, start: int, end: int) -> bool:
     return start < end and not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum()
 
 
-def _but(items: list[set[str]], index: int) -> list[set[str]]:
+def _but(items: list[frozenset[str]], index: int) -> list[frozenset[str]]:
     return items[:index] + items[index + 1 :]

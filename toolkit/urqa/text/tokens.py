@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from urqa.runtime.files import RESOURCES, read_lines
 
@@ -20,6 +20,7 @@ def unescape(text: str) -> str:
         return text
 
 
+@lru_cache(maxsize=1024)
 def paragraph_name(title: str) -> str:
     """The title unescaped and without its disambiguator: 'Will &amp; Grace (season 2)' gives 'Will & Grace'."""
     name = unescape(title).strip()

@@ -1,6 +1,7 @@
 """Turning a comparison round: 'Who was born first' becomes 'Who was born later', and the other option is right."""
 
 import re
+from functools import lru_cache
 
 from msgspec.structs import replace
 
@@ -84,6 +85,7 @@ def _alike(first: str, second: str) -> bool:
     return name_key(first.removeprefix("The ")) == name_key(second.removeprefix("The "))
 
 
+@lru_cache(maxsize=4)
 def _as_in_text(option: str, page: GoldParagraph) -> str | None:
     for spelling in (paragraph_name(page.title), paragraph_name(option)):
         span = find_name(spelling, page.text)

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
-from functools import partial
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from urqa.chains.comparisons.solving import evidence_subjects
@@ -37,8 +39,21 @@ class _Side(NamedTuple):
     links: list[Link]
 
 
+@dataclass(frozen=True)
+class _Source:
+    """A record that is known by its content, so that every seed finds the verdict of the first."""
+
+    content: bytes
+    record: Record = field(compare=False)
+
+
+@lru_cache(maxsize=128)
+def _verdict(source: _Source) -> Verdict | None:
+    return check_comparison(source.record)
+
+
 def flip(record: Record, seed: int) -> Record:
-    verdict = check_comparison(record)
+    verdict = _verdict(_Source(msgspec.json.encode(record), record))
     if verdict is None or verdict.reason:
         raise Unsafe(verdict.reason if verdict else "not a comparison of two options")
     comparison = verdict.comparison
@@ -144,6 +159,7 @@ def _tied(record: Record, draft: Draft, side: _Side) -> set[int]:
     return {*side.positions, *(at for at in {*draft.naming(names), *named} if YEAR.search(draft.parts[at]))}
 
 
+@lru_cache(maxsize=64)
 def _short(title: str) -> str:
     """The part of a name that any mention of it holds."""
     return paragraph_name(title).partition(": ")[0].removeprefix("The ")
