@@ -1,6 +1,6 @@
 """`urqa-model`: one module per command, each a thin layer over a public function that it imports when it runs."""
 
-from urqa.cli.shell import run
+from urqa.cli import run
 
 
 def main() -> None:

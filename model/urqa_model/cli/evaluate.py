@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from urqa.cli.shell import JsonFlag, print_json, print_results
+from urqa.cli import JsonFlag, print_json, print_results
 from urqa.core import UrqaError
 from urqa.runtime import log
 from urqa_model.cli.options import DeviceOption, PrecisionOption

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from urqa.cli.shell import JsonFlag, print_json, say
+from urqa.cli import JsonFlag, print_json, say
 from urqa.core import needs_extra
 from urqa_model.cli.options import (
     BatchSizeOption,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from urqa.cli.shell import say
+from urqa.cli import say
 from urqa_model.cli.options import DeviceOption, PrecisionOption
 from urqa_model.readers.stepwise.adapter import Adapter
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import logging
+import os
 import pkgutil
 import sys
 from collections.abc import Iterable
@@ -48,6 +49,8 @@ def run(summary: str, package: str) -> None:
     # Most of a short command's time is imports, which the collector would walk again and again, and once more at exit.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # To read Parquet, Arrow's own allocator takes a further 40 MB.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     app = add_commands(new_app(summary), package)
 
     @app.callback()

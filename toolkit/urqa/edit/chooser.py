@@ -97,7 +97,7 @@ def _in_parts(templates: list[str]) -> list[list[str]]:
 
 
 # Datasets use one paragraph in many contexts.
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def _subject(title: str, first_sentence: str) -> tuple[str, str]:
     """A paragraph's name and type."""
     return paragraph_name(title) or "The subject", paragraph_type(title, first_sentence)

@@ -17,9 +17,11 @@ T = TypeVar("T")
 
 # Small enough for a batch's bytes to stay in the processor's cache.
 _BATCH = 128
+_HEAD = 2 * _BATCH
 # Below this, starting processes costs more than they save.
 MIN_RECORDS = 2000
-_MAX_WORKERS = 8
+# Each takes about 60 MB.
+_MAX_WORKERS = 4
 
 
 class Feed:
@@ -28,10 +30,9 @@ class Feed:
     def __init__(self, source: Source) -> None:
         self.name = source_name(source)
         self._rest = stream_records(source)
-        self.head = list(islice(self._rest, MIN_RECORDS))
-        self.large = len(self.head) == MIN_RECORDS
+        self.head = list(islice(self._rest, _HEAD))
         # About how many records there are, if that can be told without reading them.
-        self.expected = expected_rows(source) if self.large else len(self.head)
+        self.expected = expected_rows(source) if len(self.head) == _HEAD else len(self.head)
 
     def batches(self, description: str) -> Iterator[list[Record]]:
         records = chain(self.head, self._rest)
@@ -42,7 +43,7 @@ class Feed:
 
     def processes(self) -> int:
         """How many worker processes pay off."""
-        cores = usable_cores() if self.large else 1
+        cores = usable_cores() if (self.expected or MIN_RECORDS) >= MIN_RECORDS else 1
         return min(cores, _MAX_WORKERS) if cores > 1 else 0
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from tempfile import TemporaryFile
+from typing import Any, Literal, Protocol
 
 import msgspec
 
@@ -16,6 +17,7 @@ from urqa.formats.official import official_row
 FileFormat = Literal["official", "jsonl", "parquet"]
 
 _ENCODER = msgspec.json.Encoder()
+_ROW_GROUP_BYTES = 10 << 20
 
 
 class Sink(Protocol):
@@ -77,26 +79,52 @@ class _ArrayWriter(BlockWriter):
 
 
 class _ParquetWriter(BlockWriter):
+    """A writer holds a description of each row group until it closes, so small groups would fill the memory.
+
+    Large ones would too, with dozens of files open. So a group's blocks wait in a temporary file.
+    """
+
     def __init__(self, sink: Sink, by_paragraph: bool) -> None:
         import pyarrow.parquet
 
         self._schema = arrow_schema(by_paragraph)
-        self._parquet = pyarrow.parquet.ParquetWriter(sink, self._schema, use_dictionary=False, write_statistics=False)
+        # Arrow's other allocators hold on to a further 60 MB or more.
+        self._pool = pyarrow.jemalloc_memory_pool() if "jemalloc" in pyarrow.supported_memory_backends() else None
+        self._parquet = pyarrow.parquet.ParquetWriter(
+            sink, self._schema, use_dictionary=False, write_statistics=False, memory_pool=self._pool
+        )
+        self._waiting = TemporaryFile()  # noqa: SIM115
+        self._sizes: list[int] = []
 
     def write(self, block: bytes) -> None:
+        if block:
+            self._sizes.append(self._waiting.write(block))
+        if sum(self._sizes) >= _ROW_GROUP_BYTES:
+            self._write_group()
+
+    def close(self) -> None:
+        if not self._waiting.closed:
+            with self._waiting, self._parquet:
+                self._write_group()
+
+    def _write_group(self) -> None:
+        import pyarrow
+
+        sizes, self._sizes = self._sizes, []
+        self._waiting.seek(0)
+        if tables := [self._table(self._waiting.read(size)) for size in sizes]:
+            self._parquet.write_table(pyarrow.concat_tables(tables))
+        self._waiting.seek(0)
+
+    def _table(self, block: bytes) -> Any:
         import pyarrow.json
 
-        if not block:
-            return
         try:
-            table = pyarrow.json.read_json(
+            return pyarrow.json.read_json(
                 pyarrow.BufferReader(block),
                 read_options=pyarrow.json.ReadOptions(block_size=len(block), use_threads=False),
                 parse_options=pyarrow.json.ParseOptions(self._schema, unexpected_field_behavior="error"),
+                memory_pool=self._pool,
             )
         except pyarrow.ArrowInvalid as error:
             raise UrqaError("A record does not fit Parquet's columns. Use the official format.") from error
-        self._parquet.write_table(table)
-
-    def close(self) -> None:
-        self._parquet.close()

@@ -1,6 +1,5 @@
 """One split's file as it is being written, with its counts and the questions that it skipped."""
 
-import os
 import shutil
 import sys
 from collections import Counter, deque
@@ -17,7 +16,9 @@ from urqa.runtime.folder import Folder
 from urqa.suites.blocks import Block, Job
 from urqa.suites.manifest import SKIPPED, SplitEntry
 
-_SKIPS_IN_MEMORY = 1 << 20
+_SKIPS_IN_MEMORY = 1 << 16
+# Each takes about 40 MB.
+_CONVERTERS = 2
 
 
 class _SkipLine(Struct, omit_defaults=True):
@@ -98,7 +99,7 @@ def writing_thread(
         if len(queued) > waiting:
             queued.popleft().result()
 
-    with _quick_thread_switches(), ThreadPoolExecutor(os.cpu_count()) as converters, ThreadPoolExecutor(1) as writer:
+    with _quick_thread_switches(), ThreadPoolExecutor(_CONVERTERS) as converters, ThreadPoolExecutor(1) as writer:
         # Turning a block into Parquet takes longer than making it, so several files are written at a time.
         each_file = converters.map if encoding.format == "parquet" else map
         yield submit

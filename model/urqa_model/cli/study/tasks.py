@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from urqa.cli.shell import JsonFlag, print_json, print_tables, say
+from urqa.cli import JsonFlag, print_json, print_tables, say
 from urqa_model.cli.options import (
     BatchSizeOption,
     DeviceOption,

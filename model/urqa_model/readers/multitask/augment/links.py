@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from urqa.core import Fact, Paragraph, Record
-from urqa.entity_types.rules import paragraph_type
+from urqa.entity_types import paragraph_type
 from urqa.text import find_words, has_words, lead_readings, paragraph_name, without_brackets
 from urqa_model.readers.multitask.augment.dice import Dice
 from urqa_model.readers.multitask.mentions import Kind, MentionFinder

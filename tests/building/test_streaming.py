@@ -1,0 +1,73 @@
+import json
+import weakref
+
+import pyarrow.parquet
+import pytest
+from msgspec.structs import replace
+
+import urqa
+from urqa import UrqaError, read_records
+from urqa.formats.feed import batch_workers
+from urqa.formats.official import write_records
+
+COMMANDS = [urqa.build, urqa.debias, urqa.probe, urqa.adversarial]
+
+
+def copies(sample, count):
+    return (replace(sample[number % len(sample)], id=f"q{number}") for number in range(count))
+
+
+def run(command, source, out, **options):
+    return command(source, out, **options, **({} if command is urqa.adversarial else {"seeds": [1]}))
+
+
+@pytest.mark.parametrize("command", [*COMMANDS, urqa.audit_bias])
+def test_records_are_let_go_as_the_input_is_read(command, sample, tmp_path, monkeypatch):
+    monkeypatch.setattr("urqa.formats.feed.usable_cores", lambda: 1)
+    contexts, held = [], []
+
+    class Context(list):
+        pass
+
+    def source():
+        for record in copies(sample, 1500):
+            context = Context(record.paragraphs)
+            contexts.append(weakref.ref(context))
+            yield replace(record, paragraphs=context)
+        held.extend(filter(None, (context() for context in contexts)))
+
+    command(source()) if command is urqa.audit_bias else run(command, source(), tmp_path / "suite")
+    assert 0 < len(held) < 700
+
+
+@pytest.mark.parametrize("format", ["official", "parquet"])
+@pytest.mark.parametrize("command", COMMANDS)
+def test_a_fault_in_the_last_record_leaves_nothing(command, format, sample, tmp_path):
+    path = tmp_path / "data.jsonl"
+    write_records(copies(sample, 400), path)
+    path.write_bytes(path.read_bytes() + b'{"_id": "last", "quest')
+    with pytest.raises(UrqaError, match="truncated"):
+        run(command, path, tmp_path / "suite", format=format)
+    assert not (tmp_path / "suite").exists()
+
+
+def test_an_input_that_differs_only_at_its_end_leaves_a_suite_as_it_was(sample, tmp_path):
+    records = list(copies(sample, 400))
+    suite = urqa.adversarial(records, tmp_path / "suite").folder
+    before = {path.name: path.read_bytes() for path in suite.iterdir()}
+    with pytest.raises(UrqaError):
+        urqa.debias([*records[:-1], replace(records[-1], answer="other")], suite, seeds=[1])
+    assert {path.name: path.read_bytes() for path in suite.iterdir()} == before
+
+
+def test_parquet_in_several_row_groups_holds_every_record(sample, tmp_path, monkeypatch):
+    monkeypatch.setattr("urqa.formats.output._ROW_GROUP_BYTES", 500_000)
+    records = list(copies(sample, 700))
+    suite = urqa.adversarial(records, tmp_path / "suite", format="parquet").folder
+    assert 1 < pyarrow.parquet.read_metadata(suite / "original.parquet").num_row_groups < 6
+    assert read_records(suite / "original.parquet") == records
+
+
+def test_a_number_of_any_size_reaches_a_worker(sample):
+    with batch_workers(lambda batch: json.dumps(batch[0].extra), 1) as start:
+        assert start([replace(sample[0], extra={"n": 10**30})])() == json.dumps({"n": 10**30})
