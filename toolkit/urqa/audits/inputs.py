@@ -78,7 +78,8 @@ def audit_bias(
     without, limits = list(dict.fromkeys(listed(without))), limits or {}
     _check_options(sources, out, without)
     check_limits(limits)
-    parts = _parts(sources)
+    # A subset is written on a second pass, which an iterator cannot give.
+    parts = _parts([list(source) if without and isinstance(source, Iterator) else source for source in sources])
     tagger = None
     if ner:
         from urqa.text.taggers import load_tagger
@@ -121,11 +122,7 @@ def _parts(sources: Sequence[Source]) -> list[_Part]:
     """Every split of every source. Names that repeat get their folder in front, or failing that the input's number."""
     parts = []
     for number, source in enumerate(sources, 1):
-        splits = (
-            find_splits(source)
-            if isinstance(source, str | os.PathLike)
-            else {"records": list(source) if isinstance(source, Iterator) else source}
-        )
+        splits = find_splits(source) if isinstance(source, str | os.PathLike) else {"records": source}
         parts += [_Part(number, name, split, at > 0) for at, (name, split) in enumerate(splits.items())]
     by_folder = _renamed(parts, [f"{_folder_name(part)}-{part.name}" for part in parts])
     if len({part.name.casefold() for part in by_folder}) == len(parts):

@@ -37,7 +37,9 @@ def command(
     ] = None,
     dataset: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The scorer: hotpotqa, 2wiki, musique or generic. Default: by the gold."),
+        typer.Option(
+            metavar="NAME", help="The scorer: hotpotqa, 2wiki, musique, drop or generic. Default: the gold's."
+        ),
     ] = None,
     subset: Annotated[bool, typer.Option("--subset", help="Score only the questions that have a prediction.")] = False,
 ) -> None:

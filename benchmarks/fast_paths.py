@@ -1,0 +1,67 @@
+"""Each fast path against the plain way to the same result, as whole processes. One stays only if it saves a fifth.
+
+python -m benchmarks.fast_paths [--only data|model] [--questions N]
+"""
+
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import typer
+
+from benchmarks.speed import ROOT
+from benchmarks.timing import Timing, python, timed
+
+NO_SHORT_WAY = "import urqa.formats.labels as labels; labels._short_way = None"
+NO_SPLICER = "import urqa.suites.blocks as blocks; blocks._Splicer.block = lambda *_: None"
+NO_ONEDNN = "import urqa_model.nn.inference as inference; inference._has_onednn = lambda _: False"
+PREDICT = """
+import time
+from benchmarks.heldout import held_out
+from urqa_model.readers.multitask import MultiTaskReader
+reader, records = MultiTaskReader(device="cpu", precision="{precision}"), held_out("2wiki/dev.json")[:{questions}]
+started = time.perf_counter()
+list(reader.predict(records))
+open("{file}", "w").write(str(time.perf_counter() - started))
+"""
+
+Row = tuple[str, Timing, Timing]
+
+
+def data_rows(folder: Path) -> Iterator[Row]:
+    def run(code: str) -> Timing:
+        shutil.rmtree(folder / "out", ignore_errors=True)
+        return timed(python(f"import urqa; {code}"), folder)
+
+    timed(python(f"from benchmarks.inputs import prepare; prepare({str(folder)!r}, 12_576, ['official'])"), ROOT)
+    for name, plain, call in (
+        ("Reading labels without the text, in `score`", NO_SHORT_WAY, "urqa.score('official', 'predictions')"),
+        ("Splicing sentences into bytes, in `debias`", NO_SPLICER, "urqa.debias('dev.json', 'out')"),
+    ):
+        yield name, run(call), run(f"{plain}; {call}")
+
+
+def model_rows(folder: Path, questions: int) -> Iterator[Row]:
+    def run(precision: str, before: str = "") -> Timing:
+        """Without the time that loading takes."""
+        code = PREDICT.format(precision=precision, questions=questions, file=folder / "seconds")
+        return timed(python(before + code), ROOT)._replace(seconds=float((folder / "seconds").read_text()))
+
+    fp32, bf16 = run("fp32"), run("bf16")
+    yield "oneDNN's linear layers, in fp32", fp32, run("fp32", NO_ONEDNN)
+    yield "oneDNN's linear layers, in bf16", bf16, run("bf16", NO_ONEDNN)
+    yield "bf16 with close calls read again, against fp32", bf16, fp32
+
+
+def main(only: str | None = None, questions: int = 150) -> None:
+    print("| Fast path | Fast (s) | Plain (s) | Saves | Fast (MB) | Plain (MB) |\n|---|--:|--:|--:|--:|--:|")
+    with TemporaryDirectory() as folder:
+        for kind, rows in (("data", data_rows(Path(folder))), ("model", model_rows(Path(folder), questions))):
+            for name, fast, plain in rows if only in (None, kind) else ():
+                seconds = f"{fast.seconds:.1f} | {plain.seconds:.1f} | {1 - fast.seconds / plain.seconds:.0%}"
+                print(f"| {name} | {seconds} | {fast.megabytes:,.0f} | {plain.megabytes:,.0f} |", flush=True)
+
+
+if __name__ == "__main__":
+    typer.run(main)
