@@ -38,7 +38,7 @@ def watched(command: Arguments, folder: Path) -> tuple[Timing, float]:
 
 
 def main(size: int = 152_000, folder: Path | None = None, only: list[str] | None = None) -> None:
-    print("| Command | Format | Seconds | Largest process (MB) | Together (MB) |\n|---|---|--:|--:|--:|")
+    print("| Command | Format | Largest process (MB) | Together (MB) |\n|---|---|--:|--:|")
     worst = 0.0
     with TemporaryDirectory() as work:
         inputs = (folder or Path(work)).resolve()
@@ -52,7 +52,7 @@ def main(size: int = 152_000, folder: Path | None = None, only: list[str] | None
                 shutil.rmtree(Path(work, "out"), ignore_errors=True)
                 worst = max(worst, timing.megabytes)
                 print(
-                    f"| {command} | {name} | {timing.seconds:.0f} | {timing.megabytes:.0f} | {together:.0f} |",
+                    f"| {command} | {name} | {timing.megabytes:.0f} | {together:.0f} |",
                     flush=True,
                 )
     if worst > TARGET:

@@ -1,5 +1,6 @@
 """Where a network runs, and in what precision."""
 
+import os
 from dataclasses import dataclass
 
 import torch
@@ -28,6 +29,9 @@ def pick_runtime(device: str | None = None, precision: str | None = None) -> Run
     if precision is not None and precision not in DTYPES:
         raise UrqaError(f"Unknown precision {precision!r}. Choose from: {', '.join(DTYPES)}.")
     chosen = _pick_device(device)
+    # On a CPU, torch keeps compiled code for the last 1,024 shapes of input. Few recur, and they take gigabytes.
+    for cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "64")
     return Runtime(chosen, precision or _native_precision(chosen))
 
 
