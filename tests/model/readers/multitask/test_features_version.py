@@ -1,11 +1,14 @@
 import json
 import shutil
+from contextlib import nullcontext
 
 import msgspec
 import pytest
 
 from urqa import UrqaError
+from urqa.formats.official import write_records
 from urqa.runtime.files import RESOURCES, Digest
+from urqa_model import evaluate
 from urqa_model.readers.multitask import description
 from urqa_model.readers.multitask.description import current_features
 from urqa_model.readers.multitask.reader import BUNDLED, MultiTaskReader
@@ -48,3 +51,15 @@ def test_a_checkpoint_of_other_features_says_so_in_the_signature(tmp_path, caplo
     path.write_text(json.dumps(stored | {"features": "99.0"}))
     with pytest.raises(UrqaError, match="Upgrade urqa"):
         MultiTaskReader(path.parent)
+
+
+@pytest.mark.parametrize("segmented", [True, False])
+def test_a_run_that_names_no_features_resumes_only_where_they_were_the_same(reader, sample, tmp_path, segmented):
+    data, run = tmp_path / "data.json", tmp_path / "run"
+    write_records([msgspec.structs.replace(sample[0], segmented=segmented)], data)
+    first = evaluate(data, reader, out=run)
+    header = json.loads((run / "journal/settings.json").read_bytes())
+    del header["settings"]["features"]
+    (run / "journal/settings.json").write_text(json.dumps(header))
+    with nullcontext() if segmented else pytest.raises(UrqaError, match="features was None"):
+        assert evaluate(data, reader, out=run).splits == first.splits

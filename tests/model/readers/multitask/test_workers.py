@@ -29,7 +29,7 @@ def weights(folder):
     return (folder / "weights.safetensors").read_bytes()
 
 
-@pytest.mark.parametrize("tagged", [False, True], ids=["rules", "ner"])
+@pytest.mark.parametrize("tagged", [False, True], ids=["rules", "spacy-and-flair"])
 def test_spawned_workers_train_the_same_weights(request, start_method, sample, quick, tmp_path, tagged):
     options = quick | {"augment": "triple-questions,swaps,distractors", "triple_questions": 0.2}
     if tagged:
