@@ -82,6 +82,7 @@ def test_rows_list_their_accepted_answers_and_are_scored_by_drops_rule(tmp_path)
     assert (accepted(record), record.paragraphs[0].text) == (["two", "2"], "Text.")
     (tmp_path / "answers.json").write_text('{"a": "2.0"}')
     assert urqa.score(tmp_path / "drop", tmp_path / "answers.json").splits[0].scores["em"] == 100
+    assert not urqa.audit_bias(tmp_path / "drop").splits[0].label_health.faulty
 
 
 def test_both_real_layouts_agree_where_they_overlap(data):

@@ -8,6 +8,7 @@ from urqa.audits.common import Counts, Flagged, has_answer, yes_or_no
 from urqa.audits.comparisons import ComparisonCheck
 from urqa.chains.sources import chain_triples
 from urqa.core.record import Record
+from urqa.datasets.registry import DATASETS
 from urqa.formats.health import has_dangling_fact
 from urqa.text.countries import parse_countries, same_country
 from urqa.text.dates import find_dates, order, parse_date
@@ -41,7 +42,12 @@ def label_health_of(counts: Counts) -> LabelHealth:
 
 
 def _answer_missing(record: Record) -> bool | None:
-    if not has_answer(record) or yes_or_no(record) or not record.paragraphs:
+    if (
+        not has_answer(record)
+        or yes_or_no(record)
+        or not record.paragraphs
+        or DATASETS[record.dataset].computes_answers
+    ):
         return None
     answers = [record.answer or "", *(record.answer_aliases or ())]
     for fact in reversed(record.facts or ()):

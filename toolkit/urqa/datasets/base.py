@@ -41,6 +41,8 @@ class Dataset:
     spaces_sentences: bool = False
     # Whether its answers are spelt as in the text, and not as in the question.
     answers_from_text: bool = False
+    # Whether its answers may be counted or computed, and so stand nowhere in the text.
+    computes_answers: bool = False
     # Whether triples that a record has lead from the question to the answer, in relations that urqa knows.
     chains_triples: bool = False
     # Whether its official files give every record such triples, so that the joint score needs them.

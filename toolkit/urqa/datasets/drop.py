@@ -66,6 +66,7 @@ DROP = Dataset(
     title="DROP",
     recognise=_recognise,
     scorer="DROP's scorer",
+    computes_answers=True,
     counts_aliases=True,
     match_answer=drop_match,
 )
