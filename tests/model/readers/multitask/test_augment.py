@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from urqa.chains.comparisons.verdict import check_comparison
 from urqa.edit.rearrange import with_paragraphs
@@ -6,6 +7,7 @@ from urqa.formats.health import has_dangling_fact
 from urqa.text.tokens import has_words, paragraph_name, words
 from urqa_model.readers.multitask.augment.dice import Dice
 from urqa_model.readers.multitask.augment.distractors import with_distractors
+from urqa_model.readers.multitask.augment.forms import Forms
 from urqa_model.readers.multitask.augment.links import LinkQuestions
 from urqa_model.readers.multitask.augment.swaps import Swaps
 from urqa_model.readers.multitask.augment.triples import TripleQuestions
@@ -81,3 +83,11 @@ def test_distractors_are_whole_paragraphs_and_move_the_labels(sample):
         assert all(paragraph in known for paragraph in each.paragraphs)
         assert list(map(each.sentence, each.facts)) == list(map(record.sentence, record.facts))
     assert max(each.gold[-1] for each in longer) > 10
+
+
+def test_a_form_is_learnt_however_the_question_capitalises_its_subjects(sample):
+    plain, shouted = Forms(), Forms()
+    for record in sample:
+        plain.learn(record)
+        shouted.learn(replace(record, question=record.question.title()))
+    assert sum(map(len, shouted.comparisons.values())) == sum(map(len, plain.comparisons.values())) > 10

@@ -67,7 +67,7 @@ class Forms:
 def _mask(question: str, statement: StatedTriple, mark: str) -> str:
     for spelling in (statement.title, statement.subject, statement.name):
         if has_words(spelling, question):
-            return replace_words(question, spelling, mark)
+            return replace_words(question, spelling, mark, any_case=True)
     return question
 
 
