@@ -29,7 +29,9 @@ BAD = {
     "line 3, column 2: this is not valid JSON": f"{LINE}\n\n{{oops}}\n".encode(),
     "more follows the end": second() * 2,
     "not text in UTF-8, UTF-16 or Windows-1252": second(question="XX").replace(b"XX", b"\x81\x8d"),
-    "record 2: the text is not UTF-8": second(own=" " * CHUNK_BYTES + "XX").replace(b"XX", b"\xe9t"),
+    "record 2: the text is not UTF-8": second(own="YY" + " " * CHUNK_BYTES + "XX")
+    .replace(b"XX", b"\xe9t")
+    .replace(b"YY", "é".encode()),
     "half of a character": second(question="\ud83d and more"),
     "it starts with '<html>": b"<html></html>",
     "damaged gzip": gzip.compress(second())[:-12],

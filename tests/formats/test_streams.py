@@ -1,7 +1,9 @@
 """The streaming JSON reader gives what `json` gives, wherever a chunk happens to end."""
 
+import io
 import json
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from urqa import UrqaError, read_records
 from urqa.formats import jsonfile, streams
 from urqa.formats.escaping import ascii_json
 from urqa.formats.jsonfile import JsonFile, decode
+from urqa.formats.labels import read_labels
 from urqa.formats.official import official_row
 from urqa.runtime.decoding import as_text
 
@@ -54,6 +57,42 @@ def test_a_large_wrapper_is_streamed_and_checked_to_its_end(sample, tmp_path, mo
     (tmp_path / "in").write_text(text[:-1], encoding="utf-8")
     with pytest.raises(UrqaError, match="truncated"):
         read_records(tmp_path / "in")
+
+
+def test_a_large_object_by_id_is_streamed_and_gives_what_a_small_one_does(sample, tmp_path, monkeypatch):
+    rows = {f'é"{record.id}': {**official_row(record), "_id": None} for record in sample}
+    text, path = json.dumps(rows, indent=1), tmp_path / "in"
+    path.write_text(text, encoding="utf-8")
+    small = read_records(path)
+    monkeypatch.setattr(jsonfile, "MAX_RECORD_BYTES", 20_000)
+    assert not isinstance(JsonFile(path).content("row"), memoryview)
+    assert read_records(path) == small
+    assert [label.id for label in read_labels(path).labels] == list(rows)
+    faults = {"duplicate id": f"{text[:-1]},{text[1:]}", "truncated": text[:-1], "not a JSON": f'{text[:-1]},"x":1}}'}
+    for message, faulty in faults.items():
+        path.write_text(faulty, encoding="utf-8")
+        with pytest.raises(UrqaError, match=message):
+            read_records(path)
+
+
+def test_a_large_table_by_columns_is_not_taken_for_rows_by_id(sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(jsonfile, "MAX_RECORD_BYTES", 20_000)
+    pd.DataFrame(map(official_row, sample)).to_json(tmp_path / "in")
+    assert read_records(tmp_path / "in") == sample
+
+
+@given(st.text("a,\r\né東"), st.integers(1, 5))
+def test_any_chunks_give_the_same_lines(text, size):
+    data = f"é{text}".encode()
+    chunks = [data[:2], *(data[at : at + size] for at in range(2, len(data), size))]
+    assert list(streams.text_lines("file", chunks)) == list(io.StringIO(f"é{text}", newline=None))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_csv_file_may_have_its_first_accent_late(tmp_path, encoding):
+    rows = "".join(f"{number},{'x' * 1000},a\r\n" for number in range(1500))
+    (tmp_path / "in").write_text(f"id,question,answer\r\n{rows}last,Où?,Orléans", encoding=encoding, newline="")
+    assert read_records(tmp_path / "in")[-1].answer == "Orléans"
 
 
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\r\ufeff")))

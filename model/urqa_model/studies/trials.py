@@ -1,16 +1,16 @@
 """Running a study's trials: one after another, several at a time, or shared with other processes."""
 
-import multiprocessing
 import os
 from collections.abc import Callable, Mapping
-from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from urqa.core import UrqaError, needs_extra
-from urqa.runtime import end_with_parent, log
+from urqa.runtime import log, process_pool
 
 Trials = Mapping[str, Callable[[], None]]
 
@@ -52,21 +52,14 @@ def _run(trial: Callable[[], None], announcement: str, lock: Path, timeout: floa
 
 
 def _in_parallel(trials: Trials, locks: Path, jobs: int) -> None:
-    # CUDA does not survive a fork.
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=_start_worker, initargs=(jobs,))
     log.info("Running %d trials, %d at a time.", len(trials), jobs)
-    try:
+    # CUDA does not survive a fork.
+    with process_pool(jobs, "spawn", partial(_share_cores, jobs), advice="Resume with fewer --jobs.") as pool:
         futures = {pool.submit(_run, trial, name, locks / name, -1): name for name, trial in trials.items()}
         for number, future in enumerate(as_completed(futures), 1):
             future.result()
             log.info("Finished %d of %d: %s", number, len(trials), futures[future])
-    except BrokenExecutor as error:
-        raise UrqaError("A training process died, perhaps for lack of memory. Resume with fewer --jobs.") from error
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
-def _start_worker(jobs: int) -> None:
+def _share_cores(jobs: int) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
-    # A worker that outlived a killed study would go on writing where the resumed one does.
-    end_with_parent()

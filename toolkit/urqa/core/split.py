@@ -64,6 +64,8 @@ class Split(Declaration):
     make: Callable[[Record, int], list[Record] | Skip]
     # Whatever besides the seed decides the records, for the manifest.
     settings: Callable[[], dict[str, Any]] = dict
+    # Whether `make` runs in worker processes. A quick one goes there only "if idle": if no other split needs them.
+    workers: Literal["always", "if idle", "never"] = "always"
 
     @property
     def declaration(self) -> Declaration:

@@ -1,15 +1,13 @@
 """Tables as spreadsheets and pandas save them."""
 
 import csv
-import io
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 
 from urqa.core.errors import UrqaError
 from urqa.formats.fields import plain_name
-from urqa.formats.streams import MAX_RECORD_BYTES
-from urqa.runtime.decoding import as_text
+from urqa.formats.streams import MAX_RECORD_BYTES, text_lines
 from urqa.runtime.files import StrPath
 
 _LINES_ABOVE_HEADER = 20
@@ -22,9 +20,12 @@ def csv_rows(
     path: StrPath, chunks: Iterable[bytes], heads: HeaderTest, *, full: bool = False
 ) -> Iterator[tuple[str, dict[str, str | None]]]:
     """(place, row) for each row that is not blank. An empty cell is None, and so is a missing one unless `full`."""
-    text = as_text(b"".join(chunks), path)
+    lines = text_lines(path, chunks)
+    first = list(islice(lines, _LINES_ABOVE_HEADER))
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_BYTES))
-    reader = csv.reader(io.StringIO(text), delimiter=_delimiter(path, text, heads), skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        chain(first, lines), delimiter=_delimiter(path, first, heads), skipinitialspace=True, strict=True
+    )
     header = None
     try:
         for cells in reader:
@@ -44,12 +45,13 @@ def csv_rows(
         ) from error
 
 
-def _delimiter(path: StrPath, text: str, heads: HeaderTest) -> str:
+def _delimiter(path: StrPath, lines: list[str], heads: HeaderTest) -> str:
     """The delimiter that makes a header of one of the first lines; spreadsheets put titles above it."""
-    for line in islice(io.StringIO(text), _LINES_ABOVE_HEADER):
+    for line in lines:
         for delimiter in ",;\t|":
             if _is_header([cell.strip(' "\n') for cell in line.split(delimiter)], heads):
                 return delimiter
+    text = "".join(lines)
     raise UrqaError(
         f"{path} is neither JSON nor CSV with a header such as 'id,question,answer': it starts with {text[:40]!r}."
     )

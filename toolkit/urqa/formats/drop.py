@@ -6,8 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from urqa.datasets.drop import BETWEEN_SPANS
-from urqa.formats.fields import Row, convert
-from urqa.formats.objects import FILED_UNDER
+from urqa.formats.fields import FILED_UNDER, Row, convert
 
 
 class _DropAnswer(Struct):

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from urqa.formats.jsonfile import MAX_NESTING
+from urqa.formats.streams import MAX_NESTING
 from urqa.runtime.decoding import explained
 
 Row = dict[str, Any]
@@ -18,6 +18,8 @@ Row = dict[str, Any]
 Rows = Iterator[tuple[str, Any]]
 
 # What rows call their id and their question, in order of preference.
+# The key under which a row of values by id has the name that it stood under.
+FILED_UNDER = "urqa_filed_under"
 ID_NAMES = ("_id", "id", "question_id", "qid")
 QUESTION_NAMES = ("question", "question_text")
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -9,20 +10,21 @@ import msgspec
 from msgspec import Raw
 
 from urqa.core.errors import UrqaError
-from urqa.formats.streams import MAX_RECORD_BYTES, as_utf8, read_chunks, too_large
+from urqa.formats.fields import FILED_UNDER, QUESTION_NAMES
+from urqa.formats.streams import MAX_NESTING, MAX_RECORD_BYTES, as_utf8, read_chunks, too_large
 from urqa.runtime.decoding import explained
 from urqa.runtime.files import StrPath
-
-MAX_NESTING = 32
 
 # A value that is not decoded yet, and its place in the file.
 Pieces = Iterator[tuple[str, memoryview]]
 
 _CONTENT = re.compile(rb"\S")
 _STRING_OR_NON_NUMBER = re.compile(rb'"(?:[^"\\]++|\\.?)*+"?|NaN|-?Infinity', re.DOTALL)
+_EMPTY_OBJECT = re.compile(rb"\{\s*\}")
 _BYTE = re.compile(r"\(byte (\d+)\)")
 # {"version": 1, "data": [{...
 _WRAPPER = re.compile(rb'\{\s*(?:"[^"\\]*"\s*:\s*(?:"[^"\\]*"|[\w.+-]+)\s*,\s*)*"data"\s*:\s*(?=\[\s*\{)')
+_FIRST_KEY = re.compile(rb'\{\s*"(?:[^"\\]|\\.)*+"\s*:\s*(?=\{)')
 # No token that a chunk's end can cut in two is longer.
 _LONGEST_TOKEN = 16
 _SKIP = msgspec.json.Decoder(Raw).decode
@@ -47,7 +49,10 @@ class JsonFile:
         return decode(self.path, piece)
 
     def content(self, noun: str) -> Pieces | memoryview:
-        """The items of an array or the lines of JSON Lines, each called `noun`, or else the file's one object."""
+        """The items of an array or the lines of JSON Lines, each called `noun`, or else the file's one object.
+
+        An object that is too large for a row gives the rows that it wraps, or holds by id.
+        """
         if self._next() == b"[":
             return self._items(noun, wrapped=False)
         place = f"line {self._line_here()}"
@@ -57,6 +62,8 @@ class JsonFile:
             if wrapper := _WRAPPER.match(self._buffer, self._at):
                 self._at = wrapper.end()
                 return self._items(noun, wrapped=True)
+            if self._opens_with_question():
+                return self._rows_by_id()
             first = self._value()
         return self._lines(place, first) if self._next() else first
 
@@ -66,20 +73,53 @@ class JsonFile:
         return iter([("line 1", content)]) if isinstance(content, memoryview) else content
 
     def _items(self, noun: str, *, wrapped: bool) -> Pieces:
-        self._at += 1
-        for number in () if self._next() == b"]" else count(1):
+        for number in self._entries(b"]"):
             yield (place := f"{noun} {number}"), self._record(place)
-            if (following := self._next()) == b"]":
-                break
-            if following != b",":
-                raise self._fault("JSON is malformed" if following else "truncated", self._at)
-            self._at += 1
-        self._at += 1
         if wrapped:
             # What is left of the wrapper has to be whole too.
             self._buffer, self._at, self._counted = b'{"":0' + self._buffer[self._at :], 0, 0
             self._value()
         self._end()
+
+    def _rows_by_id(self) -> Pieces:
+        """The values of an object, each with its key under `FILED_UNDER`."""
+        seen = set()
+        for _ in self._entries(b"}"):
+            key = bytes(self._record("an id"))
+            self._step_over(b":")
+            if (id := decode(self.path, key, str)) in seen:
+                raise duplicate(f"{self.path}, in the file", id)
+            seen.add(id)
+            row = self._record(place := f"id {id!r}")
+            if row[:1] != b"{":
+                raise UrqaError(f"{self.path}, {place}: the value is not a JSON object, although the first one is.")
+            joint = b"" if _EMPTY_OBJECT.match(row) else b","
+            yield place, memoryview(b"".join([b'{"', FILED_UNDER.encode(), b'":', key, joint, row[1:]]))
+        self._end()
+
+    def _entries(self, closing: bytes) -> Iterator[int]:
+        """Count the entries of an array or an object, from 1, while the caller steps over each."""
+        self._at += 1
+        for number in () if self._next() == closing else count(1):
+            yield number
+            if self._next() == closing:
+                break
+            self._step_over(b",")
+        self._at += 1
+
+    def _step_over(self, mark: bytes) -> None:
+        if (found := self._next()) != mark:
+            raise self._fault("JSON is malformed" if found else "truncated", self._at)
+        self._at += 1
+
+    def _opens_with_question(self) -> bool:
+        """Whether the first value of the object at hand is a row that has a question."""
+        if not (key := _FIRST_KEY.match(self._buffer, self._at)):
+            return False
+        ahead = JsonFile(self.path, [self._buffer[key.end() :]])
+        with suppress(UrqaError, _TooLarge):
+            return not decode(self.path, ahead._value(True), dict[str, Raw]).keys().isdisjoint(QUESTION_NAMES)
+        return False
 
     def _lines(self, place: str, first: memoryview) -> Pieces:
         if len(first) > MAX_RECORD_BYTES:
@@ -173,8 +213,12 @@ class _TooLarge(Exception):
     pass
 
 
-def decode(where: object, piece: memoryview | Raw, type: Any = Any) -> Any:
+def decode(where: object, piece: bytes | memoryview | Raw, type: Any = Any) -> Any:
     try:
         return msgspec.json.decode(piece, type=type)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise UrqaError(f"{where}: {explained(error)}.") from error
+
+
+def duplicate(place: str, id: str, what: str = "id") -> UrqaError:
+    return UrqaError(f"{place}: duplicate {what} {id!r}. Two runs may have been appended; keep one row for each.")

@@ -15,6 +15,7 @@ from urqa.datasets.registry import DATASETS, named_dataset, recognise
 from urqa.formats.answers import take_answers
 from urqa.formats.context import CONTEXT_KEYS, passage_keys, take_paragraphs
 from urqa.formats.fields import (
+    FILED_UNDER,
     ID_NAMES,
     QUESTION_NAMES,
     LayoutError,
@@ -28,7 +29,6 @@ from urqa.formats.fields import (
     show_keys,
     titled,
 )
-from urqa.formats.objects import FILED_UNDER
 from urqa.formats.provenance import take_provenance
 from urqa.formats.steps import are_numbered, gold_by_steps, take_steps, to_hops
 from urqa.runtime.decoding import explained

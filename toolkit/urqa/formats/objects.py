@@ -10,14 +10,11 @@ import msgspec
 from msgspec import Raw
 
 from urqa.core.errors import UrqaError
-from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, Rows, show_keys
-from urqa.formats.jsonfile import decode
+from urqa.formats.fields import FILED_UNDER, ID_NAMES, QUESTION_NAMES, Rows, show_keys
+from urqa.formats.jsonfile import decode, duplicate
 from urqa.formats.streams import MAX_RECORD_BYTES, too_large
 from urqa.runtime.decoding import explained
 from urqa.runtime.files import StrPath
-
-# The key under which a row of values by id has the name that it stood under.
-FILED_UNDER = "urqa_filed_under"
 
 _KEY_END = re.compile(rb'"\s*:')
 _LIST_OF_OBJECTS = re.compile(rb"\[\s*\{")
@@ -131,7 +128,3 @@ def _culprit(what: str, piece: Raw | memoryview, type: Any) -> str:
         if id is not None:
             return f"for id {id!r}, {explained(error, what)}"
     return f"{what} should map ids to predictions"
-
-
-def duplicate(place: str, id: str, what: str = "id") -> UrqaError:
-    return UrqaError(f"{place}: duplicate {what} {id!r}. Two runs may have been appended; keep one row for each.")

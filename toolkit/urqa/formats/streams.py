@@ -2,10 +2,10 @@
 
 import codecs
 import gzip
+import io
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
-from io import BufferedReader
 from itertools import chain
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from urqa.runtime.files import StrPath
 
 CHUNK_BYTES = 1 << 20
 MAX_RECORD_BYTES = 16 << 20
+MAX_NESTING = 32
 # Real datasets unpack to about four times their size.
 MAX_GZIP_RATIO = 100
 
@@ -36,21 +37,44 @@ def read_chunks(path: StrPath) -> Iterator[bytes]:
 
 
 def as_utf8(path: StrPath, chunks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same text in UTF-8, without a byte-order mark. The first chunk decides how the whole is encoded."""
+    """The same text in UTF-8, without a byte-order mark. The first chunk that is not ASCII decides the encoding."""
     rest = iter(chunks)
-    head = next(rest, b"")
+    while (head := next(rest, None)) is not None and head.isascii() and b"\0" not in head:
+        yield head
+    if head is None:
+        return
+    while len(head) < CHUNK_BYTES and (more := next(rest, None)):
+        head += more
     # A character that the chunk's end cuts in two would not decode.
-    whole = head if len(head) != CHUNK_BYTES else head[: len(head.rstrip(_NOT_ASCII)) & ~1]
+    whole = head if len(head) < CHUNK_BYTES else head[: len(head.rstrip(_NOT_ASCII)) & ~1]
     if (encoding := text_encoding(whole, path)) == "utf_8_sig":
         yield from chain([head.removeprefix(codecs.BOM_UTF8)], rest)
         return
     try:
         yield from (text.encode() for text in codecs.iterdecode(chain([head], rest), encoding))
     except UnicodeError as error:
-        raise UrqaError(f"{path} is cut short or mixes text encodings. Save it again as UTF-8.") from error
+        raise _mixed(path) from error
 
 
-def _unpacked(path: StrPath, packed: BufferedReader) -> Iterator[bytes]:
+def text_lines(path: StrPath, chunks: Iterable[bytes]) -> Iterator[str]:
+    """The lines of the text, each with "\\n" for whatever ended it."""
+    decoder, line = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")(), translate=True), ""
+    try:
+        for chunk in chain(filter(None, as_utf8(path, chunks)), [b""]):
+            *ended, line = (line + decoder.decode(chunk, final=not chunk)).split("\n")
+            if len(line) > MAX_RECORD_BYTES:
+                raise too_large(path, "a line")
+            yield from (f"{each}\n" for each in ended)
+    except UnicodeError as error:
+        raise _mixed(path) from error
+    yield from filter(None, [line])
+
+
+def _mixed(path: StrPath) -> UrqaError:
+    return UrqaError(f"{path} is cut short or mixes text encodings. Save it again as UTF-8.")
+
+
+def _unpacked(path: StrPath, packed: io.BufferedReader) -> Iterator[bytes]:
     try:
         with gzip.open(packed) as file:
             while chunk := file.read(CHUNK_BYTES):

@@ -13,7 +13,7 @@ from .files import (
 )
 from .folder import locked, updating
 from .logs import log, progress, track
-from .parallel import end_with_parent
+from .parallel import process_pool
 
 __all__ = [
     "RESOURCES",
@@ -21,12 +21,12 @@ __all__ = [
     "Digest",
     "StrPath",
     "atomic_write",
-    "end_with_parent",
     "explained",
     "file_hash",
     "json_bytes",
     "locked",
     "log",
+    "process_pool",
     "progress",
     "read_lines",
     "read_text",

@@ -7,9 +7,12 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from urqa.core.errors import UrqaError
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 T = TypeVar("T")
 
@@ -35,40 +38,49 @@ def forked(work: Callable[..., T], processes: int) -> Iterator[Callable[..., Cal
     if not processes:
         yield partial(partial, work)
         return
+    with process_pool(processes, "fork", partial(_inherit, work), advice="Run it again.") as pool:
+        pool.submit(int)  # The first task starts every process.
+        yield lambda *arguments: pool.submit(_call, *arguments).result
+
+
+@contextmanager
+def process_pool(processes: int, method: str, prepare: Callable[[], None], *, advice: str) -> "Iterator[Executor]":
+    """Workers that each call `prepare`, and that end on an error, on Ctrl-C, or with a killed parent.
+
+    `method` is how multiprocessing starts them, and `advice` says what to do if one of them is killed.
+    """
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import active_children, get_context
 
     others = set(active_children())
-    with ProcessPoolExecutor(processes, get_context("fork"), _start_worker, (work,)) as pool:
-        pool.submit(int)  # The first task starts every process.
+    with ProcessPoolExecutor(processes, get_context(method), _start_worker, (prepare,)) as pool:
         try:
-            yield lambda *arguments: pool.submit(_call, *arguments).result
+            yield pool
         except BaseException as error:
             for worker in set(active_children()) - others:
                 worker.kill()
             if isinstance(error, BrokenProcessPool):
-                raise UrqaError("A worker process was killed, perhaps for lack of memory. Run it again.") from error
+                raise UrqaError(f"A worker process was killed, perhaps for lack of memory. {advice}") from error
             raise
 
 
-def end_with_parent() -> None:
-    """Make this worker process end when its parent does, so that a killed command leaves nobody behind."""
+def _start_worker(prepare: Callable[[], None]) -> None:
     from multiprocessing import parent_process
 
-    def watch() -> None:
+    def end_with_parent() -> None:
         if parent := parent_process():
             parent.join()
             os._exit(1)
 
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _start_worker(work: Callable[..., Any]) -> None:
-    global _work
-    _work = work
     # Ctrl-C is the parent's to handle.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    end_with_parent()
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    prepare()
+
+
+def _inherit(work: Callable[..., Any]) -> None:
+    global _work
+    _work = work
 
 
 def _call(*arguments: Any) -> Any:

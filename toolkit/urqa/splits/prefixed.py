@@ -43,6 +43,8 @@ def prefixed_splits(chooser: SentenceChooser) -> list[Split]:
             keeps=("question", "answer", "support", "evidence", "sentences", "answerable"),
             seeded=True,
             settings=partial(chooser.settings, kinds),
+            # A tagger may hold a GPU or threads, which a forked process cannot use.
+            workers="never" if chooser.ner else "if idle",
         )
         for name, (kinds, when) in _SETS.items()
     ]

@@ -13,6 +13,7 @@ ORIGINAL = Split(
     when="nothing is changed",
     make=lambda record, seed: [record],
     keeps=("question", "answer", "support", "evidence", "context"),
+    workers="never",
 )
 
 

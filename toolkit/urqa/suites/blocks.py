@@ -40,6 +40,10 @@ class Block:
     skips: list[tuple[str, Skip]] = field(default_factory=list)
     columns: Sequence[list[bytes]] = ()
 
+    @property
+    def size(self) -> int:
+        return sum(map(len, chain(self.frame, *self.columns)))
+
     def joined(self) -> bytes:
         pieces = [b""] * (2 * len(self.frame) - 1)
         pieces[::2] = self.frame
@@ -48,8 +52,11 @@ class Block:
         return b"".join(pieces)
 
 
-def make_blocks(jobs: Sequence[Job], batch: Sequence[Record], encoding: Encoding) -> dict[str, Block]:
-    """Each job's block, by the job's name."""
+# Each job's block, by the job's name.
+Blocks = dict[str, Block]
+
+
+def make_blocks(jobs: Sequence[Job], batch: Sequence[Record], encoding: Encoding) -> Blocks:
     splicer = _Splicer(batch, encoding)
     blocks = {}
     for job in jobs:

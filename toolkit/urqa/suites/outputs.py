@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from urqa.formats.output import Encoding
 from urqa.runtime.folder import Folder
-from urqa.suites.blocks import Block, Job
+from urqa.suites.blocks import Block, Blocks, Job
 from urqa.suites.manifest import SKIPPED, SplitEntry
 
 _SKIPS_IN_MEMORY = 1 << 16
@@ -83,18 +83,18 @@ def write_skips(folder: Folder, outputs: Sequence[Output], kept: Collection[str]
 @contextmanager
 def writing_thread(
     outputs: Sequence[Output], encoding: Encoding, *, waiting: int
-) -> Iterator[Callable[[Callable[[], dict[str, Block]]], None]]:
+) -> Iterator[Callable[[Callable[[], Blocks]], None]]:
     """Yield a function to call with what waits for each batch's blocks. At most `waiting` batches are held.
 
     A thread hashes and writes the blocks, which both run without the interpreter lock.
     """
     queued: deque[Future[None]] = deque()
 
-    def write(finished: Callable[[], dict[str, Block]]) -> None:
+    def write(finished: Callable[[], Blocks]) -> None:
         blocks = finished()
         list(each_file(lambda output: output.add(blocks[output.job.name]), outputs))
 
-    def submit(finished: Callable[[], dict[str, Block]]) -> None:
+    def submit(finished: Callable[[], Blocks]) -> None:
         queued.append(writer.submit(write, finished))
         if len(queued) > waiting:
             queued.popleft().result()

@@ -2,9 +2,9 @@
 
 import shutil
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import ExitStack
-from functools import partial
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -23,10 +23,9 @@ from urqa.runtime.files import StrPath
 from urqa.runtime.folder import Folder, updating
 from urqa.runtime.logs import log
 from urqa.runtime.memory import collector_paused
-from urqa.splits.prefixed import Prefix
 from urqa.splits.registry import ORIGINAL
 from urqa.suites.adding import Earlier, InputHash
-from urqa.suites.blocks import Block, Job, make_blocks
+from urqa.suites.blocks import Block, Blocks, Job, make_blocks
 from urqa.suites.card import write_card
 from urqa.suites.manifest import FORMAT_VERSION, MANIFEST, SKIPPED, Manifest, SplitEntry, SuiteSettings, checked
 from urqa.suites.outputs import Output, write_skips, writing_thread
@@ -91,7 +90,7 @@ def write_feed(
     slow = _for_workers(jobs)
     processes = feed.processes() if slow else 0
 
-    def slow_work(batch: Sequence[Record], encoding: Encoding) -> tuple[dict[str, Block], Any]:
+    def slow_work(batch: Sequence[Record], encoding: Encoding) -> tuple[Blocks, Any]:
         return make_blocks(slow, batch, encoding), side_job.work(batch)
 
     # The processes start first, or they would inherit the lock and the open files.
@@ -107,13 +106,12 @@ def write_feed(
                 _check_layout(batch, encoding)
                 for watcher in filter(None, [*watchers, input_hash]):
                     watcher.see(batch)
-                theirs = start(batch, encoding)
-                # Without workers, a user's split would otherwise run in the writing thread.
-                blocks = partial(
-                    _joined, make_blocks(quick, batch, encoding), theirs if processes else _done(theirs()), side_job
-                )
+                blocks = _once_done(start(batch, encoding), make_blocks(quick, batch, encoding), side_job)
+                if not processes:
+                    # A user's split would otherwise run in the writing thread.
+                    blocks()
                 if number == 0:
-                    blocks = _done(_announced(blocks(), len(batch), feed.expected, encoding, folder.path))
+                    _announce(blocks().values(), len(batch), feed.expected, encoding, folder.path)
                 write(blocks)
         for watcher in watchers:
             watcher.finish()
@@ -136,11 +134,8 @@ def _jobs(splits: Sequence[Split], seeds: list[int]) -> list[Job]:
 
 
 def _for_workers(jobs: list[Job]) -> list[Job]:
-    """The original and the paper's sets are quick, and stay in this process if others keep the workers busy."""
-    prefixed = [(job, job.split.make) for job in jobs if isinstance(job.split.make, Prefix)]
-    others = [job for job in jobs if job.split is not ORIGINAL and not isinstance(job.split.make, Prefix)]
-    # A tagger may hold a GPU or threads, which a forked process cannot use.
-    return others or [job for job, prefix in prefixed if not prefix.chooser.ner]
+    wanting = [job for job in jobs if job.split.workers == "always"]
+    return wanting or [job for job in jobs if job.split.workers == "if idle"]
 
 
 def _check_layout(batch: Sequence[Record], encoding: Encoding) -> None:
@@ -150,25 +145,26 @@ def _check_layout(batch: Sequence[Record], encoding: Encoding) -> None:
         )
 
 
-def _done(result: Any) -> Any:
-    return lambda: result
+def _once_done(theirs: Callable[[], tuple[Blocks, Any]], ours: Blocks, side_job: SideJob) -> Callable[[], Blocks]:
+    """What waits for a batch's slow work, and gives all its blocks. It may be called again."""
+
+    @cache
+    def blocks() -> Blocks:
+        slow, result = theirs()
+        side_job.collect(result)
+        return ours | slow
+
+    return blocks
 
 
-def _joined(ours: dict[str, Block], theirs: Callable[[], Any], side_job: SideJob) -> dict[str, Block]:
-    blocks, result = theirs()
-    side_job.collect(result)
-    return ours | blocks
-
-
-def _announced(blocks: dict[str, Block], records: int, expected: int | None, encoding: Encoding, path: Path) -> Any:
+def _announce(blocks: Collection[Block], records: int, expected: int | None, encoding: Encoding, path: Path) -> None:
     """Say how much disk the suite will take, judging by the first batch."""
-    size = sum(len(block.joined()) for block in blocks.values()) * (expected or 1000) / records
+    size = sum(block.size for block in blocks) * (expected or 1000) / records
     log.info(
         "Writing %d splits to %s: %s %s of disk%s, with %s free.",
         *(len(blocks), path, "at most" if encoding.format == "parquet" else "about", show_size(size)),
         *("" if expected else " for every 1,000 records", show_size(shutil.disk_usage(path).free)),
     )
-    return blocks
 
 
 def show_size(size: float) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from urqa.text.tokens import paragraph_name, unaccented, unescape, words
+from urqa.text.tokens import is_whole, paragraph_name, unaccented, unescape, words
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _FILLERS = frozenset({"a", "an", "and", "de", "in", "of", "the"})
@@ -64,7 +64,7 @@ def pair_up(names: Sequence[str], candidates: Sequence[str]) -> list[int] | None
 def find_name(name: str, text: str) -> tuple[int, int] | None:
     """Where the text spells a name as whole words, whatever its case, accents, spaces and punctuation."""
     start = text.find(name)
-    if start >= 0 and _whole(text, start, start + len(name)):
+    if start >= 0 and is_whole(text, start, start + len(name)):
         return start, start + len(name)
     key = name_key(name)
     if key not in _NOT_A_LETTER.sub("", plain(text)):
@@ -74,7 +74,7 @@ def find_name(name: str, text: str) -> tuple[int, int] | None:
     at = letters.find(key) if key else -1
     while at >= 0:
         start, end = kept[at][0], kept[at + len(key) - 1][0] + 1
-        if _whole(text, start, end):
+        if is_whole(text, start, end):
             return start, end
         at = letters.find(key, at + 1)
     return None
@@ -83,10 +83,6 @@ def find_name(name: str, text: str) -> tuple[int, int] | None:
 @lru_cache(maxsize=4096)
 def _letters(character: str) -> str:
     return _NOT_A_LETTER.sub("", plain(character))
-
-
-def _whole(text: str, start: int, end: int) -> bool:
-    return start < end and not text[start - 1 : start].isalnum() and not text[end : end + 1].isalnum()
 
 
 def _but(items: list[frozenset[str]], index: int) -> list[frozenset[str]]:

@@ -40,7 +40,7 @@ def words(text: str) -> list[str]:
 
 def find_words(phrase: str, text: str) -> Iterator[tuple[int, int]]:
     """The spans of `text` that spell `phrase` as whole words, in any case. 'America' is not in 'American'."""
-    return _whole(_lower(phrase.strip()), _lower(text))
+    return _spans(_lower(phrase.strip()), _lower(text))
 
 
 def has_words(phrase: str, text: str) -> bool:
@@ -51,11 +51,20 @@ def replace_words(text: str, old: str, new: str, *, any_case: bool = False) -> s
     """`text` with `new` for each `old` that stands as whole words."""
     pieces: list[str] = []
     done = 0
-    for start, end in _whole(_lower(old), _lower(text)) if any_case else _whole(old, text):
+    for start, end in _spans(_lower(old), _lower(text)) if any_case else _spans(old, text):
         if start >= done:
             pieces += text[done:start], new
             done = end
     return "".join([*pieces, text[done:]])
+
+
+def is_whole(text: str, start: int, end: int) -> bool:
+    """Whether a span holds something, and cuts no word at either end."""
+    return (
+        start < end
+        and not (text[start - 1 : start].isalnum() and text[start].isalnum())
+        and not (text[end : end + 1].isalnum() and text[end - 1].isalnum())
+    )
 
 
 def unaccented(text: str) -> str:
@@ -68,14 +77,11 @@ def stopwords() -> frozenset[str]:
     return frozenset(read_lines(RESOURCES / "stopwords.txt"))
 
 
-def _whole(needle: str, haystack: str) -> Iterator[tuple[int, int]]:
+def _spans(needle: str, haystack: str) -> Iterator[tuple[int, int]]:
     start = haystack.find(needle) if needle else -1
     while start >= 0:
-        end = start + len(needle)
-        cut_before = needle[0].isalnum() and haystack[start - 1 : start].isalnum()
-        cut_after = needle[-1].isalnum() and haystack[end : end + 1].isalnum()
-        if not cut_before and not cut_after:
-            yield start, end
+        if is_whole(haystack, start, start + len(needle)):
+            yield start, start + len(needle)
         start = haystack.find(needle, start + 1)
 
 

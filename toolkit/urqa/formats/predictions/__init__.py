@@ -10,9 +10,9 @@ from typing import Any
 
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Failure, Prediction
-from urqa.formats.fields import LayoutError, Rows, convert, parsed, show, titled
+from urqa.formats.fields import FILED_UNDER, LayoutError, Rows, convert, parsed, show, titled
 from urqa.formats.labels import Label
-from urqa.formats.objects import FILED_UNDER, JsonObject
+from urqa.formats.objects import JsonObject
 from urqa.formats.predictions.choosing import ColumnChooser
 from urqa.formats.predictions.log import Log
 from urqa.formats.predictions.matching import match_rows

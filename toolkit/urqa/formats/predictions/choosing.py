@@ -7,9 +7,8 @@ from typing import Any
 from urqa.core.errors import UrqaError
 from urqa.formats.answers import GOLD_KEYS
 from urqa.formats.context import CONTEXT_KEYS
-from urqa.formats.fields import QUESTION_NAMES, answer_text, plain_name, spelled_out
+from urqa.formats.fields import FILED_UNDER, QUESTION_NAMES, answer_text, plain_name, spelled_out
 from urqa.formats.labels import Label
-from urqa.formats.objects import FILED_UNDER
 from urqa.formats.predictions.log import Log
 from urqa.formats.predictions.matching import question_key
 

@@ -7,8 +7,7 @@ from typing import Any
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Failure
 from urqa.formats.context import CONTEXT_KEYS
-from urqa.formats.fields import Row, Rows, plain_name, show
-from urqa.formats.objects import FILED_UNDER
+from urqa.formats.fields import FILED_UNDER, Row, Rows, plain_name, show
 from urqa.llm.completions import read_completion
 from urqa.llm.replies import Reply
 from urqa.runtime.files import StrPath

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from urqa.core.errors import UrqaError
 from urqa.core.record import key_id
 from urqa.formats.answers import GOLD_KEYS, take_answers
-from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, LayoutError, answer_text, show
+from urqa.formats.fields import FILED_UNDER, ID_NAMES, QUESTION_NAMES, LayoutError, answer_text, show
+from urqa.formats.jsonfile import duplicate
 from urqa.formats.labels import Label
-from urqa.formats.objects import FILED_UNDER, duplicate
 from urqa.formats.predictions.log import Log
 from urqa.formats.predictions.official import KEY_COLUMN
 from urqa.text.tokens import words
