@@ -10,7 +10,11 @@ PrecisionOption = Annotated[str | None, Option(help="fp32, bf16 or fp16. Default
 StudyOut = Annotated[Path, Option(metavar="DIR", help="Write the study here, or resume the one there.")]
 
 PresetOption = Annotated[
-    str, Option(help="paper, paper-hotpotqa-small, paper-hotpotqa, cpu or bundled. The options below change it.")
+    str,
+    Option(help="paper, paper-hotpotqa-small, paper-hotpotqa, cpu, warm-up or bundled. The options below change it."),
+]
+StartOption = Annotated[
+    Path | None, Option(metavar="CHECKPOINT", help="Go on from these weights. The encoder and rank must be the same.")
 ]
 EncoderOption = Annotated[
     str | None, Option(help="A BigBird or RoBERTa checkpoint. The paper's is google/bigbird-roberta-base.")

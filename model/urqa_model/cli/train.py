@@ -19,8 +19,10 @@ from urqa_model.cli.options import (
     NerOption,
     PrecisionOption,
     PresetOption,
+    StartOption,
     WorkersOption,
 )
+from urqa_model.readers.multitask.settings import AUGMENTATIONS
 
 
 def command(
@@ -29,15 +31,16 @@ def command(
     ],
     out: Annotated[Path, Option(metavar="CHECKPOINT", help="The folder to write.")],
     preset: PresetOption = "paper",
+    start: StartOption = None,
     tasks: Annotated[str | None, Option(help="ans, ans,sent, ans,ent or ans,sent,ent.")] = None,
     encoder: EncoderOption = None,
     ner: NerOption = None,
     lora_rank: LoraRankOption = None,
-    augment: Annotated[
-        str | None, Option(help="Some of triple-questions,link-questions,swaps,distractors, or none.")
-    ] = None,
+    augment: Annotated[str | None, Option(help=f"Some of {', '.join(AUGMENTATIONS)}, or none.")] = None,
     triple_questions: Annotated[float | None, Option(help="How many an epoch has per training record.")] = None,
     link_questions: Annotated[float | None, Option(help="How many an epoch has per training record.")] = None,
+    pair_questions: Annotated[float | None, Option(help="How many an epoch has per training record.")] = None,
+    drills: Annotated[float | None, Option(help="How many an epoch has per training record.")] = None,
     epochs: EpochsOption = None,
     learning_rate: LearningRateOption = None,
     batch_size: BatchSizeOption = None,
@@ -60,6 +63,7 @@ def command(
         inputs,
         out,
         preset=preset,
+        start=start,
         device=device,
         precision=precision,
         workers=workers,
@@ -71,6 +75,8 @@ def command(
         augment=augment,
         triple_questions=triple_questions,
         link_questions=link_questions,
+        pair_questions=pair_questions,
+        drills=drills,
         epochs=epochs,
         learning_rate=learning_rate,
         batch_size=batch_size,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Generic, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, TypeVar
 
 import msgspec
 
@@ -80,13 +80,15 @@ def save_checkpoint(
     model: object,
     weights: "dict[str, Tensor]",
     trained_on: Iterable[Record],
+    started_from: Checkpoint[Any] | None = None,
 ) -> None:
     from safetensors.torch import save
 
     encoded = save({name: weight.contiguous() for name, weight in weights.items()})
     with atomic_write(Path(folder, WEIGHTS)) as file:
         file.write(encoded)
-    questions = " ".join(sorted({digest for record in trained_on for digest in question_digests(record)}))
+    questions = {digest for record in trained_on for digest in question_digests(record)}
+    questions.update(started_from.questions.split() if started_from else ())
     checkpoint = Checkpoint(
         format_version=FORMAT_VERSION,
         kind=kind,
@@ -94,7 +96,7 @@ def save_checkpoint(
         base=base,
         features=features,
         model=model,
-        questions=questions,
+        questions=" ".join(sorted(questions)),
     )
     write_json(Path(folder, DESCRIPTION), checkpoint)
 

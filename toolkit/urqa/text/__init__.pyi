@@ -1,6 +1,6 @@
 from .countries import find_countries, parse_countries, related
 from .dates import MONTHS, Interval, find_dates, lifespan, parse_date
-from .leads import lead_readings, life_years, without_brackets
+from .leads import lead_readings, life_years, stated_countries, stated_date, without_brackets
 from .names import name_tokens
 from .relations import RELATIONS_FILE, Relation, relation_table
 from .sentences import split_sentences
@@ -32,6 +32,8 @@ __all__ = [
     "relation_table",
     "replace_words",
     "split_sentences",
+    "stated_countries",
+    "stated_date",
     "stopwords",
     "taggers_use_gpu",
     "unaccented",

@@ -17,6 +17,7 @@ from urqa_model.cli.options import (
     NerOption,
     PrecisionOption,
     PresetOption,
+    StartOption,
     StudyOut,
     WorkersOption,
 )
@@ -34,6 +35,7 @@ def command(
     train_limit: Annotated[int | None, Option(min=1, help="Train on this many questions.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Test on this many questions.")] = None,
     preset: PresetOption = "paper",
+    start: StartOption = None,
     encoder: EncoderOption = None,
     ner: NerOption = None,
     lora_rank: LoraRankOption = None,
@@ -57,6 +59,7 @@ def command(
         dev,
         out,
         preset=preset,
+        start=start,
         runs=runs,
         seeds=seed or DEFAULT_SEEDS,
         bpb=bpb or (),

@@ -36,6 +36,14 @@ class Coverage(Struct, kw_only=True):
     reachable_triples: int = 0
 
 
+class Stage(Struct, frozen=True):
+    """A training that another one went on from."""
+
+    settings: Settings
+    inputs: list[TrainingInput]
+    weights_hash: str
+
+
 class Description(Struct, frozen=True, kw_only=True):
     urqa_version: str
     settings: Settings
@@ -50,3 +58,8 @@ class Description(Struct, frozen=True, kw_only=True):
     longest_input: int
     device: str
     precision: str
+    # The trainings that this one went on from, earliest first.
+    earlier: list[Stage] = []
+
+    def stages(self) -> "list[Stage | Description]":
+        return [*self.earlier, self]

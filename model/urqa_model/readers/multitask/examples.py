@@ -7,9 +7,8 @@ from urqa.edit import with_paragraphs
 from urqa.runtime import track
 from urqa_model.readers.multitask.augment.dice import Dice
 from urqa_model.readers.multitask.augment.distractors import with_distractors
-from urqa_model.readers.multitask.augment.links import LinkQuestions
+from urqa_model.readers.multitask.augment.makers import makers_by_epoch
 from urqa_model.readers.multitask.augment.swaps import Swaps
-from urqa_model.readers.multitask.augment.triples import TripleQuestions
 from urqa_model.readers.multitask.batch import Batch, Targets, make_batch, make_targets
 from urqa_model.readers.multitask.description import Coverage
 from urqa_model.readers.multitask.features import Featuriser
@@ -22,7 +21,7 @@ _MEASURED_EXAMPLES = 2000
 
 
 class Examples:
-    """An epoch has each training record once, and then the new questions."""
+    """An epoch has the training records, and then the new questions."""
 
     def __init__(self, records: Sequence[Record], settings: Settings, ranker: Ranker, featurise: Featuriser) -> None:
         self._records, self._settings, self._featurise = records, settings, featurise
@@ -31,24 +30,18 @@ class Examples:
         self.relations = sorted({relation for _, relation, _ in triples}) if "ent" in settings.tasks else []
         self._classes = {relation: number for number, relation in enumerate(self.relations, 1)}
         self._swap = Swaps(records) if "swaps" in settings.augment else None
-        # For each example of an epoch, what makes it. None stands for a training record.
-        self._makers: list[TripleQuestions | LinkQuestions | None] = [None] * len(records)
-        for name, kind, share, needs in (
-            ("triple-questions", TripleQuestions, settings.triple_questions, "2Wiki's question types and triples"),
-            ("link-questions", LinkQuestions, settings.link_questions, "sentences that name another paragraph"),
-        ):
-            if name in settings.augment:
-                if not (maker := kind(records)).possible:
-                    raise UrqaError(f"{name} needs {needs}, and the records have none. Leave it out of --augment.")
-                self._makers += [maker] * round(share * len(records))
+        # For each example of an epoch, what makes it in each epoch. None stands for a training record.
+        self._makers = [*[None] * (settings.repeats * len(records)), *makers_by_epoch(records, settings)]
+        if not self._makers:
+            raise UrqaError("With repeats=0 and no new questions, there is nothing to train on.")
 
     def __len__(self) -> int:
         return len(self._makers)
 
     def record(self, epoch: int, number: int) -> Record:
         dice = Dice(self._settings.seed, f"example/{epoch}/{number}")
-        source, make = number % len(self._records), self._makers[number]
-        record = (make and make(dice)) or self._selected[source]
+        source, makers = number % len(self._records), self._makers[number]
+        record = (makers and makers[min(epoch, len(makers) - 1)](dice)) or self._selected[source]
         if "distractors" in self._settings.augment:
             record = with_distractors(record, self._records[source].paragraphs, self._records, dice)
         return self._swap(record, dice) if self._swap and dice.chance(_SWAPPED_PERCENT) else record

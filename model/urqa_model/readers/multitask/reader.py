@@ -36,7 +36,7 @@ _CHUNK = 256
 _CACHED = 50_000
 _BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
 # The splits that teach a model what an augmentation does.
-_RESEMBLES = {"swaps": ("counterfactual",)}
+_RESEMBLES = {"swaps": ("counterfactual",), "inversions": ("adversarial",)}
 
 
 class _Result(NamedTuple):
@@ -65,7 +65,7 @@ class MultiTaskReader(Reader):
         pretrained = load_pretrained(description.settings.encoder, self._checkpoint.base)
         if pretrained.fingerprint != description.encoder_fingerprint:
             raise other_base(description.settings.encoder)
-        self.ranker = Ranker().eval()
+        self.ranker = Ranker(description.settings.most_paragraphs).eval()
         self.ranker.load_state_dict({name: weights.pop(RANKER + name) for name in self.ranker.state_dict()})
         self.network = Network(pretrained, description.settings, len(description.relations))
         load_trained(self.network, weights, adapter_share=description.settings.adapter_share)
@@ -98,10 +98,11 @@ class MultiTaskReader(Reader):
         return not self._questions.isdisjoint(question_digests(record))
 
     def resembles_training(self, split: str) -> str | None:
-        for augmentation in self.description.settings.augment:
+        stages = self.description.stages()
+        for augmentation in (name for stage in stages for name in stage.settings.augment):
             if split in _RESEMBLES.get(augmentation, ()):
                 return f"the augmentation {augmentation!r}"
-        for seen in self.description.inputs:
+        for seen in (seen for stage in stages for seen in stage.inputs):
             if (kind := _perturbation(seen.name)) and kind == _perturbation(split):
                 return f"the training split {seen.name!r}"
         return None

@@ -10,8 +10,6 @@ from urqa.core import Record, shuffled
 from urqa.runtime import track
 from urqa_model.readers.multitask.clues import PAIR_CLUES, PARAGRAPH_CLUES, Clues, find_clues
 
-MAX_PARAGRAPHS = 5
-
 _MIN_PARAGRAPHS = 2
 _MIN_PROBABILITY = 0.02
 _WIDTH = 32
@@ -21,10 +19,14 @@ _STEPS, _BATCH = 600, 64
 
 
 class Ranker(nn.Module):
-    """Gives each paragraph the log odds that it holds a supporting fact. In each hop, paragraphs inform each other."""
+    """Gives each paragraph the log odds that it holds a supporting fact. In each hop, paragraphs inform each other.
 
-    def __init__(self) -> None:
+    It selects at `most` so many.
+    """
+
+    def __init__(self, most: int) -> None:
         super().__init__()
+        self.most = most
         self.read = nn.Linear(PARAGRAPH_CLUES, _WIDTH)
         self.hops = nn.ModuleList([_Hop(), _Hop()])
         self.score = nn.Linear(_WIDTH, 1)
@@ -46,7 +48,7 @@ class Ranker(nn.Module):
         # Rounded, so that the order of the context cannot decide a tie through the order of a sum.
         ranked = sorted(range(len(odds)), key=lambda at: (-round(odds[at], 5), record.paragraphs[at].title))
         likely = max(sum(probability >= _MIN_PROBABILITY for probability in odds), _MIN_PARAGRAPHS)
-        others = [at for at in ranked[:likely] if at not in required][: max(MAX_PARAGRAPHS - len(required), 0)]
+        others = [at for at in ranked[:likely] if at not in required][: max(self.most - len(required), 0)]
         return reading_order([at for at in ranked if at in required or at in others], clues)
 
 
@@ -73,10 +75,10 @@ def reading_order(ranked: Sequence[int], clues: Clues) -> list[int]:
     return order
 
 
-def train_ranker(records: Sequence[Record], seed: int) -> Ranker:
+def train_ranker(records: Sequence[Record], seed: int, most: int) -> Ranker:
     """Fit a ranker, on the CPU, to the records that have gold paragraphs."""
     torch.manual_seed(seed)
-    ranker = Ranker()
+    ranker = Ranker(most)
     groups = _by_size(shuffled([record for record in records if record.gold], seed, "ranker")[:_MAX_RECORDS])
     sizes = torch.tensor([len(labels) for _, _, labels in groups], dtype=torch.float)
     steps = min(_STEPS, 4 * int(sizes.sum()))

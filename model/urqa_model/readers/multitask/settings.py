@@ -1,17 +1,20 @@
 """Everything that decides what a training produces, and the named presets."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from urqa.core import UrqaError
 from urqa.runtime import explained
 from urqa_model.nn.schedule import Schedule
 
 Task = Literal["ans", "sent", "ent"]
-Augmentation = Literal["triple-questions", "link-questions", "swaps", "distractors"]
+Augmentation = Literal[
+    "triple-questions", "link-questions", "pair-questions", "drills", "inversions", "swaps", "distractors"
+]
+AUGMENTATIONS = get_args(Augmentation)
 Amount = Annotated[float, Meta(ge=0)]
 
 
@@ -36,10 +39,21 @@ class Settings(Schedule, frozen=True, kw_only=True, forbid_unknown_fields=True):
     sum_pairs: bool = False
     # Whether to train on the gold paragraphs alone, as the paper does for HotpotQA-small.
     gold_paragraphs: bool = False
+    # How many paragraphs selection may keep.
+    most_paragraphs: Annotated[int, Meta(ge=2)] = 5
     augment: tuple[Augmentation, ...] = ()
     # With those augmentations: how many new questions an epoch has for each training record.
     triple_questions: Amount = 4
     link_questions: Amount = 2
+    pair_questions: Amount = 1
+    drills: Amount = 1
+    # How many times an epoch has each training record itself.
+    repeats: Annotated[int, Meta(ge=0)] = 1
+
+    def identity(self) -> dict[str, Any]:
+        """What an unfinished training is known by. The states of urqa 0.1.0 were stored without the later fields."""
+        later = {name: getattr(Settings(), name) for name in ("most_paragraphs", "pair_questions", "drills", "repeats")}
+        return {name: value for name, value in asdict(self).items() if (name, value) not in later.items()}
 
 
 _LORA = Settings(
@@ -59,18 +73,23 @@ PRESETS = {
     "paper-hotpotqa-small": Settings(gold_paragraphs=True),
     "paper-hotpotqa": Settings(tasks=("ans", "sent"), sentence_weight=7),
     "cpu": _LORA,
+    "warm-up": replace(
+        _LORA, tasks=("ans",), epochs=6, batch_size=32, micro_batch_size=32, augment=("drills",), drills=5, repeats=0
+    ),
     "bundled": replace(
         _LORA,
         epochs=4,
-        learning_rate=6e-4,
+        learning_rate=5e-4,
         batch_size=64,
         micro_batch_size=64,
-        lora_rank=48,
+        lora_rank=64,
         adapter_share=0.9,
         dropout=0.1,
-        augment=("triple-questions", "link-questions", "swaps", "distractors"),
+        most_paragraphs=7,
+        augment=tuple(name for name in AUGMENTATIONS if name != "drills"),
+        repeats=2,
         triple_questions=8,
-        link_questions=3,
+        link_questions=2,
     ),
 }
 
@@ -82,7 +101,7 @@ def choose_settings(preset: str, changes: dict[str, Any]) -> Settings:
     wanted = msgspec.to_builtins(PRESETS[preset]) | {
         name: value for name, value in changes.items() if value is not None
     }
-    for name, known in (("tasks", Task.__args__), ("augment", Augmentation.__args__)):  # type: ignore[attr-defined]
+    for name, known in (("tasks", get_args(Task)), ("augment", AUGMENTATIONS)):
         chosen = wanted[name].split(",") if isinstance(wanted[name], str) else wanted[name]
         chosen = {each.strip() for each in chosen} - {"", "none"}
         if unknown := sorted(chosen.difference(known)):

@@ -24,11 +24,13 @@ from urqa_model.nn.checkpoint import (
 )
 from urqa_model.nn.loop import fit, new_accelerator
 from urqa_model.nn.resume import Saving, training_fingerprint
+from urqa_model.readers.multitask.augment.distractors import with_full_contexts
 from urqa_model.readers.multitask.description import (
     KIND,
     RANKER,
     Coverage,
     Description,
+    Stage,
     TrainingInput,
     current_features,
 )
@@ -38,6 +40,7 @@ from urqa_model.readers.multitask.features import Featuriser
 from urqa_model.readers.multitask.network import Network
 from urqa_model.readers.multitask.selection import Ranker, train_ranker
 from urqa_model.readers.multitask.settings import Settings, choose_settings
+from urqa_model.readers.multitask.start import Start
 
 Sources = Source | Iterable[Source] | Mapping[str, Source]
 
@@ -47,6 +50,7 @@ def train(
     out: StrPath,
     *,
     preset: str = "paper",
+    start: StrPath | None = None,
     device: str | None = None,
     precision: str | None = None,
     workers: int = 0,
@@ -56,21 +60,23 @@ def train(
     """Train on `sources` and write the checkpoint folder `out`.
 
     `sources` is a file, a suite or a list of records, several of those, or a mapping from split names to them.
-    `changes` replace fields of the preset's `Settings`, as in `tasks="ans,sent", epochs=3`. The same call resumes an
-    interrupted training, and returns at once after a finished one.
+    `changes` replace fields of the preset's `Settings`, as in `tasks="ans,sent", epochs=3`. `start` is a checkpoint
+    to go on from. The same call resumes an interrupted training, and returns at once after a finished one.
     """
     settings = choose_settings(preset, changes)
     if Path(settings.encoder).is_dir():
         settings = replace(settings, encoder=str(Path(settings.encoder).resolve()))
     records, inputs = _read(sources)
     _check_labels(records, settings)
+    begun = Start(start, settings) if start else None
+    stages = begun.stages if begun else []
     accelerator = new_accelerator(device, precision)
-    if finished := _finished(Path(out), settings, inputs):
+    if finished := _finished(Path(out), settings, inputs, stages):
         return finished
     with training_into(out, is_main=accelerator.is_main_process):
         # Another training may have ended since the first look.
-        finished = _finished(Path(out), settings, inputs)
-        return finished or _train(records, inputs, out, settings, accelerator, workers, save_seconds)
+        finished = _finished(Path(out), settings, inputs, stages)
+        return finished or _train(records, inputs, out, settings, begun, accelerator, workers, save_seconds)
 
 
 def _train(
@@ -78,15 +84,17 @@ def _train(
     inputs: list[TrainingInput],
     out: StrPath,
     settings: Settings,
+    start: Start | None,
     accelerator: Accelerator,
     workers: int,
     save_seconds: float,
 ) -> Description:
-    pretrained = load_pretrained(settings.encoder)
+    pretrained = load_pretrained(settings.encoder, start.checkpoint.base if start else None)
     positions = pretrained.bigbird.config.max_position_embeddings
     featurise = Featuriser(pretrained.tokenizer, max_tokens=positions, ner=settings.ner)
-    ranker = train_ranker(records, settings.seed)
-    examples = Examples(records, settings, ranker, featurise)
+    filled = with_full_contexts(records) if "distractors" in settings.augment else records
+    ranker = train_ranker(filled, settings.seed, settings.most_paragraphs)
+    examples = Examples(filled, settings, ranker, featurise)
     coverage, longest = examples.survey()
     description = Description(
         urqa_version=VERSION,
@@ -99,6 +107,7 @@ def _train(
         longest_input=longest,
         device=accelerator.device.type,
         precision=accelerator.mixed_precision.replace("no", "fp32"),
+        earlier=start.stages if start else [],
     )
     if accelerator.is_main_process:
         _report(coverage)
@@ -106,7 +115,10 @@ def _train(
     network = Network(pretrained, settings, len(examples.relations))
     if settings.lora_rank:
         add_lora(network.encoder, settings.lora_rank)
-    fingerprint = training_fingerprint([settings, inputs, description.encoder_fingerprint], pretrained.base)
+    if start:
+        start.load_into(network, examples.relations)
+    identity = [settings.identity(), inputs, description.encoder_fingerprint, *description.earlier]
+    fingerprint = training_fingerprint(identity, pretrained.base)
     fit(
         network,
         examples.batch,
@@ -125,6 +137,7 @@ def _train(
             model=description,
             weights=_weights(network, ranker),
             trained_on=records,
+            started_from=start.checkpoint if start else None,
         )
         Path(out, STATE).unlink(missing_ok=True)
     accelerator.wait_for_everyone()
@@ -167,11 +180,11 @@ def _check_labels(records: list[Record], settings: Settings) -> None:
         )
 
 
-def _finished(out: Path, settings: Settings, inputs: list[TrainingInput]) -> Description | None:
+def _finished(out: Path, settings: Settings, inputs: list[TrainingInput], earlier: list[Stage]) -> Description | None:
     """The checkpoint in `out`, if it is the result of this very training. Any other is never replaced."""
     if (out / DESCRIPTION).exists():
         description = read_checkpoint(out, KIND, Description).model
-        if (description.settings, description.inputs) != (settings, inputs):
+        if (description.settings, description.inputs, description.earlier) != (settings, inputs, earlier):
             raise UrqaError(
                 f"{out} holds a checkpoint from other data or settings. Delete it or choose another folder."
             )

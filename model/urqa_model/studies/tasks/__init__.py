@@ -26,6 +26,7 @@ def study_tasks(
     out: StrPath,
     *,
     preset: str = "paper",
+    start: StrPath | None = None,
     runs: int = 1,
     seeds: Sequence[int] = DEFAULT_SEEDS,
     bpb: StrPath | Iterable[StrPath] = (),
@@ -41,10 +42,10 @@ def study_tasks(
 ) -> TaskStudy:
     """Train the five settings on `train`, test them on the splits of `dev`, and write the tables and plots to `out`.
 
-    The data is 2Wiki or HotpotQA-small. `preset` and `changes` are those of `train`; no setting uses augmentation.
-    Each setting is trained `runs` times, and the debiased sets are built for each of `seeds`. `train_limit` and `limit`
-    cap the training and the dev questions. `jobs` trainings run at a time, in new processes, so a script that sets it
-    needs `if __name__ == "__main__"`. Calling again resumes the study.
+    The data is 2Wiki or HotpotQA-small. `preset`, `start` and `changes` are those of `train`; no setting uses
+    augmentation. Each setting is trained `runs` times, and the debiased sets are built for each of `seeds`.
+    `train_limit` and `limit` cap the training and the dev questions. `jobs` trainings run at a time, in new processes,
+    so a script that sets it needs `if __name__ == "__main__"`. Calling again resumes the study.
     """
     if fixed := sorted(changes.keys() & {"tasks", "augment"}):
         raise UrqaError(f"The study sets {fixed[0]} itself. For other values, use train and evaluate.")
@@ -69,6 +70,7 @@ def study_tasks(
         TaskTrials(
             design=design,
             settings=settings,
+            start=start,
             limit=limit,
             aliases=aliases,
             device=device,

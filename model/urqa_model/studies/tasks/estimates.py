@@ -5,7 +5,7 @@ plain arithmetic on them gives paired differences. NaN stands for a figure that 
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,15 +17,19 @@ from urqa_model.studies.tasks.design import TASKS, Design
 from urqa_model.studies.tasks.results import Figure
 
 # "both" is an exactly right answer with exactly right triples.
-_METRICS = ("em", "f1", "sp_em", "sp_f1", "evi_em", "evi_f1", "joint_em", "joint_f1", "both")
+METRICS = ("em", "f1", "sp_em", "sp_f1", "evi_em", "evi_f1", "joint_em", "joint_f1", "both")
 
 
-class _Sheet(NamedTuple):
+class QuestionScores(NamedTuple):
     sources: list[str]
     # [metric, question]
     scores: Array
     # Both sides of each pair as the scorer's drops count them, where they are not simply the two splits' scores.
     paired: tuple[Array, Array] | None = None
+
+
+# Gives those of a setting, a run and a split.
+ReadScores = Callable[[str, int, str], QuestionScores]
 
 
 class _Sums(NamedTuple):
@@ -43,10 +47,9 @@ class Estimates:
     A resample draws source questions, and also runs. `group` is "comparison" or "bridge".
     """
 
-    def __init__(self, design: Design, dev: Sequence[Record]) -> None:
-        self._design = design
+    def __init__(self, design: Design, dev: Sequence[Record], read: ReadScores) -> None:
+        self._design, self._read = design, read
         trials = [(setting, run) for setting in TASKS for run in range(design.runs)]
-        self._runs = {trial: read_run(design.run_folder(*trial)) for trial in trials}
         self._originals = {trial: self._read(*trial, "original") for trial in trials}
         shared = set.intersection(*(set(sheet.sources) for sheet in self._originals.values()))
         self.records = [record for record in dev if record.key in shared]
@@ -102,18 +105,26 @@ class Estimates:
         applies = ~np.isnan(scores)
         terms = np.nan_to_num(np.concatenate([scores, before * applies, after, applies]))
         resampled = self._resampler.sums(np.array([self._places[source] for source in sources], np.intp), terms)
-        sums = np.column_stack([terms.sum(axis=1), resampled]).reshape(4, len(_METRICS), -1)
-        return {metric: _Sums(*sums[:, row]) for row, metric in enumerate(_METRICS)}
+        sums = np.column_stack([terms.sum(axis=1), resampled]).reshape(4, len(METRICS), -1)
+        return {metric: _Sums(*sums[:, row]) for row, metric in enumerate(METRICS)}
 
-    def _read(self, setting: str, run: int, split: str) -> _Sheet:
-        scored = self._runs[setting, run]
+
+def stored_scores(design: Design) -> ReadScores:
+    runs = {
+        (setting, run): read_run(design.run_folder(setting, run)) for setting in TASKS for run in range(design.runs)
+    }
+
+    def read(setting: str, run: int, split: str) -> QuestionScores:
+        scored = runs[setting, run]
         # --limit can leave a small split without a question.
         if split not in {result.name for result in scored.results.splits}:
-            return _Sheet([], np.empty((len(_METRICS), 0)))
+            return QuestionScores([], np.empty((len(METRICS), 0)))
         questions = scored.questions(split)
         size = len(questions.keys)
         paired = (_table(questions.before, size), _table(questions.after, size)) if questions.before else None
-        return _Sheet(questions.source_keys, _table(questions.scores, size), paired)
+        return QuestionScores(questions.source_keys, _table(questions.scores, size), paired)
+
+    return read
 
 
 def figure(estimate: Array, published: float | None = None) -> Figure:
@@ -125,7 +136,7 @@ def figure(estimate: Array, published: float | None = None) -> Figure:
 
 def _table(stored: Mapping[str, list[float | None]], size: int) -> Array:
     # The scorer leaves out a task that is never predicted, as by a head that finds no triple.
-    scores = {metric: np.array(stored.get(metric, [0] * size), float) for metric in _METRICS}
+    scores = {metric: np.array(stored.get(metric, [0] * size), float) for metric in METRICS}
     scores["both"] = scores["em"] * scores["evi_em"]
     return np.array(list(scores.values()))
 

@@ -79,7 +79,7 @@ class Judge:
         test = self._contrast(measure, ALL_TASKS, FIFTH, half=True)
         before = figure(measure.of(self._ours, ALL_TASKS)).interval
         if test.n >= MIN_QUESTIONS and (before is None or before[0] <= 0):
-            return Claim(claim, "cannot be told", "(4) has no clear drop to halve", test)
+            return Claim(claim, "inconclusive", "(4) has no clear drop to halve", test)
         return judge(claim, test)
 
     def _contrast(self, measure: _Measure, first: str, second: str, *, half: bool = False) -> Contrast:
@@ -95,19 +95,19 @@ class Judge:
 def judge(claim: str, test: Contrast, *, margin: int = 0) -> Claim:
     """The verdict on a claim that the difference is positive or, with a `margin`, that it is not negative."""
     if test.n < MIN_QUESTIONS:
-        return Claim(claim, "cannot be told", f"fewer than {MIN_QUESTIONS} questions", test)
+        return Claim(claim, "inconclusive", f"fewer than {MIN_QUESTIONS} questions", test)
     if test.figure.interval is None:
-        return Claim(claim, "cannot be told", "no answer is right, so there is no drop", test)
+        return Claim(claim, "inconclusive", "no answer is right, so there is no drop", test)
     low, high = test.figure.interval
     if high < 0:
         return Claim(claim, "does not hold", "the interval is below 0", test)
     if low > -margin:
         return Claim(claim, "holds", f"the interval is above {-margin}", test)
-    return Claim(claim, "cannot be told", f"the interval holds {'0 and ' * bool(margin)}{-margin}", test)
+    return Claim(claim, "inconclusive", f"the interval holds {'0 and ' * bool(margin)}{-margin}", test)
 
 
 def _all_of(parts: list[Claim]) -> Ruling:
     verdicts = {part.verdict for part in parts}
     if "does not hold" in verdicts:
         return "does not hold"
-    return "holds" if verdicts == {"holds"} else "cannot be told"
+    return "holds" if verdicts == {"holds"} else "inconclusive"

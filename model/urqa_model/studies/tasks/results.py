@@ -9,7 +9,7 @@ from urqa_model.readers.multitask.settings import Settings
 
 FORMAT_VERSION = 1
 
-Ruling = Literal["holds", "does not hold", "cannot be told"]
+Ruling = Literal["holds", "does not hold", "inconclusive"]
 
 
 class Figure(Struct, frozen=True):

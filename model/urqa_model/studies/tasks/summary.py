@@ -9,10 +9,10 @@ from urqa.datasets import DATASETS
 from urqa.formats import read_records
 from urqa.suites import find_splits
 from urqa_model.nn.checkpoint import read_checkpoint
-from urqa_model.readers.multitask.description import KIND, Description
+from urqa_model.readers.multitask.description import KIND, Description, Stage
 from urqa_model.studies.files import result_files
 from urqa_model.studies.tasks.design import ALL_TASKS, TASKS, Design
-from urqa_model.studies.tasks.estimates import Estimates
+from urqa_model.studies.tasks.estimates import Estimates, stored_scores
 from urqa_model.studies.tasks.findings import Judge
 from urqa_model.studies.tasks.plots import study_plots
 from urqa_model.studies.tasks.published import Published
@@ -29,7 +29,7 @@ def summarize(design: Design, dev: Sequence[Record]) -> tuple[TaskStudy, dict[st
         "2wiki" if DATASETS[dev[0].dataset].chains_triples else "hotpotqa-small"
     )
     bpb = _bpb_splits(design)
-    ours, paper = Estimates(design, dev), Published(dataset, bpb)
+    ours, paper = Estimates(design, dev, stored_scores(design)), Published(dataset, bpb)
     judge = Judge(ours, paper, design.rewritten)
     trained = {
         (setting, run): read_checkpoint(design.checkpoint(setting, run), KIND, Description).model
@@ -52,7 +52,7 @@ def summarize(design: Design, dev: Sequence[Record]) -> tuple[TaskStudy, dict[st
         tests=judge.tests(),
         rows=[row for row in rows if row.table not in unavailable],
         unavailable=dict(sorted(unavailable.items())),
-        notes=list(_notes(design, len(ours.records), len(dev))),
+        notes=list(_notes(design, len(ours.records), len(dev), trained[ALL_TASKS, 0].earlier)),
     )
     files = result_files(f"The task study on {dataset}", study, study_tables(study), study.notes)
     return study, study_plots(study, ours.records) | files
@@ -80,7 +80,7 @@ def _training(setting: str, description: Description) -> Training:
     )
 
 
-def _notes(design: Design, scored: int, dev: int) -> Iterator[str]:
+def _notes(design: Design, scored: int, dev: int, earlier: Sequence[Stage]) -> Iterator[str]:
     if design.runs == 1:
         yield (
             "Brackets hold 95% bootstrap intervals over questions. Each setting was trained once, so intervals and "
@@ -92,5 +92,7 @@ def _notes(design: Design, scored: int, dev: int) -> Iterator[str]:
             "trainings. In table 8 each time is one training."
         )
     yield "A drop is a percentage of the same source questions' score in the original. p is not corrected."
+    if earlier:
+        yield f"Every training went on from one checkpoint, whose weights have the hash {earlier[-1].weights_hash}."
     if scored < dev:
         yield f"{scored:,} of {dev:,} dev questions are scored. --limit left out the others, or they were trained on."

@@ -26,6 +26,7 @@ class TaskTrials:
 
     design: Design
     settings: Settings
+    start: StrPath | None
     limit: int | None
     aliases: StrPath | None
     device: str | None
@@ -52,7 +53,15 @@ class TaskTrials:
             sources, epochs = mixture(sources["original"], self._not_in_dev(rewritten), epochs=epochs, seed=seed)
         changes = msgspec.to_builtins(self.settings) | {"tasks": TASKS[setting], "epochs": epochs, "seed": seed}
         checkpoint = design.checkpoint(setting, run)
-        train(sources, checkpoint, device=self.device, precision=self.precision, workers=self.workers, **changes)
+        train(
+            sources,
+            checkpoint,
+            start=self.start,
+            device=self.device,
+            precision=self.precision,
+            workers=self.workers,
+            **changes,
+        )
         evaluate(
             design.suite,
             load_reader(checkpoint, device=self.device, precision=self.precision),

@@ -8,12 +8,12 @@ from urqa.core.seeded import draws
 from urqa.scoring.significance import paired_test
 from urqa.suites.manifest import find_splits
 from urqa_model.studies.tasks.design import ALL_TASKS, ANSWER_ONLY, DEBIASED, FIFTH, TASKS, Design
-from urqa_model.studies.tasks.estimates import Estimates, figure
+from urqa_model.studies.tasks.estimates import Estimates, figure, stored_scores
 from urqa_model.studies.tasks.findings import Judge, judge
 from urqa_model.studies.tasks.published import Published
 from urqa_model.studies.tasks.results import Contrast, Figure
 
-HOLDS, FAILS, UNKNOWN = "holds", "does not hold", "cannot be told"
+HOLDS, FAILS, UNKNOWN = "holds", "does not hold", "inconclusive"
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def plant(splits, tmp_path):
                 for name, share in ({"original": original, "adversarial": adversarial} | shares).items():
                     scorer.add(name, splits[name], {r.key: predict(r, share) for r in splits[name]})
                 scorer.finish()
-        return design, Estimates(design, splits["original"])
+        return design, Estimates(design, splits["original"], stored_scores(design))
 
     return write_runs
 
@@ -105,7 +105,7 @@ def test_aliases_that_only_the_original_has_make_no_drop(splits, tmp_path):
                 said = {r.key: urqa.Prediction(answer="alias" if at % 2 else "name") for at, r in enumerate(records)}
                 scorer.add(name, records, said)
             scorer.finish()
-    ours = Estimates(design, splits["original"])
+    ours = Estimates(design, splits["original"], stored_scores(design))
     assert [ours.score(ANSWER_ONLY, name, "em")[0] for name in sides] == [100, 50]
     assert ours.drop(ANSWER_ONLY, "adversarial", "em")[0] == 0
 

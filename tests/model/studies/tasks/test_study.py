@@ -51,7 +51,7 @@ def test_it_writes_every_table_and_figure(finished):
         assert "72.03" in text
         assert "Give them with --bpb" in text
     assert all((out / f"{name}.png").read_bytes().startswith(b"\x89PNG") for name in ("figure-2", "figure-5", "drops"))
-    assert {finding.verdict for finding in study.findings} == {"cannot be told"}
+    assert {finding.verdict for finding in study.findings} == {"inconclusive"}
 
 
 def test_our_figures_are_the_runs_and_stand_beside_the_paper_s(finished):
@@ -111,7 +111,7 @@ def test_a_killed_study_resumes_to_the_same_result(finished, inputs, toy, tmp_pa
     printed = cli("urqa-model", *arguments, env=env).stdout
     assert done[0].stat().st_mtime_ns == written
     assert (tmp_path / "results.json").read_bytes() == (finished[1] / "results.json").read_bytes()
-    assert all(text in printed for text in ("Table 2", "77.87", "Unavailable", "cannot be told"))
+    assert all(text in printed for text in ("Table 2", "77.87", "Unavailable", "inconclusive"))
 
 
 def test_bpb_fills_table_5_and_decides_the_third_finding(sample, toy, tmp_path):

@@ -1,1 +1,1 @@
-"""More training records, made from the training records alone. None adds a sentence or a new form of question."""
+"""More training records, made from the training records alone. None adds a sentence or prunes a question."""

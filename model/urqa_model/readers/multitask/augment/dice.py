@@ -1,11 +1,14 @@
 """A run of seeded choices for one example."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import TypeVar
 
 from urqa.core import draws
 
 T = TypeVar("T")
+
+_ATTEMPTS = 50
 
 
 class Dice:
@@ -21,3 +24,13 @@ class Dice:
 
     def pick(self, items: Sequence[T]) -> T:
         return items[self.below(len(items))]
+
+
+def first_made(make: Callable[[], T | None]) -> T | None:
+    """What `make` gives once its draws fit together. None if they never do."""
+    return next(filter(None, (make() for _ in range(_ATTEMPTS))), None)
+
+
+def by_root(counted: Mapping[T, Sized]) -> list[T]:
+    """Each key as often as the square root of its count, so that rare ones get more than their share."""
+    return [key for key, seen in counted.items() for _ in range(math.isqrt(len(seen)))]

@@ -11,21 +11,14 @@ from typing import NamedTuple
 
 from urqa.core import Fact, Paragraph, Record
 from urqa.entity_types import paragraph_type
-from urqa.text import find_words, has_words, lead_readings, paragraph_name, without_brackets
-from urqa_model.readers.multitask.augment.dice import Dice
+from urqa.text import find_words, has_words, paragraph_name
+from urqa_model.readers.multitask.augment.clauses import described, predicate_of, shortened, with_article
+from urqa_model.readers.multitask.augment.dice import Dice, first_made
 from urqa_model.readers.multitask.mentions import Kind, MentionFinder
 
-_SUBJECT = re.compile(r"(?:He|She|It|They|The [a-z]+) (?=[a-z])")
-_NAMED = re.compile(r"[^;:]{1,90} ")
-_DESCRIPTION = re.compile(
-    r"(?:is|was) an? ((?:[\w-]+ ){0,5}?[a-z]{3,}(?<!ed)(?<!ing))"
-    r"(?=[,.]| (?:and|of|in|on|by|for|from|with|who|that|which|best|known|written|\w+ed|starring)\b)"
-)
 _NOUN_BEFORE = re.compile(r"\b(?:the|an?|his|her|its|their) (?:[\w-]+ ){0,3}?([a-z]{3,}),? ?\"?$")
 _NUMBER = re.compile(r"(?<= )\d[\d,]*(?<!\d{4}) (?=([a-z]+s)\b)")
 _WH_AFTER = {"by": "who", "with": "who", "in": "what place", "at": "where", "from": "where", "as": "what"}
-_LONGEST_CLAUSE = 16
-_ATTEMPTS = 20
 
 
 class _Link(NamedTuple):
@@ -44,33 +37,30 @@ class LinkQuestions:
         links = {(link.source.title, link.target.title): link for record in records for link in _links(record)}
         self._links = list(links.values())
         self._find_mentions = MentionFinder()
-
-    @property
-    def possible(self) -> bool:
-        return bool(self._links)
+        self.possible = bool(self._links)
 
     def __call__(self, dice: Dice) -> Record | None:
         ask = dice.pick((self._ask_for_target, self._ask_about_target, self._ask_about_target))
-        return next(filter(None, (ask(dice.pick(self._links), dice) for _ in range(_ATTEMPTS))), None)
+        return first_made(lambda: ask(dice.pick(self._links), dice))
 
     def _ask_for_target(self, link: _Link, dice: Dice) -> Record | None:
         words = link.description.split()
         if len(words) < 2:
             return None
         wanted = f"{dice.pick(('which', 'what'))} {' '.join(words[dice.below(len(words) - 1) :])}"
-        return _record(link, f"{_shortened(link.clause, dice)} {wanted}?", paragraph_name(link.target.title), 0, dice)
+        return _record(link, f"{shortened(link.clause, dice)} {wanted}?", paragraph_name(link.target.title), 0, dice)
 
     def _ask_about_target(self, link: _Link, dice: Dice) -> Record | None:
         number = dice.below(len(link.target.sentences))
-        predicate = _predicate(link.target.sentences[number])
+        predicate = predicate_of(link.target.sentences[number])
         gaps = [gap for gap in self._gaps(predicate) if not has_words(gap[2], f"{link.source.title} {link.clause}")]
         if not gaps:
             return None
         before, wh, answer = dice.pick(gaps)
         noun = link.description.split()[-1]
         person = paragraph_type(link.target.title, link.target.sentences[0]) == "person"
-        bridge = f"{'an' if noun[0] in 'aeiou' else 'a'} {noun} {'who' if person else 'that'}"
-        first, second = _shortened(link.clause, dice), _shortened(before, dice)
+        bridge = f"{with_article(noun)} {'who' if person else 'that'}"
+        first, second = shortened(link.clause, dice), shortened(before, dice)
         fronted = f"{wh.capitalize()} the {noun} that {first} {second}?"
         return _record(link, fronted if dice.chance(30) else f"{first} {bridge} {second} {wh}?", answer, number, dice)
 
@@ -96,36 +86,14 @@ class LinkQuestions:
 def _links(record: Record) -> Iterator[_Link]:
     for target in record.paragraphs if record.segmented else ():
         name = paragraph_name(target.title)
-        described = target.sentences and _DESCRIPTION.match(_predicate(target.sentences[0]))
-        for source in record.paragraphs if described and len(name) > 3 else ():
+        description = described(target)
+        for source in record.paragraphs if description and len(name) > 3 else ():
             own = paragraph_name(source.title)
             for number, sentence in enumerate(source.sentences if name not in own and own not in name else ()):
-                predicate = _predicate(sentence) if name in sentence else ""
-                if described and (found := next(find_words(name, predicate), None)):
+                predicate = predicate_of(sentence) if name in sentence else ""
+                if description and (found := next(find_words(name, predicate), None)):
                     before = re.sub(r"(?: the)? ?\"?$", "", predicate[: found[0]])
-                    yield _Link(source, number, f"{own} {before}", target, described[1], record.paragraphs)
-
-
-def _predicate(sentence: str) -> str:
-    """What a sentence says of its paragraph's subject, or nothing if it may be about something else."""
-    text = " ".join(without_brackets(sentence).split()).replace(" ,", ",").replace(" .", ".")
-    if subject := _SUBJECT.match(text):
-        return text[subject.end() :]
-    lead = next(
-        (lead for lead in lead_readings(text) if lead.verb in ("is", "was") and lead.article in ("a ", "an ", "the ")),
-        None,
-    )
-    return text[len(lead.subject) :] if lead and _NAMED.fullmatch(lead.subject) else ""
-
-
-def _shortened(clause: str, dice: Dice) -> str:
-    """Without some words of its middle, as people leave them out, so that copying alone does not find the answer."""
-    words = clause.split()
-    if len(words) > _LONGEST_CLAUSE or (len(words) > 8 and dice.chance(30)):
-        cut = max(len(words) - _LONGEST_CLAUSE, dice.below(len(words) - 7))
-        start = 4 + dice.below(len(words) - cut - 7)
-        del words[start : start + cut]
-    return " ".join(words)
+                    yield _Link(source, number, f"{own} {before}", target, description, record.paragraphs)
 
 
 def _record(link: _Link, question: str, answer: str, sentence: int, dice: Dice) -> Record | None:

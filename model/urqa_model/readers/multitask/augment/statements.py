@@ -1,11 +1,11 @@
-"""The training triples that a supporting sentence states in so many words, each with its paragraph."""
+"""Triples that a sentence states in so many words, each with its paragraph, and records made of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
 from urqa.chains import chain_from_triples
-from urqa.core import Paragraph, Record
+from urqa.core import Fact, Paragraph, Record
 from urqa.text import has_words, name_tokens, paragraph_name, replace_words
 
 
@@ -33,8 +33,10 @@ class StatedTriple(NamedTuple):
         paragraph = Paragraph(change(self.title), list(map(change, self.paragraph.sentences)))
         return self._replace(subject=change(self.subject), object=change(self.object), paragraph=paragraph)
 
-    def cut_after(self, sentence: int) -> "StatedTriple":
-        return self._replace(paragraph=Paragraph(self.title, self.paragraph.sentences[: sentence + 1]))
+    def within(self, first: int, last: int) -> "StatedTriple":
+        """The statement with only these sentences of its paragraph."""
+        paragraph = Paragraph(self.title, self.paragraph.sentences[first : last + 1])
+        return self._replace(paragraph=paragraph, sentence=self.sentence - first)
 
     def pointing_at(self, object: str) -> "StatedTriple":
         """The same statement of another object, in the paragraph's text as well."""
@@ -64,3 +66,18 @@ def statements(record: Record) -> Iterator[StatedTriple]:
             if fact.paragraph == link.fact.paragraph and fact.sentence is not None and record.sentence(fact)
         )
         yield from islice((each for each in found if each.holds), 1)
+
+
+def record_of(question: str, answer: str, hops: Sequence[StatedTriple]) -> Record | None:
+    """A record with just the hops' paragraphs, in their order. None if two share a name, or a hop is not stated."""
+    paragraphs = {hop.name: hop.paragraph for hop in hops}
+    if not all(hop.holds and hop.paragraph == paragraphs[hop.name] for hop in hops) or len(paragraphs) < 2:
+        return None
+    return Record(
+        id="new",
+        question=question,
+        paragraphs=list(paragraphs.values()),
+        answer=answer,
+        facts=list(dict.fromkeys(Fact(hop.title, hop.sentence, list(paragraphs).index(hop.name)) for hop in hops)),
+        evidences=[(hop.subject, hop.relation, hop.object) for hop in hops],
+    )

@@ -4,14 +4,11 @@ import re
 from collections.abc import Sequence
 
 from urqa.core import Record
-from urqa.edit import Draft, Unsafe, shift_years
+from urqa.edit import LAST_YEAR, YEAR, Draft, Unsafe, shift_years
 from urqa.text import MONTHS, WORD, find_countries, life_years, paragraph_name
 from urqa_model.readers.multitask.augment.dice import Dice
 
-LATEST_YEAR = 2024
-
 _FULL_NAME = re.compile(r"([A-Z][^\W\d]{2,}) ([A-Z][^\W\d]{2,})")
-_FOUR_DIGITS = re.compile(r"\d{4}")
 _LARGEST_SHIFT = 40
 
 
@@ -40,8 +37,8 @@ class Swaps:
             if (other := dice.pick(self._kinds[name])) not in taken:
                 swapped[name] = other
                 taken.add(other)
-        latest = max((int(word) for word in taken if _FOUR_DIGITS.fullmatch(word)), default=0)
-        years = min(dice.below(2 * _LARGEST_SHIFT) - _LARGEST_SHIFT, max(LATEST_YEAR - latest, 0))
+        latest = max((int(word) for word in taken if word.isdecimal() and YEAR.fullmatch(word)), default=0)
+        years = min(dice.below(2 * _LARGEST_SHIFT) - _LARGEST_SHIFT, max(LAST_YEAR - latest, 0))
         draft = Draft(record)
         try:
             draft.change(lambda text: shift_years(WORD.sub(lambda word: swapped.get(word[0], word[0]), text), years))
