@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from urqa import UrqaError, read_records
 from urqa.formats import jsonfile, streams
 from urqa.formats.escaping import ascii_json
-from urqa.formats.jsonfile import JsonFile, decode
+from urqa.formats.jsonfile import JsonFile
 from urqa.formats.labels import read_labels
 from urqa.formats.official import official_row
 from urqa.runtime.decoding import as_text
@@ -23,7 +23,7 @@ rows = st.lists(st.dictionaries(st.text(), values, max_size=3), min_size=2, max_
 
 def streamed(data, size):
     chunks = [data[:1], *(data[at : at + size] for at in range(1, len(data), size))]
-    return [decode("", piece) for _, piece in JsonFile("file", chunks).content("row")]
+    return [row for _, row in JsonFile("file", chunks).content("row")]
 
 
 @given(rows, st.integers(1, 40), st.sampled_from([None, 1]), st.booleans())
@@ -32,6 +32,12 @@ def test_any_chunks_give_the_same_rows(rows, size, indent, escaped):
     array = json.dumps(rows, indent=indent, ensure_ascii=escaped)
     lines = "\r\n".join(json.dumps(row, indent=indent, ensure_ascii=escaped) for row in rows)
     assert streamed(array.encode(), size) == streamed(lines.encode(), size) == expected
+
+
+@given(st.lists(st.sampled_from([1, '}, {"id"', [{"id": 1}, {"id": 2}], {"id": []}]), min_size=2), st.integers(20, 200))
+def test_a_row_may_hold_what_stands_between_rows(inner, size):
+    rows = [{"id": each} for each in inner]
+    assert streamed(json.dumps(rows).encode(), size) == streamed(" ".join(map(json.dumps, rows)).encode(), size) == rows
 
 
 @pytest.mark.parametrize("size", [1, 7, 1000])

@@ -5,6 +5,7 @@ such a paragraph has an answer.
 """
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from urqa.text.leads import description, life_years, stated_dates, year_of_work
@@ -43,6 +44,8 @@ _SONG = _Trade(re.compile(rf"{_MUSIC}|act(?:or|ress)|entertainer"), re.compile(_
 _TRADES = {"film": _FILM, "music": _SONG}
 
 
+# The splits of one batch of records follow the same links.
+@lru_cache(maxsize=512)
 def may_be_namesake(name: str | None, title: str, text: str, person: str) -> bool:
     """Whether the paragraph `person` cannot be, or shows no sign of being, the `name` of `title` in `text`."""
     if (relation := relation_table().get(name or "")) is None:

@@ -15,12 +15,15 @@ from urqa.formats.streams import MAX_NESTING, MAX_RECORD_BYTES, as_utf8, read_ch
 from urqa.runtime.decoding import explained
 from urqa.runtime.files import StrPath
 
-# A value that is not decoded yet, and its place in the file.
-Pieces = Iterator[tuple[str, memoryview]]
+# A place in the file, and the value there.
+Values = Iterator[tuple[str, Any]]
 
 _CONTENT = re.compile(rb"\S")
 _STRING_OR_NON_NUMBER = re.compile(rb'"(?:[^"\\]++|\\.?)*+"?|NaN|-?Infinity', re.DOTALL)
 _EMPTY_OBJECT = re.compile(rb"\{\s*\}")
+_JOINT = re.compile(rb'\}[\s,]{1,20}\{\s{0,20}"\w{1,20}"')
+_USUAL_ROW = 1 << 15
+_UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _BYTE = re.compile(r"\(byte (\d+)\)")
 # {"version": 1, "data": [{...
 _WRAPPER = re.compile(rb'\{\s*(?:"[^"\\]*"\s*:\s*(?:"[^"\\]*"|[\w.+-]+)\s*,\s*)*"data"\s*:\s*(?=\[\s*\{)')
@@ -31,10 +34,12 @@ _SKIP = msgspec.json.Decoder(Raw).decode
 
 
 class JsonFile:
-    """Holds one chunk of the file at a time, or one value if that is larger."""
+    """Holds one chunk of the file at a time, or one value if that is larger. Rows are decoded as `row`."""
 
-    def __init__(self, path: StrPath, chunks: Iterable[bytes] | None = None) -> None:
-        self.path = path
+    def __init__(self, path: StrPath, chunks: Iterable[bytes] | None = None, row: Any = Any) -> None:
+        self.path, self._type, self._decode = path, row, msgspec.json.Decoder(row).decode
+        # What stood at the end of the last row that was stepped over, up to the next one's first key.
+        self._joint = b""
         self._chunks = as_utf8(path, read_chunks(path) if chunks is None else chunks)
         self._buffer, self._at = b"", 0
         # The line of `_buffer[_counted]`, and how much of the buffer's first line went before the buffer.
@@ -48,7 +53,7 @@ class JsonFile:
         self._end()
         return decode(self.path, piece)
 
-    def content(self, noun: str) -> Pieces | memoryview:
+    def content(self, noun: str) -> Values | memoryview:
         """The items of an array or the lines of JSON Lines, each called `noun`, or else the file's one object.
 
         An object that is too large for a row gives the rows that it wraps, or holds by id.
@@ -67,21 +72,21 @@ class JsonFile:
             first = self._value()
         return self._lines(place, first) if self._next() else first
 
-    def items(self, noun: str) -> Pieces:
+    def items(self, noun: str) -> Values:
         """As `content`, where the file's one object is a row too."""
         content = self.content(noun)
-        return iter([("line 1", content)]) if isinstance(content, memoryview) else content
+        return iter([("line 1", self._decoded("line 1", content))]) if isinstance(content, memoryview) else content
 
-    def _items(self, noun: str, *, wrapped: bool) -> Pieces:
+    def _items(self, noun: str, *, wrapped: bool) -> Values:
         for number in self._entries(b"]"):
-            yield (place := f"{noun} {number}"), self._record(place)
+            yield (place := f"{noun} {number}"), self._row(place)
         if wrapped:
             # What is left of the wrapper has to be whole too.
             self._buffer, self._at, self._counted = b'{"":0' + self._buffer[self._at :], 0, 0
             self._value()
         self._end()
 
-    def _rows_by_id(self) -> Pieces:
+    def _rows_by_id(self) -> Values:
         """The values of an object, each with its key under `FILED_UNDER`."""
         seen = set()
         for _ in self._entries(b"}"):
@@ -94,7 +99,7 @@ class JsonFile:
             if row[:1] != b"{":
                 raise UrqaError(f"{self.path}, {place}: the value is not a JSON object, although the first one is.")
             joint = b"" if _EMPTY_OBJECT.match(row) else b","
-            yield place, memoryview(b"".join([b'{"', FILED_UNDER.encode(), b'":', key, joint, row[1:]]))
+            yield place, self._decoded(place, b"".join([b'{"', FILED_UNDER.encode(), b'":', key, joint, row[1:]]))
         self._end()
 
     def _entries(self, closing: bytes) -> Iterator[int]:
@@ -121,12 +126,30 @@ class JsonFile:
             return not decode(self.path, ahead._value(True), dict[str, Raw]).keys().isdisjoint(QUESTION_NAMES)
         return False
 
-    def _lines(self, place: str, first: memoryview) -> Pieces:
+    def _lines(self, place: str, first: memoryview) -> Values:
         if len(first) > MAX_RECORD_BYTES:
             raise too_large(self.path, place)
-        yield place, first
+        yield place, self._decoded(place, first)
         while self._next():
-            yield (place := f"line {self._line_here()}"), self._record(place)
+            yield (place := f"line {self._line_here()}"), self._row(place)
+
+    def _row(self, place: str) -> Any:
+        """Rows mostly end alike. If the text up to the next such end decodes, it is the row, and is read only once."""
+        end = self._buffer.find(self._joint, self._at, self._at + _USUAL_ROW) + 1 if self._joint else 0
+        if end:
+            try:
+                row = self._decode(memoryview(self._buffer)[self._at : end])
+                self._at = end
+                return row
+            except _UNDECODABLE:
+                pass
+        piece = self._record(place)
+        if joint := _JOINT.match(self._buffer, self._at - 1):
+            self._joint = joint[0]
+        return self._decoded(place, piece)
+
+    def _decoded(self, place: str, piece: bytes | memoryview) -> Any:
+        return decode(f"{self.path}, {place}", piece, self._type)
 
     def _record(self, place: str) -> memoryview:
         try:
@@ -216,7 +239,7 @@ class _TooLarge(Exception):
 def decode(where: object, piece: bytes | memoryview | Raw, type: Any = Any) -> Any:
     try:
         return msgspec.json.decode(piece, type=type)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except _UNDECODABLE as error:
         raise UrqaError(f"{where}: {explained(error)}.") from error
 
 

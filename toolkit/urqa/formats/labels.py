@@ -9,7 +9,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
-from operator import itemgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Generic, NamedTuple, TypeVar
 
@@ -210,11 +209,10 @@ def _short_way(path: Path, first: Record, trusted: bool) -> Iterator[Label]:
     if trusted and not by_paragraph and path.suffix != ".json":
         batches = rows_without_context(path)
         return (_pairs_label(row, True) for rows in batches for row in msgspec.convert(rows, list[_PairsRow[None]]))
-    pieces = JsonFile(path).items("record")
     if by_paragraph:
-        return map(_musique_label, map(msgspec.json.Decoder(_MusiqueRow).decode, map(itemgetter(1), pieces)))
-    decode: Any = msgspec.json.Decoder(_PairsRow[Raw] if trusted else _PairsRow[list[_Outline]]).decode
-    return (_pairs_label(decode(piece), trusted) for _, piece in pieces)
+        return (_musique_label(row) for _, row in JsonFile(path, row=_MusiqueRow).items("record"))
+    rows = JsonFile(path, row=_PairsRow[Raw] if trusted else _PairsRow[list[_Outline]]).items("record")
+    return (_pairs_label(row, trusted) for _, row in rows)
 
 
 def _pairs_label(row: _PairsRow[Any], trusted: bool) -> Label:

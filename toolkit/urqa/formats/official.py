@@ -1,6 +1,7 @@
 """From a Record to a row in its dataset's official layout, or in the columns that Arrow can hold."""
 
 from collections.abc import Iterable
+from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -12,6 +13,10 @@ from urqa.formats.fields import Row
 from urqa.formats.provenance import provenance_row
 from urqa.formats.steps import step_rows
 from urqa.runtime.files import StrPath, atomic_write
+
+# These run for every paragraph and fact of every split, and are several times as quick as a comprehension.
+_CONTEXT_PAIR, _FACT_PAIR = attrgetter("title", "sentences"), attrgetter("title", "sentence")
+_EXTRA, _SENTENCE = attrgetter("extra"), attrgetter("sentence")
 
 
 def official_row(record: Record) -> Row:
@@ -31,18 +36,17 @@ def official_row(record: Record) -> Row:
 
 def _pairs_row(record: Record) -> Row:
     paragraphs, facts = record.paragraphs, record.facts
-    extras = [paragraph.extra for paragraph in paragraphs]
-    by_sentence = facts is not None and record.segmented and None not in [fact.sentence for fact in facts]
+    by_sentence = facts is not None and record.segmented and None not in map(_SENTENCE, facts)
     return {
         "_id": record.id,
         "type": record.type,
         "level": record.level,
         "question": record.question,
-        "context": [(paragraph.title, paragraph.sentences) for paragraph in paragraphs],
-        "paragraph_extras": extras if any(extras) else None,
+        "context": list(map(_CONTEXT_PAIR, paragraphs)),
+        "paragraph_extras": list(map(_EXTRA, paragraphs)) if any(map(_EXTRA, paragraphs)) else None,
         "segmented": None if record.segmented else False,
         "entity_ids": record.entity_ids,
-        "supporting_facts": [(fact.title, fact.sentence) for fact in facts or ()] if by_sentence else None,
+        "supporting_facts": list(map(_FACT_PAIR, facts or ())) if by_sentence else None,
         "supporting_paragraphs": None if by_sentence or facts is None else record.gold,
         "evidences": record.evidences,
         "derivation": record.derivation,

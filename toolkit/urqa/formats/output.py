@@ -6,6 +6,7 @@ from tempfile import TemporaryFile
 from typing import Any, Literal, Protocol
 
 import msgspec
+from msgspec import Raw
 
 from urqa.core.errors import UrqaError
 from urqa.core.record import Record
@@ -15,6 +16,9 @@ from urqa.formats.official import official_row
 
 # "official" is a JSON array in the dataset's own layout (JSON Lines for MuSiQue). The others are for `datasets`.
 FileFormat = Literal["official", "jsonl", "parquet"]
+
+# Each paragraph as the official layout has it, by the identity of its object.
+EncodedParagraphs = dict[int, Raw]
 
 _ENCODER = msgspec.json.Encoder()
 _ROW_GROUP_BYTES = 10 << 20
@@ -35,11 +39,21 @@ class Encoding:
     def suffix(self) -> str:
         return (".jsonl" if self.by_paragraph else ".json") if self.format == "official" else f".{self.format}"
 
-    def block(self, records: Sequence[Record]) -> bytes:
-        rows = map(official_row if self.format == "official" else column_row, records)
-        return self.escaped(
-            b",\n".join(map(_ENCODER.encode, rows)) if self.suffix == ".json" else _ENCODER.encode_lines(rows)
-        )
+    def block(self, records: Sequence[Record], paragraphs: EncodedParagraphs | None = None) -> bytes:
+        rows = list(map(official_row if self.format == "official" else column_row, records))
+        if self.suffix != ".json":
+            return self.escaped(_ENCODER.encode_lines(rows))
+        if not paragraphs:
+            return self.escaped(b",\n".join(map(_ENCODER.encode, rows)))
+        for row, record in zip(rows, records, strict=True):
+            row["context"] = list(map(paragraphs.get, map(id, record.paragraphs), row["context"]))
+        # Most rows now hold nothing to escape.
+        return b",\n".join(map(ascii_json, map(_ENCODER.encode, rows)))
+
+    def paragraphs(self, records: Sequence[Record]) -> EncodedParagraphs:
+        """For `block`, where several splits repeat these records' paragraphs. It holds while the records live."""
+        own = (each for record in records for each in record.paragraphs) if self.suffix == ".json" else ()
+        return {id(each): Raw(ascii_json(_ENCODER.encode((each.title, each.sentences)))) for each in own}
 
     def escaped(self, encoded: bytes) -> bytes:
         return ascii_json(encoded) if self.format == "official" else encoded

@@ -13,7 +13,7 @@ from urqa.core.errors import UrqaError
 from urqa.formats.arrow import PARQUET_MAGIC, hub_rows, parquet_length, parquet_rows, saved_rows
 from urqa.formats.csvfile import csv_rows
 from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, Rows
-from urqa.formats.jsonfile import JsonFile, decode
+from urqa.formats.jsonfile import JsonFile
 from urqa.formats.objects import JsonObject
 from urqa.formats.streams import CHUNK_BYTES, read_chunks
 from urqa.runtime.files import RESOURCES, StrPath, storable
@@ -45,9 +45,7 @@ def open_file(path: StrPath, noun: str) -> Rows | JsonObject:
     if head.lstrip(_LEADING)[:1] not in b"[{":
         return csv_rows(path, chain([head], chunks), _heads_a_table)
     content = JsonFile(path, chain([head], chunks)).content(noun)
-    if isinstance(content, memoryview):
-        return JsonObject(path, content)
-    return ((place, decode(f"{path}, {place}", piece)) for place, piece in content)
+    return JsonObject(path, content) if isinstance(content, memoryview) else content
 
 
 def given_rows(name: str, items: Iterable[Any]) -> Rows:
@@ -79,7 +77,7 @@ def expected_rows(source: object) -> int | None:
     rows = 0
     # The chunk ends in the middle of a row, and a gzip file's is no text at all.
     with suppress(UrqaError):
-        for _ in JsonFile(path, [head]).items("row"):
+        for _ in JsonFile(path, [head], msgspec.Raw).items("row"):
             rows += 1
     return round(rows * path.stat().st_size / len(head)) or None
 

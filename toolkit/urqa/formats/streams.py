@@ -39,7 +39,8 @@ def read_chunks(path: StrPath) -> Iterator[bytes]:
 def as_utf8(path: StrPath, chunks: Iterable[bytes]) -> Iterator[bytes]:
     """The same text in UTF-8, without a byte-order mark. The first chunk that is not ASCII decides the encoding."""
     rest = iter(chunks)
-    while (head := next(rest, None)) is not None and head.isascii() and b"\0" not in head:
+    # UTF-16 shows itself by a zero byte in its first characters.
+    while (head := next(rest, None)) is not None and head.isascii() and b"\0" not in head[:64]:
         yield head
     if head is None:
         return

@@ -1,4 +1,12 @@
-from .intervals import IMAGINED_FOR_DIFFERENCE, Array, Interval, difference_interval, rounded, share_interval
+from .intervals import (
+    IMAGINED_FOR_DIFFERENCE,
+    Array,
+    Interval,
+    difference_interval,
+    rounded,
+    share_interval,
+    small_sample_factor,
+)
 from .locations import portable_settings
 from .runs import read_run
 from .scorer import Scorer
@@ -13,4 +21,5 @@ __all__ = [
     "read_run",
     "rounded",
     "share_interval",
+    "small_sample_factor",
 ]

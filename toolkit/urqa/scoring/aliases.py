@@ -24,7 +24,7 @@ _ENTITY = msgspec.json.Decoder(_Entity)
 def read_aliases(path: StrPath) -> tuple[Aliases, str]:
     """The spellings by Wikidata id, and the hash of the file."""
     aliases = {}
-    for place, piece in JsonFile(path).items("entity"):
+    for place, piece in JsonFile(path, row=msgspec.Raw).items("entity"):
         try:
             entity = _ENTITY.decode(piece)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -60,6 +60,11 @@ def relative_interval(falls: Array, before: Array, count: Array) -> Interval | N
     return _percent((b - root) / a, (b + root) / a, floor=-math.inf)
 
 
+def small_sample_factor(size: float) -> float:
+    """A variance is itself an estimate. This factor on it does what Student's t would, and fades with the size."""
+    return (size + 3) / size
+
+
 def rounded(value: float) -> float:
     """Six decimals are more than any table shows, and hide the order in which a machine happens to add."""
     return round(float(value), 6) + 0.0
@@ -76,9 +81,7 @@ def _adjusted(
     totals = values.sum(axis=1) + imagined * ends.sum(axis=1)
     means = totals[:, None] / size
     real, added = values - means * count, ends - means * weight
-    # The variance is itself an estimate. This factor does what Student's t would, and fades as questions are added.
-    questions = count.sum() / weight
-    return totals, size, (real @ real.T + imagined * added @ added.T) * (questions + 3) / questions
+    return totals, size, (real @ real.T + imagined * added @ added.T) * small_sample_factor(count.sum() / weight)
 
 
 def _percent(low: float, high: float, *, floor: float) -> Interval:

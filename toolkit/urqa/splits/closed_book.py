@@ -17,6 +17,7 @@ SPLITS = [
         when="every paragraph is removed",
         make=close_book,
         keeps=("question", "answer", "evidence", "paragraphs"),
+        workers="if idle",
         tasks=("answer",),
         drop="good",
         beside_chance=True,

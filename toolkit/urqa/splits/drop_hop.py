@@ -31,6 +31,7 @@ SPLITS = [
         when="one of the needed paragraphs is removed",
         make=drop_hops,
         keeps=("question", "answer", "evidence", "paragraphs"),
+        workers="if idle",
         tasks=("answer",),
         drop="good",
         measure="still-answered",

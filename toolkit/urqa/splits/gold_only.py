@@ -17,5 +17,6 @@ SPLITS = [
         when="the distractor paragraphs are removed",
         make=keep_gold,
         keeps=("question", "answer", "support", "evidence", "paragraphs", "answerable"),
+        workers="if idle",
     )
 ]

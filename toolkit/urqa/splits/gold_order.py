@@ -42,6 +42,7 @@ SPLITS = [
         when=f"the gold paragraphs {where}",
         make=partial(place_gold, places=places),
         keeps=("question", "answer", "support", "evidence", "paragraphs", "answerable"),
+        workers="if idle",
     )
     for name, (where, places) in _ORDERS.items()
 ]

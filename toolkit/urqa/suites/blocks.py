@@ -1,7 +1,8 @@
 """Running splits over a batch of records, and encoding what comes out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain
 
 import msgspec
@@ -58,15 +59,17 @@ Blocks = dict[str, Block]
 
 def make_blocks(jobs: Sequence[Job], batch: Sequence[Record], encoding: Encoding) -> Blocks:
     splicer = _Splicer(batch, encoding)
+    repeating = sum(not {"paragraphs", "context"}.isdisjoint(job.split.keeps) for job in jobs)
+    encode = partial(encoding.block, paragraphs=encoding.paragraphs(batch) if repeating > 2 else None)
     blocks = {}
     for job in jobs:
         make, seed = job.split.make, job.seed or 0
         spliced = splicer.block(make, seed) if isinstance(make, Prefix) else None
-        blocks[job.name] = spliced or _plain_block(job.split, seed, batch, encoding)
+        blocks[job.name] = spliced or _plain_block(job.split, seed, batch, encode)
     return blocks
 
 
-def _plain_block(split: Split, seed: int, batch: Sequence[Record], encoding: Encoding) -> Block:
+def _plain_block(split: Split, seed: int, batch: Sequence[Record], encode: Callable[[list[Record]], bytes]) -> Block:
     made: list[Record] = []
     skips = []
     for record in batch:
@@ -75,7 +78,7 @@ def _plain_block(split: Split, seed: int, batch: Sequence[Record], encoding: Enc
             skips.append((record.id, result))
         else:
             made += result
-    return Block([encoding.block(made)], len(made), _count_unverified(made), skips)
+    return Block([encode(made)], len(made), _count_unverified(made), skips)
 
 
 def _count_unverified(records: Sequence[Record]) -> int:

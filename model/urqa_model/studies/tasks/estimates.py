@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from urqa.core import Record, draws
-from urqa.scoring import Array, read_run, rounded
+from urqa.scoring import Array, read_run, rounded, small_sample_factor
 from urqa_model.studies.tasks.bootstrap import RESAMPLES, Resampler, imagined_flips, interval, percent_of
 from urqa_model.studies.tasks.design import TASKS, Design
 from urqa_model.studies.tasks.results import Figure
@@ -155,4 +155,5 @@ def _run_weights(runs: int) -> Array:
     """[run, 1 + resample]. A resample draws one run fewer than there are, which leaves a mean's variance unbiased."""
     drawn = max(1, runs - 1)
     picks = np.array(draws(RESAMPLES * drawn, 0, "runs")).reshape(RESAMPLES, drawn) % runs
-    return np.column_stack([np.full(runs, 1 / runs), [(picks == run).mean(axis=1) for run in range(runs)]])
+    shifts = np.array([(picks == run).mean(axis=1) for run in range(runs)]) - 1 / runs
+    return 1 / runs + np.column_stack([np.zeros(runs), shifts * math.sqrt(small_sample_factor(runs))])
