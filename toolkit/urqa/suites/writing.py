@@ -32,6 +32,8 @@ from urqa.suites.outputs import Output, write_skips, writing_thread
 
 DEFAULT_SEEDS = (1, 2, 3, 4, 5)
 
+_FEW_FILES = 16
+
 
 class Built(Struct):
     """What a command wrote: the suite's folder, and the manifest's entry for each split that it built."""
@@ -89,6 +91,9 @@ def write_feed(
     jobs = _jobs(splits, list(dict.fromkeys(DEFAULT_SEEDS if seeds is None else listed(seeds))))
     slow = _for_workers(jobs)
     processes = feed.processes() if slow else 0
+    if format == "parquet" or Path(out, f"{ORIGINAL.name}.parquet").exists():
+        # Converting takes most of the time and the memory, and each open file adds to it.
+        processes = min(processes, 2) if len(jobs) <= _FEW_FILES else 0
 
     def slow_work(batch: Sequence[Record], encoding: Encoding) -> tuple[Blocks, Any]:
         return make_blocks(slow, batch, encoding), side_job.work(batch)
