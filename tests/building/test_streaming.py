@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 import urqa
 from urqa import UrqaError, read_records
-from urqa.formats.feed import batch_workers
+from urqa.formats.feed import Feed
 from urqa.formats.official import write_records
 
 COMMANDS = [urqa.build, urqa.debias, urqa.probe, urqa.adversarial]
@@ -69,5 +69,5 @@ def test_parquet_in_several_row_groups_holds_every_record(sample, tmp_path, monk
 
 
 def test_a_number_of_any_size_reaches_a_worker(sample):
-    with batch_workers(lambda batch: json.dumps(batch[0].extra), 1) as start:
+    with Feed("sample").workers(lambda batch: json.dumps(batch[0].extra), 1) as start:
         assert start([replace(sample[0], extra={"n": 10**30})])() == json.dumps({"n": 10**30})

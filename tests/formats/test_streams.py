@@ -2,12 +2,16 @@
 
 import io
 import json
+import os
+from threading import Thread
 
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
+import urqa
 from urqa import UrqaError, read_records
 from urqa.formats import jsonfile, streams
 from urqa.formats.escaping import ascii_json
@@ -110,3 +114,37 @@ def test_utf8_is_never_taken_for_another_encoding(text):
 def test_escaping_keeps_the_value(text):
     escaped = ascii_json(json.dumps([text, "\\x"], ensure_ascii=False).encode())
     assert escaped.isascii() and json.loads(escaped) == [text, "\\x"]
+
+
+def test_a_large_wrapper_with_an_example_is_not_taken_for_rows_by_id(sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(jsonfile, "MAX_RECORD_BYTES", 20_000)
+    (tmp_path / "in").write_text(json.dumps({"example": {"question": "?"}, "data": list(map(official_row, sample))}))
+    assert read_records(tmp_path / "in") == sample
+
+
+@pytest.mark.parametrize(("encoding", "letter"), [("cp1252", "é"), ("utf-16", "😀")])
+def test_a_chunk_may_end_in_the_first_unusual_character(encoding, letter):
+    for shift in range(4):
+        text = "x" * (streams.CHUNK_BYTES // len("xx".encode(encoding)[-4:]) * 2 - shift) + f"{letter} and more"
+        data = text.encode(encoding)
+        assert (
+            b"".join(streams.as_utf8("file", [data[: streams.CHUNK_BYTES], data[streams.CHUNK_BYTES :]]))
+            == text.encode()
+        )
+
+
+def test_many_records_from_memory_may_hold_anything_and_open_without_paragraphs(sample, tmp_path):
+    records = [replace(sample[0], id=str(number), extra={"from": tmp_path}) for number in range(300)]
+    assert urqa.audit_bias(iter(records)).splits == urqa.audit_bias(records).splits
+    bare = [replace(record, extra={}, paragraphs=[], facts=None) for record in records]
+    assert urqa.debias([*bare, sample[1]], tmp_path / "out", seeds=[1]).splits["original"].records == 301
+
+
+def test_a_pipe_can_be_audited_and_filtered(sample, tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    Thread(target=pipe.write_text, args=[json.dumps(list(map(official_row, sample)))]).start()
+    piped, whole = (
+        urqa.audit_bias(source, out=tmp_path / name, without=["position"])
+        for name, source in (("a", pipe), ("b", sample))
+    )
+    assert piped.subsets[0].kept == whole.subsets[0].kept > 0

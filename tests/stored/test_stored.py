@@ -1,5 +1,6 @@
 """What an earlier release stored must keep opening. Never regenerate these files: add a folder for a new format."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import pytest
 import urqa
 import urqa_model
 from urqa.suites.manifest import find_splits
+from urqa_model.readers.multitask import MultiTaskReader
 
 
 @pytest.fixture
@@ -39,3 +41,12 @@ def test_a_run_is_resumed_without_predicting_again(stored):
             raise AssertionError("the journal holds every prediction")
 
     assert urqa_model.evaluate(stored / "suite", Silent(), out=stored / "run").split("original").scores["em"] == 100
+
+
+def test_a_checkpoint_gives_the_answers_that_it_gave(stored, sample):
+    reader = MultiTaskReader(stored / "checkpoint", device="cpu", precision="fp32")
+    given = json.loads((stored / "checkpoint-predictions.json").read_bytes())
+    assert {
+        sample[at].id: [each.answer, each.facts and list(map(list, each.facts))]
+        for at, each in reader.predict(sample[:8])
+    } == given

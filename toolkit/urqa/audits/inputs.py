@@ -22,7 +22,7 @@ from urqa.core.version import VERSION
 from urqa.datasets.registry import DATASETS
 from urqa.formats.feed import Feed
 from urqa.formats.output import Encoding
-from urqa.formats.records import Source, stream_records
+from urqa.formats.records import Source, read_records, stream_records
 from urqa.runtime.files import Digest, StrPath, storable
 from urqa.runtime.folder import Folder, updating
 from urqa.runtime.logs import track
@@ -91,11 +91,12 @@ def audit_bias(
         splits, subsets, questions = [], [], []
         for part in track(parts, "Auditing splits") if len(parts) > 1 else parts:
             asked: dict[str, str] = {}
-            source = _noting(part.source, asked) if len(sources) > 1 else part.source
+            whole = read_records(part.source) if without and _is_pipe(part.source) else part.source
+            source = _noting(whole, asked) if len(sources) > 1 else whole
             splits.append(replace(audit_records(source, part.name, tagger=tagger), derived=part.derived))
             questions += [asked] * bool(asked)
             if folder and without:
-                subsets.append(_write_subset(folder, part.source, splits[-1], without))
+                subsets.append(_write_subset(folder, whole, splits[-1], without))
         if questions:
             splits = _with_shared(splits, parts, questions)
         over = [breach for split in splits for breach in breaches(split, limits)]
@@ -158,6 +159,10 @@ def _with_shared(splits: list[SplitAudit], parts: list[_Part], questions: list[d
         shared = Flagged.of([key for key, question in asked.items() if len(inputs[question]) > 1], len(asked))
         marked.append(replace(split, label_health=replace(split.label_health, shared=shared)))
     return marked
+
+
+def _is_pipe(source: Source) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).is_fifo()
 
 
 def _write_subset(folder: Folder, source: Source, audit: SplitAudit, without: list[str]) -> Subset:

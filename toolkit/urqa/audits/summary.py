@@ -22,7 +22,7 @@ from urqa.audits.overlap import WordOverlap, count_overlap, overlap_of
 from urqa.audits.position import Position, count_position, position_of
 from urqa.audits.priors import AnswerPriors, count_priors, priors_of
 from urqa.core.record import Record
-from urqa.formats.feed import Feed, batch_workers
+from urqa.formats.feed import Feed
 from urqa.formats.records import Source
 from urqa.runtime.memory import collector_paused
 
@@ -92,7 +92,7 @@ def audit_records(source: Source, name: str, *, tagger: "Tagger | None" = None) 
     processes = 0 if tagger else feed.processes()
     find = mentions_by_tagger(tagger) if tagger else mentions_by_rule
     waiting: deque[Callable[[], Counts]] = deque()
-    with batch_workers(partial(count_records, find=find), processes) as start:
+    with feed.workers(partial(count_records, find=find), processes) as start:
         for batch in feed.batches(f"Auditing {name}".strip()):
             waiting.append(start(batch))
             if len(waiting) > 4 * processes:

@@ -125,7 +125,7 @@ def _write(
     side_job: SideJob = NO_SIDE_JOB,
 ) -> Built:
     feed = Feed(checked(source))
-    if not any(record.paragraphs for record in feed.head):
+    if not feed.has_paragraphs():
         raise no_paragraphs(feed.name, feed.head[0])
     if not all(record.segmented for record in feed.head):
         log.info("%s has no sentence boundaries, so its splits label support by paragraph.", feed.name)

@@ -11,6 +11,8 @@ from urqa.datasets.registry import DATASETS
 from urqa.text.names import best_match, is_titled
 from urqa.text.tokens import has_words, paragraph_name
 
+NO_CHAIN = "no evidence triples or decomposition"
+
 _REFERENCE = re.compile(r"#(\d+)")
 # An earlier answer such as 'During the Korean War' takes the place of a name.
 _PREPOSITION = re.compile(r"^(?:[Dd]uring|[Aa]fter|[Ff]rom|in|at|on|with) ")
@@ -25,8 +27,8 @@ def chain_of(record: Record) -> Chain | None:
 
 
 def chain_triples(record: Record) -> list[Triple]:
-    """The triples that `chain_of` would follow, for those who need no more of it."""
-    return record.evidences or [] if DATASETS[record.dataset].chains_triples and not record.hops else []
+    """The triples that lead from the question to the answer."""
+    return record.evidences or [] if DATASETS[record.dataset].chains_triples else []
 
 
 def askable_chain(record: Record) -> Chain | Skip:
@@ -34,7 +36,7 @@ def askable_chain(record: Record) -> Chain | Skip:
     if skip := unfit_to_rewrite(record):
         return skip
     if (chain := chain_of(record)) is None:
-        return Skip("no evidence triples or decomposition", "Hops come from 2Wiki's triples or MuSiQue's steps.")
+        return Skip(NO_CHAIN, "Hops come from 2Wiki's triples or MuSiQue's steps.")
     return chain if record.facts or record.hops else Skip(NO_FACTS)
 
 
@@ -58,7 +60,7 @@ def chain_from_triples(record: Record) -> Chain | None:
             subject=subject,
             relation=relation,
             value=value.strip(),
-            fact=_subject_fact(record.facts or [], subject, index, len(triples)),
+            fact=_subject_fact(record.facts or [], triples, index),
             after=tuple([at for at in range(index) if one_bridge or triples[at][2] == subject]),
             ids=ids[index] if ids and len(ids) == len(triples) and ids[index][1] == relation else None,
         )
@@ -81,15 +83,21 @@ def chain_from_titles(record: Record) -> Chain:
     return Chain("titles", [*links, last])
 
 
-def _subject_fact(facts: list[Fact], subject: str, index: int, triples: int) -> Fact | None:
+def _subject_fact(facts: list[Fact], triples: list[Triple], index: int) -> Fact | None:
     """The supporting fact of a triple. They usually come in one order, and a subject may go by an alias."""
-    aligned = facts[index] if len(facts) == triples else None
+    subject = triples[index][0]
+    aligned = facts[index] if len(facts) == len(triples) else None
     if aligned and aligned.title.startswith(subject):
         return aligned
     titles = list(dict.fromkeys(fact.title for fact in facts))
     best = best_match(subject, titles)
-    if best is None or (aligned and (aligned.title == titles[best] or not is_titled(subject, titles[best]))):
+    if best is None or (aligned and aligned.title == titles[best]):
         return aligned
+    if not is_titled(subject, titles[best]):
+        # One shared word, such as 'Island', is a match only where no other subject fits the title as well.
+        subjects = list(dict.fromkeys(triple[0] for triple in triples))
+        if aligned or best_match(titles[best], subjects) != subjects.index(subject):
+            return aligned
     return next(fact for fact in facts if fact.title == titles[best])
 
 

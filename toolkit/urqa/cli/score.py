@@ -1,13 +1,10 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from urqa.cli.shell import JsonFlag, print_json, print_results
 from urqa.core.errors import UrqaError
-
-if TYPE_CHECKING:
-    pass
 
 
 def command(

@@ -24,7 +24,7 @@ class Link(Struct, frozen=True, gc=False, kw_only=True):
     fact: Fact | None
     # The earlier hops whose values this one starts from.
     after: tuple[int, ...] = ()
-    # The source's own question, with the earlier values put in. It stands in for a missing relation.
+    # The source's own question. Where it stands in for a missing relation, the earlier values are put in.
     wording: str = ""
     # Wikidata's ids of the subject, the relation and the value.
     ids: Triple | None = None

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from urqa.core.seeded import draws
 from urqa.edit.draft import LABELS, OLD_NAME, Draft, Unsafe
-from urqa.edit.years import LAST_YEAR
+from urqa.edit.years import IMMOVABLE, LAST_YEAR
 from urqa.text.countries import find_countries, parse_countries, related
 from urqa.text.dates import MONTHS, parse_date
 from urqa.text.name_words import proper_words
@@ -140,11 +140,11 @@ class Inventor:
         """Move a death later and any other date earlier, which keeps a life or a history around its events."""
         date = parse_date(value)
         if date is None or date.year < 110 or str(date.year) not in value:
-            raise Unsafe("the date cannot be moved", value)
+            raise Unsafe(IMMOVABLE, value)
         years, months, days = self.numbers(3, "date")
         year = min(date.year + 1 + years % 5, LAST_YEAR) if later else date.year - 1 - years % 5
         if later and year <= date.year:
-            raise Unsafe("the date cannot be moved", value)
+            raise Unsafe(IMMOVABLE, value)
         if any(_AGE.search(self._draft.parts[position]) for position in positions[:1]):
             raise Unsafe("an age in the text would contradict the new date")
         changes = {str(date.year): str(year)}

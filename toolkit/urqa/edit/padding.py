@@ -1,4 +1,4 @@
-"""Adding sentences to paragraphs: where they come from, and how the labels move."""
+"""Adding sentences to paragraphs, with the labels following."""
 
 from collections.abc import Sequence
 

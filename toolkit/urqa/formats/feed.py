@@ -1,5 +1,6 @@
 """A source's records in batches, read once, and sharing the work on them among processes."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
@@ -29,10 +30,18 @@ class Feed:
 
     def __init__(self, source: Source) -> None:
         self.name = source_name(source)
-        self._rest = stream_records(source)
+        self._rest, self._from_file = stream_records(source), isinstance(source, str | os.PathLike)
         self.head = list(islice(self._rest, _HEAD))
         # About how many records there are, if that can be told without reading them.
         self.expected = expected_rows(source) if len(self.head) == _HEAD else len(self.head)
+
+    def has_paragraphs(self) -> bool:
+        """Reads on into `head` until a record has one. Those before it are small."""
+        while not any(record.paragraphs for record in self.head[-_HEAD:]):
+            if not (more := list(islice(self._rest, _HEAD))):
+                return False
+            self.head += more
+        return True
 
     def batches(self, description: str) -> Iterator[list[Record]]:
         records = chain(self.head, self._rest)
@@ -46,16 +55,18 @@ class Feed:
         cores = usable_cores() if (self.expected or MIN_RECORDS) >= MIN_RECORDS else 1
         return min(cores, _MAX_WORKERS) if cores > 1 else 0
 
+    @contextmanager
+    def workers(self, work: Callable[..., T], processes: int) -> Iterator[Callable[..., Callable[[], T]]]:
+        """As `forked`, for work whose first argument is a batch.
 
-@contextmanager
-def batch_workers(work: Callable[..., T], processes: int) -> Iterator[Callable[..., Callable[[], T]]]:
-    """As `forked`, for work whose first argument is a batch. Records cross the pipe faster packed than pickled."""
+        Records cross the pipe faster packed than pickled. Those that a caller made may hold what cannot be packed.
+        """
 
-    def unpacking(batch: bytes | list[Record], *arguments: Any) -> T:
-        return work(msgspec.msgpack.decode(batch, type=list[Record]) if isinstance(batch, bytes) else batch, *arguments)
+        def unpacking(batch: bytes | list[Record], *rest: Any) -> T:
+            return work(msgspec.msgpack.decode(batch, type=list[Record]) if isinstance(batch, bytes) else batch, *rest)
 
-    with forked(unpacking, processes) as start:
-        yield (lambda batch, *arguments: start(_packed(batch), *arguments)) if processes else start
+        with forked(unpacking, processes) as start:
+            yield (lambda batch, *rest: start(_packed(batch), *rest)) if processes and self._from_file else start
 
 
 def _packed(batch: list[Record]) -> bytes | list[Record]:

@@ -17,9 +17,9 @@ Row = dict[str, Any]
 # Each row with its place in the source, such as "line 3".
 Rows = Iterator[tuple[str, Any]]
 
-# What rows call their id and their question, in order of preference.
 # The key under which a row of values by id has the name that it stood under.
 FILED_UNDER = "urqa_filed_under"
+# What rows call their id and their question, in order of preference.
 ID_NAMES = ("_id", "id", "question_id", "qid")
 QUESTION_NAMES = ("question", "question_text")
 

@@ -7,12 +7,11 @@ import msgspec
 from msgspec.structs import asdict
 
 from urqa.core.record import Record
-from urqa.formats.provenance import PROVENANCE
+from urqa.formats.provenance import PROVENANCE, provenance_row
 from urqa.runtime.files import Digest
 
 # Fields that urqa 0.1.0 lacked. They count only where they are set, so that stored hashes still hold.
-_LATER_IN_RECORD = ("aliases_count", *(field for field, _ in PROVENANCE.values()))
-_LATER_IN_HOP = ("extra",)
+_LATER_IN_RECORD, _LATER_IN_HOP = ("aliases_count",), ("extra",)
 
 
 class RecordsDigest:
@@ -21,6 +20,11 @@ class RecordsDigest:
 
     def add(self, record: Record) -> None:
         fields = _fields(record, _LATER_IN_RECORD)
+        # That release kept these in `extra`, in the order of its files.
+        for field, _ in PROVENANCE.values():
+            del fields[field]
+        if provenance := provenance_row(record):
+            fields["extra"] = dict(sorted((record.extra | provenance).items()))
         fields["hops"] = record.hops and [_fields(hop, _LATER_IN_HOP) for hop in record.hops]
         self._digest.update(self._opening + self._encoder.encode(fields))
         self._opening = b","

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import count
+from itertools import count, islice
 from typing import Any
 
 import msgspec
@@ -27,7 +26,6 @@ _UNDECODABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 _BYTE = re.compile(r"\(byte (\d+)\)")
 # {"version": 1, "data": [{...
 _WRAPPER = re.compile(rb'\{\s*(?:"[^"\\]*"\s*:\s*(?:"[^"\\]*"|[\w.+-]+)\s*,\s*)*"data"\s*:\s*(?=\[\s*\{)')
-_FIRST_KEY = re.compile(rb'\{\s*"(?:[^"\\]|\\.)*+"\s*:\s*(?=\{)')
 # No token that a chunk's end can cut in two is longer.
 _LONGEST_TOKEN = 16
 _SKIP = msgspec.json.Decoder(Raw).decode
@@ -67,7 +65,7 @@ class JsonFile:
             if wrapper := _WRAPPER.match(self._buffer, self._at):
                 self._at = wrapper.end()
                 return self._items(noun, wrapped=True)
-            if self._opens_with_question():
+            if self._opens_with_questions():
                 return self._rows_by_id()
             first = self._value()
         return self._lines(place, first) if self._next() else first
@@ -117,14 +115,13 @@ class JsonFile:
             raise self._fault("JSON is malformed" if found else "truncated", self._at)
         self._at += 1
 
-    def _opens_with_question(self) -> bool:
-        """Whether the first value of the object at hand is a row that has a question."""
-        if not (key := _FIRST_KEY.match(self._buffer, self._at)):
+    def _opens_with_questions(self) -> bool:
+        """Whether the first two values of the object at hand are rows that have a question."""
+        try:
+            rows = list(islice(JsonFile(self.path, [self._buffer[self._at :]], dict[str, Raw])._rows_by_id(), 2))
+        except UrqaError:
             return False
-        ahead = JsonFile(self.path, [self._buffer[key.end() :]])
-        with suppress(UrqaError, _TooLarge):
-            return not decode(self.path, ahead._value(True), dict[str, Raw]).keys().isdisjoint(QUESTION_NAMES)
-        return False
+        return len(rows) == 2 and not any(row.keys().isdisjoint(QUESTION_NAMES) for _, row in rows)
 
     def _lines(self, place: str, first: memoryview) -> Values:
         if len(first) > MAX_RECORD_BYTES:

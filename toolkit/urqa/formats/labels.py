@@ -111,7 +111,7 @@ def read_labels(
     path = Path(source) if _is_file(source) else None  # type: ignore[arg-type]
     if path and not reader:
         # Whatever stops the short way is met again, and explained, on the long one.
-        with suppress(UrqaError, ValueError, KeyError, TypeError, OSError, RecursionError):
+        with suppress(UrqaError, msgspec.DecodeError, ValueError, KeyError, TypeError, OSError, RecursionError):
             labels = list(_short_way(path, first, trusted))
             if len({label.key for label in labels}) == len(labels):
                 return Gold(labels, file_hash(path), first)

@@ -1,4 +1,4 @@
-"""From a Record to a row in its dataset's official layout, or in the columns that Arrow can hold."""
+"""From a Record to a row in its dataset's official layout."""
 
 from collections.abc import Iterable
 from operator import attrgetter

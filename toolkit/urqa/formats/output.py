@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, Literal, Protocol
 
@@ -58,9 +59,9 @@ class Encoding:
     def escaped(self, encoded: bytes) -> bytes:
         return ascii_json(encoded) if self.format == "official" else encoded
 
-    def writer(self, sink: Sink) -> "BlockWriter":
+    def writer(self, sink: Sink, scratch: Path | None = None) -> "BlockWriter":
         if self.format == "parquet":
-            return _ParquetWriter(sink, self.by_paragraph)
+            return _ParquetWriter(sink, self.by_paragraph, scratch)
         return _ArrayWriter(sink) if self.suffix == ".json" else BlockWriter(sink)
 
 
@@ -95,10 +96,10 @@ class _ArrayWriter(BlockWriter):
 class _ParquetWriter(BlockWriter):
     """A writer holds a description of each row group until it closes, so small groups would fill the memory.
 
-    Large ones would too, with dozens of files open. So a group's blocks wait in a temporary file.
+    Large ones would too, with dozens of files open. So a group's blocks wait in a temporary file in `scratch`.
     """
 
-    def __init__(self, sink: Sink, by_paragraph: bool) -> None:
+    def __init__(self, sink: Sink, by_paragraph: bool, scratch: Path | None) -> None:
         import pyarrow.parquet
 
         self._schema = arrow_schema(by_paragraph)
@@ -107,7 +108,7 @@ class _ParquetWriter(BlockWriter):
         self._parquet = pyarrow.parquet.ParquetWriter(
             sink, self._schema, use_dictionary=False, write_statistics=False, memory_pool=self._pool
         )
-        self._waiting = TemporaryFile()  # noqa: SIM115
+        self._waiting = TemporaryFile(dir=scratch)  # noqa: SIM115
         self._sizes: list[int] = []
 
     def write(self, block: bytes) -> None:

@@ -42,7 +42,7 @@ def open_file(path: StrPath, noun: str) -> Rows | JsonObject:
     head = next(chunks, b"")
     if head.startswith(PARQUET_MAGIC):
         return parquet_rows(Path(path))
-    if head.lstrip(_LEADING)[:1] not in b"[{":
+    if not _is_json(head):
         return csv_rows(path, chain([head], chunks), _heads_a_table)
     content = JsonFile(path, chain([head], chunks)).content(noun)
     return JsonObject(path, content) if isinstance(content, memoryview) else content
@@ -60,6 +60,10 @@ def given_rows(name: str, items: Iterable[Any]) -> Rows:
         yield f"row {number}", row
 
 
+def _is_json(head: bytes) -> bool:
+    return head.lstrip(_LEADING)[:1] in b"[{"
+
+
 def _heads_a_table(name: str) -> bool:
     return name in (*ID_NAMES, *QUESTION_NAMES, "answer", "prediction") or name.endswith("_id")
 
@@ -74,8 +78,10 @@ def expected_rows(source: object) -> int | None:
         head = file.read(CHUNK_BYTES)
     if head.startswith(PARQUET_MAGIC):
         return parquet_length(path)
+    if not _is_json(head):
+        return None
     rows = 0
-    # The chunk ends in the middle of a row, and a gzip file's is no text at all.
+    # The chunk ends in the middle of a row.
     with suppress(UrqaError):
         for _ in JsonFile(path, [head], msgspec.Raw).items("row"):
             rows += 1

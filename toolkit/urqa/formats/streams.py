@@ -44,10 +44,12 @@ def as_utf8(path: StrPath, chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield head
     if head is None:
         return
-    while len(head) < CHUNK_BYTES and (more := next(rest, None)):
+    while len(head) <= CHUNK_BYTES and (more := next(rest, None)):
         head += more
-    # A character that the chunk's end cuts in two would not decode.
-    whole = head if len(head) < CHUNK_BYTES else head[: len(head.rstrip(_NOT_ASCII)) & ~1]
+    # A character that the end cuts in two would not decode. In UTF-16, four bytes may be one.
+    whole = head[:2] if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else head
+    if len(whole) > CHUNK_BYTES:
+        whole = head[: len(head.rstrip(_NOT_ASCII)) & ~1]
     if (encoding := text_encoding(whole, path)) == "utf_8_sig":
         yield from chain([head.removeprefix(codecs.BOM_UTF8)], rest)
         return

@@ -1,4 +1,4 @@
-"""What the page needs from the suites that the runs were scored on. Each split is read once and then let go."""
+"""What the page needs from the suites that the runs were scored on. No split is held whole."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -40,7 +40,12 @@ def forked(work: Callable[..., T], processes: int) -> Iterator[Callable[..., Cal
         return
     with process_pool(processes, "fork", partial(_inherit, work), advice="Run it again.") as pool:
         pool.submit(int)  # The first task starts every process.
-        yield lambda *arguments: pool.submit(_call, *arguments).result
+        try:
+            yield lambda *arguments: pool.submit(_call, *arguments).result
+        except Exception:
+            # Early releases of Python 3.11 hang if a worker is killed while a batch is on its way to it.
+            pool.shutdown(cancel_futures=True)
+            raise
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from urqa.core.record import Record
 from urqa.core.split import Split
 from urqa.core.version import VERSION
 from urqa.datasets.registry import DATASETS
-from urqa.formats.feed import Feed, batch_workers
+from urqa.formats.feed import Feed
 from urqa.formats.output import Encoding, FileFormat
 from urqa.formats.records import Source
 from urqa.runtime.files import StrPath
@@ -99,7 +99,7 @@ def write_feed(
         return make_blocks(slow, batch, encoding), side_job.work(batch)
 
     # The processes start first, or they would inherit the lock and the open files.
-    with batch_workers(slow_work, processes) as start, updating(out) as folder, ExitStack() as stack:
+    with feed.workers(slow_work, processes) as start, updating(out) as folder, ExitStack() as stack:
         earlier = Earlier(folder, feed.head[0])
         encoding = Encoding(earlier.format(format), DATASETS[feed.head[0].dataset].by_paragraph)
         outputs = [Output(job, folder, encoding, stack) for job in jobs if job.name not in earlier.kept]

@@ -15,6 +15,7 @@ _REMEMBERED = 512
 
 _BRACKETS = re.compile(r"\([^()]*\)")
 _VERB = re.compile(r"(?=[iwaI])\b(is|was|are|were|Is(?= a))\b *(an? |the |one of the |)")
+_LOWER_CASE_VERB = re.compile(r"\b(?:is|was) (?:an?|the)\b")
 _NAME_END = re.compile(r"\s*(?:[(\[{,;]|\b(?:or|also)\b|$)")
 _YEAR_FIRST = re.compile(r"\d{4}(?= )")
 _HONORIFICS = re.compile(r"^(?:(?:Prof\.|Dr\.|Professor|Sir|Dame) )+(?=\S+ \S)")
@@ -63,6 +64,9 @@ class _Life(NamedTuple):
 def lead_readings(text: str) -> Iterator[Lead]:
     """A reading for each 'is', 'was', 'are' or 'were' of the text, in order."""
     for found in _VERB.finditer(text):
+        # A capital is a slip, unless it belongs to a title: 'Two Is a Family is a film'.
+        if found[1] == "Is" and _LOWER_CASE_VERB.search(sentence_from(text, found.end())):
+            continue
         yield Lead(text[: found.start()], found[1], found[2], found.end())
 
 

@@ -5,15 +5,15 @@ and dates go. Whatever could change the meaning stays: direction, negation, and 
 """
 
 import re
-import tomllib
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
-from urqa.runtime.files import RESOURCES, read_text
+from urqa.runtime.files import RESOURCES
+from urqa.text.tables import read_toml
 
 _TOKEN = re.compile(r"\w+(?:[-.,'’/]\w+)*|&|%")
 _REWRITES = (
@@ -245,5 +245,5 @@ def _stem(verb: str) -> str:
 
 @cache
 def _lexicon() -> _Lexicon:
-    classes = tomllib.loads(read_text(RESOURCES / "relation_words.toml"))
+    classes = read_toml(RESOURCES / "relation_words.toml", dict[str, Any])
     return msgspec.convert({name: v.split() if isinstance(v, str) else v for name, v in classes.items()}, _Lexicon)

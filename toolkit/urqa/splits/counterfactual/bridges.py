@@ -23,6 +23,7 @@ NO_NAME = "no invented value of this type"
 UNSUPPORTED = "the text does not support a hop"
 
 _RUN = r"""(?:(?:[A-ZÀ-ÖØ-ÞĀ-ſ][\w.'’]*|de|la|von|van|der|bin|ibn|y)["”]?(?:- ?| "?| ?" ?)?)+"""
+_ARTICLE = re.compile(r"(?:an?|the|one)\b")
 _OPENING_NAME = re.compile(_RUN)
 _OTHER_NAME = re.compile(rf'\b(?:born|née|as|name|name of) "?({_RUN})')
 # A capitalised answer to one of these is a term, not a name.
@@ -160,7 +161,8 @@ def _words(names: list[str], kind: str) -> list[str]:
 def _lead_words(paragraph: Paragraph) -> list[str]:
     """The fuller and other names with which a paragraph opens: 'Donald Muller, known as Don Medford'."""
     opening = " ".join(paragraph.sentences[:3])
-    lead = next((lead.subject for lead in lead_readings(opening) if lead.article), "")
+    described = (each for each in lead_readings(opening) if _ARTICLE.match(opening, each.at - len(each.article)))
+    lead = next((each.subject for each in described if each.verb.islower()), "")
     if OTHER_SCRIPT.search(lead):
         raise Unsafe(OLD_NAME, "The paragraph also spells the name in another script.")
     name = _OPENING_NAME.match(lead)

@@ -11,12 +11,11 @@ from msgspec.structs import replace
 
 from urqa.chains.comparisons.solving import evidence_subjects
 from urqa.chains.comparisons.verdict import Verdict, check_comparison
-from urqa.chains.sources import chain_of, chain_triples
+from urqa.chains.sources import NO_CHAIN, chain_from_triples, chain_triples
 from urqa.chains.verify import verified
 from urqa.core.chain import Chain, Link
 from urqa.core.record import Record
 from urqa.core.split import Skip
-from urqa.datasets.registry import DATASETS
 from urqa.edit.draft import LABELS, Draft, Unsafe
 from urqa.edit.hops import with_values
 from urqa.edit.invented import Inventor
@@ -57,7 +56,9 @@ def flip(record: Record, seed: int) -> Record:
     if verdict is None or verdict.reason:
         raise Unsafe(verdict.reason if verdict else "not a comparison of two options")
     comparison = verdict.comparison
-    chain = chain_of(record) if chain_triples(record) else None
+    chain = chain_from_triples(record) if chain_triples(record) else None
+    if chain and record.hops:
+        raise Unsafe("the decomposition's answers cannot follow the change")
     if chain is None and (record.evidences or record.derivation):
         raise Unsafe("free-text evidence cannot follow the change")
     sides = _sides(record, verdict, chain)
@@ -82,7 +83,7 @@ def _sides(record: Record, verdict: Verdict, chain: Chain | None) -> list[_Side]
     sides = [_Side([gold[page.title]], []) for page in verdict.pages or ()]
     if chain is None:
         if verdict.comparison.via:
-            raise Unsafe("no evidence triples or decomposition")
+            raise Unsafe(NO_CHAIN)
         return sides
     for side, subjects in zip(sides, evidence_subjects(verdict.comparison, chain.triples) or (), strict=False):
         if len(subjects) > 1:
@@ -134,7 +135,7 @@ def _change_dates(record: Record, verdict: Verdict, sides: list[_Side], seed: in
     latest = max(int(match[1]) for at in moving[early] for match in YEAR.finditer(draft.parts[at]))
     distance = abs(years[0] - years[1]) + 3 + Inventor(draft, seed, record.id).numbers(1, "years")[0] % 7
     forward = max(0, min(distance // 2, LAST_YEAR - latest))
-    if not DATASETS[record.dataset].labels_triples and YEAR.search(record.question):
+    if not sides[0].links and YEAR.search(record.question):
         raise Unsafe(IMMOVABLE, "The question holds a year.")
 
     values: dict[int, str] = {}
