@@ -1,6 +1,7 @@
 """The task study at the size that docs/task-study.md reports: python -m benchmarks.task_study DATASET OUT [JOBS]
 
-2Wiki is tested on the held-out half of its dev file. HotpotQA-small is built into OUT/hotpot-small unless it is there.
+2Wiki starts from a warm-up in OUT/warm-up, and is tested on the held-out half of its dev file.
+HotpotQA-small is built into OUT/hotpot-small unless it is there.
 """
 
 import logging
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import urqa
 from benchmarks.heldout import data_path, held_out
-from urqa_model import study_tasks
+from urqa_model import study_tasks, train
 
 SIZE = {
     "preset": "cpu",
@@ -32,11 +33,13 @@ def hotpot_small(folder: Path) -> tuple[Path, Path]:
 def main(dataset: str, out: str, jobs: str = "1") -> None:
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(message)s")
     logging.getLogger("urqa").setLevel(logging.INFO)
-    sources = {
-        "2wiki": lambda: (data_path("2wiki/train.json"), held_out("2wiki/dev.json")),
-        "hotpotqa-small": lambda: hotpot_small(Path(out, "hotpot-small")),
-    }
-    study_tasks(*sources[dataset](), Path(out, dataset), jobs=int(jobs), **SIZE)
+    start = None
+    if dataset == "2wiki":
+        sources, start = (data_path("2wiki/train.json"), held_out("2wiki/dev.json")), Path(out, "warm-up")
+        train({"2wiki/train.json": sources[0]}, start, preset="warm-up", workers=min(int(jobs) - 1, 2))
+    else:
+        sources = hotpot_small(Path(out, "hotpot-small"))
+    study_tasks(*sources, Path(out, dataset), start=start, jobs=int(jobs), **SIZE)
     print(Path(out, dataset, "tables.md").read_text(encoding="utf-8"))
 
 

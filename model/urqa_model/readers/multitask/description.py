@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from urqa.runtime import RESOURCES, Digest, read_lines
+from urqa.splits import declaration
 from urqa_model.readers.multitask.settings import Settings
 
 KIND = "multitask"
@@ -12,6 +13,8 @@ RANKER = "ranker."
 # Goes up with any change to what the ranker or the network is given. Version 1 had its own rule for sentence ends.
 _FEATURES_VERSION = 2
 _WORD_LISTS = ("stopwords.txt", "countries.txt")
+# The splits that teach a model what an augmentation does.
+_RESEMBLES = {"swaps": ("counterfactual",), "inversions": ("adversarial",)}
 
 
 def current_features() -> str:
@@ -63,3 +66,23 @@ class Description(Struct, frozen=True, kw_only=True):
 
     def stages(self) -> "list[Stage | Description]":
         return [*self.earlier, self]
+
+    def resembles(self, split: str) -> str | None:
+        """What this training, or an earlier one, had that is like the split."""
+        for augmentation in (name for stage in self.stages() for name in stage.settings.augment):
+            if split in _RESEMBLES.get(augmentation, ()):
+                return f"the augmentation {augmentation!r}"
+        for seen in (seen for stage in self.stages() for seen in stage.inputs):
+            if (kind := _perturbation(seen.name)) and kind == _perturbation(split):
+                return f"the training split {seen.name!r}"
+        return None
+
+
+def _perturbation(name: str) -> str | None:
+    """What a split teaches. Those that add sentences all teach the same, and so do those that rewrite questions."""
+    split = declaration(name)
+    if split is None or split.kind == "original":
+        return None
+    if "sentences" in split.keeps and "context" not in split.keeps:
+        return "added sentences"
+    return "rewritten questions" if split.kind == "adversarial" or split.name == "sub-questions" else split.name

@@ -17,9 +17,10 @@ from transformers import (
 
 from urqa.core import UrqaError
 from urqa.runtime import Digest
-from urqa_model.nn.checkpoint import Base
-from urqa_model.nn.hub import checked_base, from_hub, quiet_transformers, revision_of
+from urqa_model.nn.checkpoint import Base, Checkpoint
+from urqa_model.nn.hub import checked_base, from_hub, other_base, quiet_transformers, revision_of
 from urqa_model.readers.multitask.attention import Attention
+from urqa_model.readers.multitask.description import Description
 
 _POSITIONS = 4096
 _ROW_STEP = 64
@@ -58,6 +59,15 @@ def load_pretrained(name: str, trained_on: Base | None = None) -> Pretrained:
     bigbird = warm_start(model.base_model) if config.model_type == "roberta" else model
     bigbird.pooler = bigbird.activation = None
     return Pretrained(bigbird, from_hub(AutoTokenizer, name, revision), model.qa_outputs if extracts else None, base)
+
+
+def load_base_of(checkpoint: Checkpoint[Description]) -> Pretrained:
+    """The very model that a checkpoint was trained on."""
+    name = checkpoint.model.settings.encoder
+    pretrained = load_pretrained(name, checkpoint.base)
+    if pretrained.fingerprint != checkpoint.model.encoder_fingerprint:
+        raise other_base(name)
+    return pretrained
 
 
 def warm_start(roberta: Any) -> Any:

@@ -11,11 +11,9 @@ from accelerate.utils import send_to_device
 from urqa.core import Prediction, Record
 from urqa.edit import with_paragraphs
 from urqa.runtime import RESOURCES, Digest, StrPath
-from urqa.splits import declaration
 from urqa_model.nn.adapters import load_trained
 from urqa_model.nn.batching import by_length
 from urqa_model.nn.checkpoint import features_read, question_digests, read_checkpoint, read_weights
-from urqa_model.nn.hub import other_base
 from urqa_model.nn.inference import for_inference
 from urqa_model.nn.recent import Recent
 from urqa_model.nn.runtime import Runtime, pick_runtime
@@ -23,7 +21,7 @@ from urqa_model.readers.base import Reader
 from urqa_model.readers.multitask.batch import make_batch
 from urqa_model.readers.multitask.decoding import Reading, decode, find_triples
 from urqa_model.readers.multitask.description import KIND, RANKER, Description, current_features
-from urqa_model.readers.multitask.encoder import load_pretrained
+from urqa_model.readers.multitask.encoder import load_base_of
 from urqa_model.readers.multitask.features import Features, Featuriser
 from urqa_model.readers.multitask.network import Network
 from urqa_model.readers.multitask.selection import Ranker
@@ -35,8 +33,6 @@ _CHUNK = 256
 # More than any dev set holds, so that its splits find each other's results. One takes about 1 KB.
 _CACHED = 50_000
 _BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
-# The splits that teach a model what an augmentation does.
-_RESEMBLES = {"swaps": ("counterfactual",), "inversions": ("adversarial",)}
 
 
 class _Result(NamedTuple):
@@ -62,9 +58,7 @@ class MultiTaskReader(Reader):
         self.description = description = self._checkpoint.model
         self._features = features_read(folder, self._checkpoint, current_features())
         weights = read_weights(folder, self._checkpoint)
-        pretrained = load_pretrained(description.settings.encoder, self._checkpoint.base)
-        if pretrained.fingerprint != description.encoder_fingerprint:
-            raise other_base(description.settings.encoder)
+        pretrained = load_base_of(self._checkpoint)
         self.ranker = Ranker(description.settings.most_paragraphs).eval()
         self.ranker.load_state_dict({name: weights.pop(RANKER + name) for name in self.ranker.state_dict()})
         self.network = Network(pretrained, description.settings, len(description.relations))
@@ -98,14 +92,7 @@ class MultiTaskReader(Reader):
         return not self._questions.isdisjoint(question_digests(record))
 
     def resembles_training(self, split: str) -> str | None:
-        stages = self.description.stages()
-        for augmentation in (name for stage in stages for name in stage.settings.augment):
-            if split in _RESEMBLES.get(augmentation, ()):
-                return f"the augmentation {augmentation!r}"
-        for seen in (seen for stage in stages for seen in stage.inputs):
-            if (kind := _perturbation(seen.name)) and kind == _perturbation(split):
-                return f"the training split {seen.name!r}"
-        return None
+        return self.description.resembles(split)
 
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction]]:
         for first in range(0, len(records), _CHUNK):
@@ -161,13 +148,3 @@ class MultiTaskReader(Reader):
             trace=[f"Cut to fit the encoder: {cut}." for cut in result.cuts] or None,
             flags=[flag for flag, raised in flags.items() if raised] or None,
         )
-
-
-def _perturbation(name: str) -> str | None:
-    """What a split teaches. Those that add sentences all teach the same, and so do those that rewrite questions."""
-    split = declaration(name)
-    if split is None or split.kind == "original":
-        return None
-    if "sentences" in split.keeps and "context" not in split.keeps:
-        return "added sentences"
-    return "rewritten questions" if split.kind == "adversarial" or split.name == "sub-questions" else split.name

@@ -4,8 +4,8 @@ import torch
 
 from urqa.core import UrqaError
 from urqa.runtime import StrPath
-from urqa_model.nn.checkpoint import read_checkpoint, read_weights
-from urqa_model.readers.multitask.description import KIND, Description, Stage
+from urqa_model.nn.checkpoint import features_read, read_checkpoint, read_weights
+from urqa_model.readers.multitask.description import KIND, Description, Stage, current_features
 from urqa_model.readers.multitask.network import Network
 from urqa_model.readers.multitask.settings import Settings
 
@@ -17,6 +17,7 @@ class Start:
         self._folder = folder
         self.checkpoint = read_checkpoint(folder, KIND, Description)
         model = self.checkpoint.model
+        features_read(folder, self.checkpoint, current_features())
         self.stages = [*model.earlier, Stage(model.settings, model.inputs, self.checkpoint.weights_hash)]
         for name in ("encoder", "lora_rank"):
             if (theirs := getattr(model.settings, name)) != getattr(settings, name):

@@ -34,7 +34,7 @@ from urqa_model.readers.multitask.description import (
     TrainingInput,
     current_features,
 )
-from urqa_model.readers.multitask.encoder import load_pretrained
+from urqa_model.readers.multitask.encoder import load_base_of, load_pretrained
 from urqa_model.readers.multitask.examples import Examples
 from urqa_model.readers.multitask.features import Featuriser
 from urqa_model.readers.multitask.network import Network
@@ -89,7 +89,7 @@ def _train(
     workers: int,
     save_seconds: float,
 ) -> Description:
-    pretrained = load_pretrained(settings.encoder, start.checkpoint.base if start else None)
+    pretrained = load_base_of(start.checkpoint) if start else load_pretrained(settings.encoder)
     positions = pretrained.bigbird.config.max_position_embeddings
     featurise = Featuriser(pretrained.tokenizer, max_tokens=positions, ner=settings.ner)
     filled = with_full_contexts(records) if "distractors" in settings.augment else records
@@ -104,7 +104,7 @@ def _train(
         inputs=inputs,
         coverage=coverage,
         judges_answerability=any(record.answerable is False for record in records),
-        longest_input=longest,
+        longest_input=max(longest, start.checkpoint.model.longest_input if start else 0),
         device=accelerator.device.type,
         precision=accelerator.mixed_precision.replace("no", "fp32"),
         earlier=start.stages if start else [],

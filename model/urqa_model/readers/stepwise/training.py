@@ -73,7 +73,7 @@ def _train(sources: Sequence[Source], folder: Path, adapter: Adapter, accelerato
             seed=adapter.seed,
         ),
         accelerator=accelerator,
-        saving=Saving(folder / STATE, training_fingerprint([adapter, examples], base)),
+        saving=Saving(folder / STATE, training_fingerprint([adapter, epoch], base)),
         workers=min(_WORKERS, os.cpu_count() or 1) if on_gpu else 0,
     )
     if accelerator.is_main_process:

@@ -5,7 +5,7 @@ from msgspec import Struct
 from urqa.core import VERSION
 from urqa_model.studies.decompositions.settings import StudySettings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Trial(Struct, frozen=True):

@@ -11,8 +11,10 @@ from urqa.core import Record, UrqaError, shuffled
 from urqa.formats import Source, read_records
 from urqa.runtime import StrPath, updating
 from urqa.suites import DEFAULT_SEEDS
+from urqa_model.nn.checkpoint import read_checkpoint
+from urqa_model.readers.multitask.description import KIND, Description
 from urqa_model.readers.multitask.settings import choose_settings
-from urqa_model.studies.tasks.design import Design
+from urqa_model.studies.tasks.design import DEBIASED, Design
 from urqa_model.studies.tasks.results import TaskStudy
 from urqa_model.studies.tasks.summary import FILES, summarize
 from urqa_model.studies.tasks.trials import TaskTrials
@@ -47,9 +49,11 @@ def study_tasks(
     `train_limit` and `limit` cap the training and the dev questions. `jobs` trainings run at a time, in new processes,
     so a script that sets it needs `if __name__ == "__main__"`. Calling again resumes the study.
     """
-    if fixed := sorted(changes.keys() & {"tasks", "augment"}):
+    if fixed := sorted(changes.keys() & {"tasks", "augment", "repeats"}):
         raise UrqaError(f"The study sets {fixed[0]} itself. For other values, use train and evaluate.")
-    settings = choose_settings(preset, changes | {"tasks": "ans,sent,ent", "augment": "none"})
+    settings = choose_settings(preset, changes | {"tasks": "ans,sent,ent", "augment": "none", "repeats": 1})
+    if start:
+        _check_start(start)
     design = Design(Path(out), runs, tuple(dict.fromkeys(seeds)))
     if not 1 <= runs <= len(design.seeds):
         raise UrqaError(f"--runs is {runs}, and each run needs a --seed of its own. Give 1 to {len(design.seeds)}.")
@@ -81,6 +85,16 @@ def study_tasks(
         for name, content in contents.items():
             folder.write(name, content)
     return study
+
+
+def _check_start(folder: StrPath) -> None:
+    """A model that already knows what the settings differ in would hide their differences."""
+    model = read_checkpoint(folder, KIND, Description).model
+    tasks = [f"the task {task!r}" for stage in model.stages() for task in stage.settings.tasks if task != "ans"]
+    if known := [*tasks, *filter(None, map(model.resembles, ("adversarial", *DEBIASED)))]:
+        raise UrqaError(
+            f"{folder} was trained with {known[0]}, which the study tests. Train one with --preset warm-up."
+        )
 
 
 def _read(source: Source, role: str) -> list[Record]:

@@ -93,6 +93,7 @@ def _notes(design: Design, scored: int, dev: int, earlier: Sequence[Stage]) -> I
         )
     yield "A drop is a percentage of the same source questions' score in the original. p is not corrected."
     if earlier:
-        yield f"Every training went on from one checkpoint, whose weights have the hash {earlier[-1].weights_hash}."
+        augment = ", ".join(dict.fromkeys(name for stage in earlier for name in stage.settings.augment)) or "none"
+        yield f"Every training went on from one checkpoint, trained on answers alone. Its augmentations: {augment}."
     if scored < dev:
         yield f"{scored:,} of {dev:,} dev questions are scored. --limit left out the others, or they were trained on."

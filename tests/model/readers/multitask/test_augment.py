@@ -2,15 +2,23 @@ import pytest
 from msgspec.structs import replace
 
 from urqa.chains.comparisons.verdict import check_comparison
+from urqa.core.record import Paragraph, Record
 from urqa.edit.rearrange import with_paragraphs
 from urqa.formats.health import has_dangling_fact
+from urqa.text.dates import parse_date
+from urqa.text.names import name_tokens
 from urqa.text.tokens import has_words, paragraph_name, words
+from urqa_model.readers.multitask.augment.comparisons import DRILLS, ComparisonQuestions
 from urqa_model.readers.multitask.augment.dice import Dice
-from urqa_model.readers.multitask.augment.distractors import with_distractors
+from urqa_model.readers.multitask.augment.distractors import with_distractors, with_full_contexts
 from urqa_model.readers.multitask.augment.forms import Forms
+from urqa_model.readers.multitask.augment.harvest import harvest
 from urqa_model.readers.multitask.augment.links import LinkQuestions
+from urqa_model.readers.multitask.augment.makers import learn_forms
+from urqa_model.readers.multitask.augment.pairs import PairQuestions
+from urqa_model.readers.multitask.augment.pool import Pool
 from urqa_model.readers.multitask.augment.swaps import Swaps
-from urqa_model.readers.multitask.augment.triples import TripleQuestions
+from urqa_model.readers.multitask.augment.triples import BridgeQuestions
 
 
 @pytest.fixture(scope="module", params=["sample", "real"])
@@ -20,16 +28,23 @@ def records(request):
 
 
 @pytest.fixture(scope="module")
-def made(records):
-    ask = TripleQuestions(records)
-    return [ask(Dice(0, str(number))) for number in range(400)]
+def pool(records):
+    return Pool(records)
+
+
+@pytest.fixture(scope="module")
+def made(records, pool):
+    forms = learn_forms(records, pool, inversions=False)
+    kinds = BridgeQuestions(forms, pool), ComparisonQuestions(forms, pool)
+    return [ask(Dice(0, str(number))) for ask in kinds for number in range(200)]
 
 
 def test_new_questions_have_their_evidence_in_their_supporting_sentences(made):
     for record in made:
-        for fact, (_, _, object) in zip(record.facts, record.evidences, strict=True):
-            assert has_words(object, record.sentence(fact))
-    assert {len(record.facts) for record in made} == {2, 4}
+        for subject, _, object in record.evidences:
+            own = [fact for fact in record.facts if name_tokens(fact.title) & name_tokens(subject)]
+            assert any(has_words(object, record.sentence(fact)) for fact in own)
+    assert {len(record.evidences) for record in made} == {2, 4}
     assert {"yes", "no"} < {record.answer for record in made}
 
 
@@ -91,3 +106,72 @@ def test_a_form_is_learnt_however_the_question_capitalises_its_subjects(sample):
         plain.learn(record)
         shouted.learn(replace(record, question=record.question.title()))
     assert sum(map(len, shouted.comparisons.values())) == sum(map(len, plain.comparisons.values())) > 10
+
+
+def about(**texts):
+    paragraphs = [Paragraph(title.replace("_", " "), text.split("|")) for title, text in texts.items()]
+    return Record(id="a", question="?", paragraphs=paragraphs)
+
+
+@pytest.mark.parametrize("lesson", DRILLS)
+def test_drills_and_inversions_have_the_answer_that_the_toolkit_computes(records, pool, lesson):
+    ask = ComparisonQuestions(learn_forms(records, pool, inversions=True), pool, lesson)
+    verdicts = [check_comparison(ask(Dice(0, str(number)))) for number in range(150)]
+    assert not any(verdict.contradicted for verdict in verdicts if verdict)
+    assert {verdict.comparison.operator for verdict in verdicts if verdict and verdict.verified} == set(lesson.asks)
+
+
+def test_the_first_drills_are_short_and_far_apart(records, pool):
+    ask = ComparisonQuestions(learn_forms(records, pool, inversions=False), pool, DRILLS[0])
+    for record in (ask(Dice(0, str(number))) for number in range(100)):
+        first, second = (parse_date(value).year for _, _, value in record.evidences)
+        assert abs(first - second) >= 15
+        assert [len(paragraph.sentences) for paragraph in record.paragraphs] == [1, 1]
+
+
+def test_rules_read_the_subjects_own_relatives_and_nobody_elses():
+    record = about(
+        Ada_Lorn="Ada Lorn (3 May 1900 – 1 June 1970) was a Danish painter.|She was born in Aarhus, the daughter of "
+        "Ivo Lorn and his wife Mette Vik.|She married Bo Holm, the son of Nils Holm.|Her uncle's brother was the "
+        "husband of Mia Holm."
+    )
+    assert {each.relation: each.object for each in harvest([record])} == {
+        "date of birth": "3 May 1900",
+        "date of death": "1 June 1970",
+        "country of citizenship": "Danish",
+        "place of birth": "Aarhus",
+        "father": "Ivo Lorn",
+        "mother": "Mette Vik",
+        "spouse": "Bo Holm",
+    }
+
+
+def test_pair_questions_have_the_answer_that_both_paragraphs_give():
+    ask = PairQuestions(
+        [
+            about(
+                Ada_Lorn="Ada Lorn (born 1950) is a Danish painter.|She lives on a boat.",
+                Bo_Vik="Bo Vik (born 1960) is a Swedish painter.",
+                Kai_Holm="Kai Holm (born 1970) is a Danish chemist.",
+            )
+        ]
+    )
+    made = [record for number in range(300) if (record := ask(Dice(0, str(number))))]
+    for record in made:
+        said = [word for word in ("danish", "swedish", "painter", "chemist", "boat") if word in record.question.lower()]
+        fitting = [each.title for each in record.paragraphs if all(word in each.text.lower() for word in said)]
+        if record.answer in ("yes", "no"):
+            assert (record.answer == "yes") == (len(fitting) == 2)
+        else:
+            assert [record.answer] == (fitting if said else ["painter"])
+    assert {record.answer for record in made} == {"yes", "no", "painter", "Ada Lorn", "Bo Vik", "Kai Holm"}
+
+
+def test_only_a_context_of_gold_paragraphs_is_filled_and_never_with_its_answer(sample):
+    bridge = next(record for record in sample if record.type == "compositional")
+    bare = with_paragraphs(bridge, bridge.gold)
+    filled, *others = with_full_contexts([bare, *sample])
+    assert others == sample
+    assert (filled.paragraphs[:2], filled.facts, len(filled.paragraphs)) == (bare.paragraphs, bare.facts, 20)
+    assert len({each.title for each in filled.paragraphs}) == 20
+    assert not any(has_words(bare.answer, each.text) for each in filled.paragraphs[2:])

@@ -2,7 +2,6 @@ import pytest
 
 from urqa.scoring.scorer import Scorer
 from urqa_model.readers.multitask.reader import BUNDLED, MultiTaskReader
-from urqa_model.readers.multitask.selection import MAX_PARAGRAPHS
 from urqa_model.readers.multitask.settings import PRESETS
 
 
@@ -27,7 +26,7 @@ def test_it_answers_the_sample(bundled, sample):
 @pytest.mark.parametrize(("name", "target"), [("2wiki/dev.json", 0.97), ("hotpotqa/dev_distractor.json", 0.85)])
 def test_selection_keeps_the_gold_paragraphs(bundled, real, name, target):
     selections = [(record, bundled.ranker.select(record.blind())) for record in real(name)]
-    assert max(len(positions) for _, positions in selections) <= MAX_PARAGRAPHS
+    assert max(len(positions) for _, positions in selections) <= bundled.description.settings.most_paragraphs
     assert sum(set(record.gold) <= set(positions) for record, positions in selections) >= target * len(selections)
 
 

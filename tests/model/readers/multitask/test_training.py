@@ -140,6 +140,23 @@ def test_splits_that_resemble_the_training_are_named(learnt, quick, tmp_path):
     assert [reader.resembles_training(name) for name in ("original", "adversarial", "gold-only", "mine")] == [None] * 4
 
 
+def test_a_training_goes_on_from_a_checkpoint_and_owns_up_to_what_that_saw(sample, learnt, quick, tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    train(sample, first, **quick | {"preset": "warm-up"}, augment="drills,inversions", drills=1)
+    train(learnt, second, **quick, start=first, learning_rate=1e-9)
+    before, after = weights(first), weights(second)
+    shared = [name for name in before if not name.startswith("ranker.")]
+    assert max(before[name].abs().max() for name in shared if "lora_B" in name) > 1e-4
+    torch.testing.assert_close([after[name] for name in shared], [before[name] for name in shared], atol=1e-6, rtol=0)
+    reader = MultiTaskReader(second)
+    assert all(map(reader.trained_on, sample))
+    assert reader.resembles_training("adversarial") == "the augmentation 'inversions'"
+    with pytest.raises(UrqaError, match="other data or settings"):
+        train(learnt, second, **quick, learning_rate=1e-9)
+    with pytest.raises(UrqaError, match="--lora-rank 16"):
+        train(learnt, tmp_path / "third", **quick, start=first, lora_rank=4)
+
+
 @pytest.mark.parametrize(
     ("options", "labels", "message"),
     [
@@ -151,6 +168,8 @@ def test_splits_that_resemble_the_training_are_named(learnt, quick, tmp_path):
         ({}, {"evidences": None}, "--tasks ans,sent"),
         ({}, {"facts": None}, "supporting fact"),
         ({}, {"answer": None}, "has no answers"),
+        ({"augment": "inversions"}, {}, "Add one of them"),
+        ({"repeats": 0}, {}, "nothing to train on"),
         ({"augment": "triple-questions"}, {"type": None}, "triple-questions needs"),
     ],
 )

@@ -16,6 +16,7 @@ import urqa
 from urqa.formats.official import official_row
 from urqa.runtime.files import write_json
 from urqa_model import study_tasks
+from urqa_model.readers.multitask.reader import BUNDLED
 from urqa_model.studies.tasks.design import FIFTH, TASKS
 from urqa_model.studies.tasks.results import Figure, TaskStudy
 from urqa_model.studies.tasks.trials import mixture
@@ -156,6 +157,7 @@ def test_a_user_s_file_is_kept_and_refused_before_training(inputs, toy, tmp_path
         ({}, {"runs": 6}, "Give 1 to 5"),
         ({}, {"limit": 0}, "1 or more"),
         ({}, {"augment": "swaps"}, "sets augment itself"),
+        ({}, {"start": BUNDLED}, "the task 'sent', which the study tests"),
         ({}, {"epochs": 0}, "Bad training setting"),
     ],
 )

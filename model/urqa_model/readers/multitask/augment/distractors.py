@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from urqa.core import Paragraph, Record
 from urqa.edit import with_paragraphs
-from urqa.text import has_words, stopwords, words
+from urqa.text import has_words, words
 from urqa_model.readers.multitask.augment.dice import Dice
 
 # Of 200 examples, most get none, and one gets enough to fill much of the encoder.
@@ -35,16 +35,20 @@ def with_distractors(record: Record, own: Sequence[Paragraph], others: Sequence[
 
 def with_full_contexts(records: Sequence[Record]) -> list[Record]:
     """A record of gold paragraphs alone teaches no selection. It gets other paragraphs that match its question."""
-    bare = [at for at, record in enumerate(records) if 0 < len(record.gold) == len(record.paragraphs)]
+    bare = [
+        at
+        for at, record in enumerate(records)
+        if 0 < len(record.gold) == len(record.paragraphs) and words(record.question)
+    ]
     filled = list(records)
     if not bare:
         return filled
     paragraphs = list({each.text: each for record in records for each in record.paragraphs}.values())
     index = bm25s.BM25()
-    index.index([_telling(f"{each.title} {each.text}") for each in paragraphs], show_progress=False)
+    index.index([words(f"{each.title} {each.text}") for each in paragraphs], show_progress=False)
     for at in bare:
         record = records[at]
-        scores = index.get_scores(_telling(record.question) or [""])
+        scores = index.get_scores(words(record.question))
         ranked = (paragraphs[place] for place in np.argsort(-scores, kind="stable")[: 3 * _FULL_CONTEXT])
         # Where sentences are numbered, a fact names its paragraph by the title.
         taken = {each.title if record.segmented else each.text for each in record.paragraphs}
@@ -55,7 +59,3 @@ def with_full_contexts(records: Sequence[Record]) -> list[Record]:
         ]
         filled[at] = replace(record, paragraphs=[*record.paragraphs, *others[: max(_FULL_CONTEXT - len(taken), 0)]])
     return filled
-
-
-def _telling(text: str) -> list[str]:
-    return [word for word in words(text) if word not in stopwords()]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urqa.chains import Operator, compare
 from urqa.core import Record
 from urqa.datasets import normalize
-from urqa.text import has_words, lifespan, name_tokens, parse_countries, parse_date, replace_words
+from urqa.text import has_words, lifespan, name_tokens, parse_countries, parse_date, replace_words, unescape
 from urqa_model.readers.multitask.augment.dice import Dice
 from urqa_model.readers.multitask.augment.statements import StatedTriple, statements
 
@@ -96,7 +96,7 @@ def _mask(question: str, statement: StatedTriple, mark: str) -> str:
 
 def as_asked(title: str, dice: Dice) -> str:
     """2Wiki's questions often capitalise every word of a title."""
-    return title.title() if dice.chance(60) else title
+    return unescape(title).title() if dice.chance(60) else unescape(title)
 
 
 def holds(asks: Operator, one: Sequence[StatedTriple], other: Sequence[StatedTriple]) -> bool | None:

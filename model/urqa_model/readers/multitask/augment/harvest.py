@@ -39,10 +39,10 @@ _CUES = {
         "father": r"\b(?:son|daughter|child) of |father|parents|\b[Bb]orn\b.* to ",
         "mother": r"\b(?:son|daughter|child) of |mother|parents|\b[Bb]orn\b.* to ",
         "spouse": r"arried|wife|husband|consort",
-        "child": r"(?:is|er|ir) (?:son|daughter)|ther of",
-        "sibling": r"brother|sister",
+        "child": r"(?:is|er|ir) (?:son|daughter)|\b(?:fa|mo)ther of",
+        "sibling": r"\b(?:brother|sister)\b",
         "place of birth": r"[Bb]orn|\d,? [A-Z].*–",
-        "place of death": r"died|–.*\d(?:,| in) [A-Z]",
+        "place of death": r"\bdied\b|\([^()]*\d ?– ?[^()]*\d(?:,| in) [A-Z]",
         "place of burial": r"buried|interred",
         "educated at": r"ducated|tudied|raduate|ttended",
         "employer": r"rofessor|worked|taught",
@@ -52,6 +52,7 @@ _CUES = {
 _KIN = re.compile(r"(?:son|daughter|child|father|mother|parents|brother|sister|married|wife|husband|consort)s?\b")
 _PARENTS_SPOUSE = re.compile(r" (?:and|by) (?:his|her) (?:\w+ )?(?:wife|husband|consort)")
 _LONGEST_GAP = 6
+_INSTITUTION = re.compile("Universit|College|School|Institute|Academy|Conservato")
 _OPENINGS = frozenset({"he", "she", "his", "her", "born", "the", "in", "on"})
 _PARENT_IS_WOMAN = {"father": False, "mother": True}
 _PLACES = ("place of birth", "place of death")
@@ -112,10 +113,12 @@ def _fits(relation: str, name: str, before: str, is_woman: Mapping[str, bool]) -
     if len(kin) > (relation not in _PLACES) or parse_countries(name):
         return False
     if relation_table()[relation].value != "person":
-        return True
+        return relation not in ("employer", "educated at") or bool(_INSTITUTION.search(name))
+    if " " not in name and name not in is_woman:
+        return False
     cue, gap = (kin[0][0], before[kin[0].end() :]) if kin else ("", before.rpartition(" to ")[2])
     second, gap = " and " in gap, gap.rpartition(" and ")[2]
-    if "grand" in before or len(gap.split()) > _LONGEST_GAP or gap.endswith((" in ", " at ", " the ")):
+    if "grand" in before or len(gap.split()) > _LONGEST_GAP or gap.endswith((" in ", " at ", " the ", '"', '" ')):
         return False
     if relation not in _PARENT_IS_WOMAN:
         return not second

@@ -27,7 +27,7 @@ class Maker(Protocol):
 def makers_by_epoch(records: Sequence[Record], settings: Settings) -> list[list[Maker]]:
     """For each new question of an epoch, what makes it in the first epochs. The last maker serves all later ones."""
     chosen: list[list[Maker]] = []
-    for name, kinds, amount, needs in _augmentations(records, settings):
+    for name, kinds, amount, needs in _augmentations(_unpadded(records), settings):
         if not (possible := list(filter(None, ([maker for maker in kind if maker.possible] for kind in kinds)))):
             raise UrqaError(f"{name} needs {needs}, and the records have none. Leave it out of --augment.")
         chosen += [possible[number % len(possible)] for number in range(round(amount * len(records)))]
@@ -42,6 +42,13 @@ def learn_forms(records: Sequence[Record], pool: Pool, *, inversions: bool) -> F
             forms.learn(each)
             forms.learn_unlabelled(each, pool.stated)
     return forms
+
+
+def _unpadded(records: Sequence[Record]) -> list[Record]:
+    """Each question's shortest record. Where a split has added sentences, the first no longer tells the subject."""
+    by_length = sorted(records, key=lambda record: -sum(len(paragraph.sentences) for paragraph in record.paragraphs))
+    shortest = {(record.id, record.question): record for record in by_length}
+    return [record for record in records if shortest[record.id, record.question] is record]
 
 
 def _augmentations(

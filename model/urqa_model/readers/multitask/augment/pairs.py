@@ -8,8 +8,8 @@ from itertools import permutations
 from typing import NamedTuple
 
 from urqa.core import Fact, Paragraph, Record
-from urqa.entity_types import NEUTRAL, paragraph_type
-from urqa.text import has_words, paragraph_name, stated_countries, stopwords, words
+from urqa.entity_types import NEUTRAL, head_nouns, paragraph_type
+from urqa.text import has_words, paragraph_name, parse_countries, related, stated_countries, stopwords, words
 from urqa_model.readers.multitask.augment.clauses import described, predicate_of, shortened, with_article
 from urqa_model.readers.multitask.augment.dice import Dice, first_made
 
@@ -36,6 +36,21 @@ _EITHER = (
     "Between {x} and {y}, which {did}?",
     "Of {x} and {y}, which one {did}?",
 )
+# Someone who is one of a group may well be another.
+_ALIKE = [
+    group.split()
+    for group in (
+        "actor actress comedian performer entertainer",
+        "writer author novelist poet playwright screenwriter journalist essayist",
+        "director filmmaker producer",
+        "musician singer songwriter vocalist composer guitarist pianist drummer rapper artist performer",
+        "painter artist sculptor",
+        "politician statesman minister senator member president governor mayor",
+        "player footballer cricketer athlete sportsman",
+        "scientist physicist chemist biologist professor academic scholar historian",
+        "nobleman noblewoman noble aristocrat peer prince duke count earl baron king queen ruler",
+    )
+]
 _LONGEST_NAME = 60
 
 
@@ -57,7 +72,8 @@ class PairQuestions:
         for record in (record for record in records if record.segmented):
             by_type: dict[str, list[_Subject]] = {}
             for each in record.paragraphs:
-                if (description := described(each)) and len(each.title) <= _LONGEST_NAME:
+                description = described(each)
+                if description and description.split()[-1] in head_nouns() and len(each.title) <= _LONGEST_NAME:
                     type = paragraph_type(each.title, each.sentences[0])
                     by_type.setdefault(type, []).append(_Subject(each, description, type == "person"))
             self._pairs += (
@@ -74,23 +90,22 @@ class PairQuestions:
 
 
 def _both(one: _Subject, other: _Subject, wanted: bool, dice: Dice) -> Record | None:
-    """Yes if the other is described in the same words, and no if its paragraph lacks one or names another country."""
-    said = one.description.split()
-    countries = [stated_countries(each.paragraph.sentences[0], places=False) for each in (one, other)]
-    national = stated_countries(f"It is a {said[0]} one", places=False)
-    asked = dice.pick(
-        ([said[0]], [said[0], one.noun], [one.noun]) if national and said[1:] else ([one.noun], said[-2:])
-    )
-    lacking = [word for word in asked if not has_words(word, predicate_of(other.paragraph.sentences[0]))]
-    if (
-        wanted == bool(lacking)
-        or "-" in "".join(asked)
-        or any(word[:4].lower() in other.paragraph.text.lower() for word in lacking)
-    ):
+    """Yes if the other is described in the same words, and no if it has another country or another calling."""
+    first, noun = one.description.split()[0], one.noun
+    national = parse_countries(first)
+    asked = dice.pick(([first], [first, noun], [noun])) if national else [noun]
+    lacking = [word for word in asked if not has_words(word, other.description)]
+    if wanted == bool(lacking):
         return None
-    if national and said[0] in lacking and (not countries[1] or countries[0] & countries[1]):
-        return None
-    what = " ".join(asked) if asked[-1] != one.noun else " ".join([*asked[:-1], _plural(one.noun)])
+    if first in lacking and national:
+        countries = stated_countries(other.paragraph.sentences[0], places=False)
+        if not countries or any(related(ours, theirs) for ours in national for theirs in countries):
+            return None
+    elif lacking:
+        alike = next((group for group in _ALIKE if noun in group), [noun])
+        if not one.person or any(word[:4] in other.paragraph.text.lower() for word in alike):
+            return None
+    what = " ".join(_plural(word) if word == noun else word for word in asked)
     return _record(dice.pick(_BOTH), one, other, "yes" if wanted else "no", 0, dice, what=what)
 
 

@@ -1,5 +1,6 @@
 """New bridge and inference questions: a training question's form over statements from other training records."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -13,6 +14,18 @@ from urqa_model.readers.multitask.augment.pool import Pool
 from urqa_model.readers.multitask.augment.statements import record_of
 
 _INFERENCE_PERCENT = 30
+# A word of a question, and what a sentence of the hop at that position may then not say.
+_OF_OTHER_SEX = [
+    (word, hop, re.compile(rf"\b(?:{said})\b"))
+    for word, hop, said in (
+        ("wife", 0, "[Ss]he|[Hh]er"),
+        ("husband", 0, "[Hh]e|[Hh]is"),
+        ("stepmother", 1, "[Ss]he|[Hh]er"),
+        ("stepfather", 1, "[Hh]e|[Hh]is"),
+        ("aunt", 1, "brother"),
+        ("uncle", 1, "sister"),
+    )
+]
 
 
 class BridgeQuestions:
@@ -45,6 +58,9 @@ class BridgeQuestions:
             hop._replace(subject=hop.name) if hop.subject == hop.title else hop
             for hop in (self._pool.leading_to(last, relations[0], dice), last)
         ]
+        sentences = [hop.paragraph.sentences[hop.sentence] for hop in hops]
+        if any(word in form and said.search(sentences[hop]) for word, hop, said in _OF_OTHER_SEX):
+            return None
         record = record_of(form.replace(FIRST, as_asked(hops[0].title, dice)), last.object, hops)
         # Someone else of whom the same is told, so that only the first hop says whose paragraph to read.
         other = self._pool.draw(last.relation, dice)
