@@ -12,7 +12,7 @@ import json
 import sys
 from pathlib import Path
 
-from benchmarks.heldout import held_out
+from benchmarks.heldout import UNSEEN, held_out, unseen
 from urqa import Record, Skip
 from urqa.core.seeded import draws
 from urqa.datasets.metrics import normalize
@@ -25,15 +25,19 @@ CHECKS = {
     "adversarial-2wiki": ("adversarial", "2wiki/dev.json", 200),
     "adversarial-hotpotqa": ("adversarial", "hotpotqa/dev_distractor.json", 40),
     "adversarial-musique": ("adversarial", "musique/sample.jsonl", 50),
-    "counterfactual-2wiki": ("counterfactual", "2wiki/dev.json", 100),
     "sub-questions-2wiki": ("sub-questions", "2wiki/dev.json", 100),
     "sub-questions-musique": ("sub-questions", "musique/sample.jsonl", 50),
+    **{f"{split}-{dataset}": (split, dataset, 100) for split in ("rivals", "counterfactual") for dataset in UNSEEN},
 }
 
 
 def generated(split: str, data: str) -> list[Record]:
-    seen = set(read_lines(ANSWERS / "seen.txt"))
-    results = (all_splits()[split].make(record, 1) for record in held_out(data) if record.id not in seen)
+    """`data` is a dev file, of which the held-out half is taken, or a dataset, which also gives its unseen file."""
+    seen = set(read_lines(ANSWERS / "seen.txt")) if data not in UNSEEN else set()
+    sources = held_out(data) if data not in UNSEEN else unseen(data)
+    # MuSiQue's unseen file is too small by itself.
+    sources = sources + held_out("musique/sample.jsonl") if data == "musique" else sources
+    results = (all_splits()[split].make(record, 1) for record in sources if record.id not in seen)
     records = [new for result in results if not isinstance(result, Skip) for new in result]
     return sorted(records, key=lambda record: draws(1, 1, f"blind/{split}/{record.id}"))
 

@@ -25,3 +25,11 @@ def is_held_out(id: str) -> bool:
 
 def held_out(name: str) -> list[Record]:
     return [record for record in read_records(data_path(name)) if is_held_out(record.id)]
+
+
+UNSEEN = {"2wiki": "2wiki/dev.json", "hotpotqa": "hotpotqa/dev_fresh.json", "musique": "musique/dev_fresh.jsonl"}
+
+
+def unseen(dataset: str) -> list[Record]:
+    """The records for final figures: a `dev_fresh` file, or for 2Wiki, which has none, the held-out half."""
+    return held_out(UNSEEN[dataset]) if dataset == "2wiki" else read_records(data_path(UNSEEN[dataset]))

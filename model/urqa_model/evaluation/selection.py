@@ -102,4 +102,6 @@ def _pick(names: list[str], wanted: Sequence[str]) -> list[str]:
     if not wanted:
         return names
     kept = {names[0], *wanted}
+    # A cut is measured against the same records uncut.
+    kept |= {name.replace("rivals-cut", "rivals") for name in wanted}
     return [name for name in names if name in kept or split_family(name)[0] in kept]

@@ -21,6 +21,7 @@ from urqa.audits.labels import LabelHealth, count_labels, label_health_of
 from urqa.audits.overlap import WordOverlap, count_overlap, overlap_of
 from urqa.audits.position import Position, count_position, position_of
 from urqa.audits.priors import AnswerPriors, count_priors, priors_of
+from urqa.audits.rivals import Picks, count_rivals, picks_of
 from urqa.core.record import Record
 from urqa.formats.feed import Feed
 from urqa.formats.records import Source
@@ -71,6 +72,8 @@ class SplitAudit(Struct, frozen=True, kw_only=True):
     answer_priors: AnswerPriors
     label_health: LabelHealth
     notes: list[str]
+    # For records that have rivals.
+    rivals: Picks = Picks()
 
     @property
     def flagged(self) -> dict[str, list[str]]:
@@ -113,6 +116,7 @@ def count_records(records: Sequence[Record], find: Finder = mentions_by_rule) ->
         count_position(record, counts)
         count_overlap(record, counts)
         count_entity_type(record, counts, find)
+        count_rivals(record, counts)
         count_priors(record, counts, comparison)
         count_labels(record, counts, comparison)
     counts.numbers["records",] = len(records)
@@ -134,6 +138,7 @@ def split_audit(counts: Counts, name: str) -> SplitAudit:
         answer_priors=priors_of(counts),
         label_health=label_health_of(counts),
         notes=notes,
+        rivals=picks_of(counts),
     )
 
 

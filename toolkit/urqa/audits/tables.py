@@ -23,6 +23,14 @@ def overview(audits: Sequence[SplitAudit]) -> Table:
     return Table("Audit", header, rows)
 
 
+def among_rivals(audits: Sequence[SplitAudit]) -> list[Table]:
+    """A table if any split has rivals, with a line for each that does."""
+    picks = {audit.name: audit.rivals for audit in audits if audit.rivals.n}
+    names = [name.replace("_", " ") for each in [*picks.values()][:1] for name in each.shares]
+    rows = [[name, _count(each.n), *map(_share, [each.chance, *each.shares.values()])] for name, each in picks.items()]
+    return [Table("The true answer among its rivals, picked by", ["split", "n", "chance", *names], rows)] * bool(rows)
+
+
 def details(audit: SplitAudit) -> list[Table]:
     """The tables of one split that have something to show."""
     return [table for table in (_position(audit), _checks(audit), _priors(audit)) if table.rows]

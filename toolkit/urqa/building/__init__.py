@@ -1,7 +1,8 @@
 """The functions behind `build`, `debias`, `adversarial` and `probe`.
 
 Each reads `source` (see `read_records`), writes into the suite `out`, and returns what it wrote. `seeds` defaults
-to 1 to 5, and `format` to the suite's own, or "official" for a new one.
+to 1 to 5, and `format` to the suite's own, or "official" for a new one. `rivals` is how many copies a chain has
+beside the true one, by default 3.
 """
 
 from collections.abc import Iterable, Sequence
@@ -20,19 +21,30 @@ from urqa.runtime.memory import collector_paused
 from urqa.splits.balanced import balanced_split
 from urqa.splits.prefixed import prefixed_splits, sets_adding
 from urqa.splits.registry import all_splits
+from urqa.splits.rivals import rivals_splits
 from urqa.suites.manifest import checked
 from urqa.suites.writing import NO_SIDE_JOB, Built, SideJob, Watcher, write_feed
 
 
 def build(
-    source: Source, out: StrPath, *, seeds: Iterable[int] | None = None, format: FileFormat | None = None
+    source: Source,
+    out: StrPath,
+    *,
+    seeds: Iterable[int] | None = None,
+    rivals: int | None = None,
+    format: FileFormat | None = None,
 ) -> Built:
-    """Write the five debiased sets and the adversarial one, and audit the original for shortcuts."""
+    """Write the six debiased sets and the adversarial one, and audit the original for shortcuts."""
     from urqa.audits.common import Counts
     from urqa.audits.summary import count_records, split_audit
 
     counts = Counts()
-    splits = [*prefixed_splits(SentenceChooser()), balanced_split(), all_splits()["adversarial"]]
+    splits = [
+        *prefixed_splits(SentenceChooser()),
+        balanced_split(),
+        rivals_splits(rivals)[0],
+        all_splits()["adversarial"],
+    ]
     built = _write(source, out, splits, seeds, format, side_job=SideJob(count_records, counts.update))
     built.audit = split_audit(counts, "original")
     return built
@@ -47,19 +59,21 @@ def debias(
     sentences: StrPath | None = None,
     templates: StrPath | None = None,
     ner: str | None = None,
+    rivals: int | None = None,
     format: FileFormat | None = None,
 ) -> Built:
-    """Write sets with added sentences: by default the paper's four, and "balanced" if `sets` names it.
+    """Write the paper's four sets with added sentences, or those that `sets` names, such as "balanced" and "rivals".
 
     `sentences` is a file of unrelated sentences, one per line. `templates` is a folder whose TYPE.txt files replace the
     bundled related templates. `ner` ("spacy:NAME" or "flair:NAME") types paragraphs as the paper does. Each is refused
     if no chosen set uses it.
     """
     papers = prefixed_splits(SentenceChooser(sentences, templates, ner))
-    splits = papers if sets is None else _named(sets, [*papers, balanced_split()])
+    splits = papers if sets is None else _named(sets, [*papers, balanced_split(), rivals_splits(rivals)[0]])
     related, unrelated = sets_adding("related"), sets_adding("unrelated")
     _refuse_unused("--sentences", sentences, unrelated, splits)
     _refuse_unused("--templates", templates, related, splits)
+    _refuse_unused("--rivals", rivals, ["rivals"], splits)
     _refuse_unused("--ner", ner, related, splits)
     return _write(source, out, splits, seeds, format)
 
@@ -90,11 +104,15 @@ def probe(
     *,
     seeds: Iterable[int] | None = None,
     sets: Iterable[str] | None = None,
+    rivals: int | None = None,
     format: FileFormat | None = None,
 ) -> Built:
     """Write the probes that `sets` names, or all of them."""
-    probes = [split for split in all_splits().values() if split.kind == "probe"]
-    return _write(source, out, probes if sets is None else _named(sets, probes), seeds, format)
+    known = all_splits() | {split.name: split for split in rivals_splits(rivals)}
+    probes = [split for split in known.values() if split.kind == "probe"]
+    splits = probes if sets is None else _named(sets, probes)
+    _refuse_unused("--rivals", rivals, ["rivals-cut"], splits)
+    return _write(source, out, splits, seeds, format)
 
 
 def _named(names: Iterable[str], splits: Sequence[Split]) -> list[Split]:

@@ -1,14 +1,16 @@
 """The chain of a record, from its triples, its steps, or the titles that its gold paragraphs mention."""
 
 import re
+from itertools import permutations, product
 
 from msgspec.structs import replace
 
 from urqa.core.chain import Chain, Link
-from urqa.core.record import LONGEST_QUESTION, Fact, Hop, Record, Triple
+from urqa.core.record import LONGEST_QUESTION, Fact, Hop, Paragraph, Record, Triple
 from urqa.core.split import LONG_QUESTION, NO_ANSWER, NO_FACTS, UNANSWERABLE, Skip
 from urqa.datasets.registry import DATASETS
-from urqa.text.names import best_match, is_titled
+from urqa.text.leads import subject_name
+from urqa.text.names import best_match, find_name, is_titled
 from urqa.text.tokens import has_words, paragraph_name
 
 NO_CHAIN = "no evidence triples or decomposition"
@@ -70,17 +72,33 @@ def chain_from_triples(record: Record) -> Chain | None:
 
 
 def chain_from_titles(record: Record) -> Chain:
-    """A hop to each gold paragraph that the question leaves unnamed and another one names, and one to the answer."""
-    links: list[Link] = []
-    for target in record.gold:
-        name = paragraph_name(record.paragraphs[target].title)
-        source = next((at for at in record.gold if at != target and name in record.paragraphs[at].text), None)
-        if source is not None and not has_words(name, record.question):
-            links.append(Link(index=len(links), value=name, fact=_whole(record, source)))
-    answer = record.answer or ""
-    holder = next((at for at in record.gold if answer in record.paragraphs[at].text), None)
-    last = Link(index=len(links), value=answer, fact=_whole(record, holder), after=tuple(range(len(links))))
-    return Chain("titles", [*links, last])
+    """A hop from one gold paragraph to the other, by a title that the two share, and from there to the answer."""
+    answer, support = record.answer or "", dict.fromkeys(record.gold, "")
+    for fact in record.facts or ():
+        if fact.paragraph is not None:
+            support[fact.paragraph] += f" {record.sentence(fact) or ''}"
+    orders = [pair for pair in permutations(support, 2) if len(support) == 2 and has_words(answer, support[pair[1]])]
+    # Mostly the first names the last. Sometimes the question describes the first, and the last names it.
+    for (first, last), backwards in product(orders, (False, True)):
+        naming, named = (last, first) if backwards else (first, last)
+        name = _mention(record.paragraphs[named], support[naming], record.paragraphs[naming].title)
+        if name and not has_words(name, record.question) and not has_words(name, answer) and answer not in name:
+            hop = Link(index=0, value=name, fact=_whole(record, first))
+            return Chain("titles", [hop, Link(index=1, value=answer, fact=_whole(record, last), after=(0,))])
+    return Chain("titles", [])
+
+
+def _mention(paragraph: Paragraph, text: str, own_title: str) -> str | None:
+    """How `text` spells the paragraph's subject, other than as a part of its own title."""
+    name, opening = paragraph_name(paragraph.title), subject_name(paragraph.text)
+    text = text.replace(paragraph_name(own_title), "") if name != paragraph_name(own_title) else ""
+    # 'Texas Tech Red Raiders' for 'Texas Tech Red Raiders golf', and 'Robert Bunda' for 'Robert M. Bunda'.
+    shorter = re.sub(r"(?: [a-z]\S*)+$| [A-Z]\.(?= )|,? (?:F\.C\.|Inc\.|Jr\.)$", "", name)
+    others = [each for each in (opening, shorter) if " " in each]
+    for spelling in (name, *others, name.partition(",")[0], name.removeprefix("The ")):
+        if spelling and (span := find_name(spelling, text)) and not text[span[0]].islower():
+            return text[slice(*span)]
+    return None
 
 
 def _subject_fact(facts: list[Fact], triples: list[Triple], index: int) -> Fact | None:

@@ -1,5 +1,6 @@
 """Putting one hop of a chain as a question, and checking it against its paragraph."""
 
+import re
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from urqa.core.chain import Chain, Link
 from urqa.core.record import Paragraph, Record, locate
 from urqa.core.split import NO_ANSWER, NO_GOLD_PARAGRAPH, Skip
 from urqa.text.countries import parse_countries
-from urqa.text.leads import description, life_years, year_of_work
+from urqa.text.leads import description, life_years, stated_dates, year_of_work
 from urqa.text.names import distinct, is_titled
 from urqa.text.relations import relation_table, relations_asked
 from urqa.text.tokens import has_words, paragraph_name, unescape
@@ -24,6 +25,8 @@ DANGLING = "the supporting fact points past its paragraph"
 NAMESAKE = "the subject has a namesake in the context"
 UNCHECKED = "the relation has no check"
 FREE_WORDS = "no template knows the step's wording"
+
+_KIND_OF_WORK = re.compile(r" (song|album|EP|single|film|novel|book|play|opera)\)$")
 
 
 def verified(record: Record, chain: Chain, index: int) -> Link | Skip:
@@ -44,7 +47,7 @@ def verified(record: Record, chain: Chain, index: int) -> Link | Skip:
         return _about_title(record, link, paragraph)
 
     name = _unique_name(record, paragraph)
-    hop = _stated(link, name or paragraph_name(paragraph.title), paragraph)
+    hop = _stated(link, _discreet(record, link, paragraph) or name or paragraph_name(paragraph.title), paragraph)
     if _follows_namesake(record, chain, link, paragraph):
         return replace(hop, doubt=WRONG_PERSON)
     if hop.doubt:
@@ -85,15 +88,26 @@ def _worded(record: Record, link: Link, paragraph: Paragraph) -> Link:
 def _about_title(record: Record, link: Link, paragraph: Paragraph) -> Link:
     """A step's paragraph may be about something else than its subject, and the statement then about that something.
 
-    The title tells the subject from its namesakes. Where it has none, a title that holds the answer gives way to the
-    bare name.
+    The title tells the subject from its namesakes.
     """
-    title, name = paragraph.title, paragraph_name(paragraph.title)
+    title = paragraph.title
     if not is_titled(link.subject, title) or "(disambig" in title:
         hop = _stated(link, link.subject, paragraph)
         return replace(hop, doubt=hop.doubt or UNSTATED, stated=False)
-    bare = link.value in title and sum(other.title.startswith(name) for other in record.paragraphs) == 1
-    return _stated(link, name if bare else title, paragraph)
+    return _stated(link, _discreet(record, link, paragraph) or title, paragraph)
+
+
+def _discreet(record: Record, link: Link, paragraph: Paragraph) -> str | None:
+    """'the 2009 song Still', where the title 'Still (Ada Lorn song)' would give the answer away.
+
+    The bare name would not do, since it can be read as a more famous namesake.
+    """
+    title, name = paragraph.title, paragraph_name(paragraph.title)
+    kind = _KIND_OF_WORK.search(title) if link.value in title else None
+    if not kind or sum(other.title.startswith(name) for other in record.paragraphs) > 1:
+        return None
+    years = {mention.date.year for mention in stated_dates("publication", paragraph.text)}
+    return f"the {years.pop()} {kind[1]} {name}" if len(years) == 1 else None
 
 
 def _stated(link: Link, subject: str, paragraph: Paragraph) -> Link:

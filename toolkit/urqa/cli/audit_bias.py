@@ -71,9 +71,9 @@ def command(
 
 def print_audit(*audits: "SplitAudit") -> None:
     """Print a line for each split, and the details of each but a suite's derived ones."""
-    from urqa.audits.tables import details, overview
+    from urqa.audits.tables import among_rivals, details, overview
 
-    print_tables([overview(audits)])
+    print_tables([overview(audits), *among_rivals(audits)])
     for audit in audits:
         if audit.derived:
             continue

@@ -1,13 +1,13 @@
 from urqa.cli.shell import Input
-from urqa.cli.suite_options import Format, Out, Seeds, print_built
+from urqa.cli.suite_options import Format, Out, Rivals, Seeds, print_built
 
 
-def command(source: Input, out: Out, seed: Seeds = None, format: Format = None) -> None:
+def command(source: Input, out: Out, seed: Seeds = None, rivals: Rivals = None, format: Format = None) -> None:
     """Write the debiased and adversarial splits, and print the audit."""
     from urqa.building import build
     from urqa.cli.audit_bias import print_audit
 
-    built = build(source, out, seeds=seed, format=format)
+    built = build(source, out, seeds=seed, rivals=rivals, format=format)
     print_built(built)
     if built.audit:
         print_audit(built.audit)

@@ -4,9 +4,9 @@ from typing import Annotated
 import typer
 
 from urqa.cli.shell import Input
-from urqa.cli.suite_options import Format, Out, Seeds, print_built
+from urqa.cli.suite_options import Format, Out, Rivals, Seeds, print_built
 
-_SETS = "add-unrelated, add-related, add2, add2-swap or balanced. Repeatable. Default: the first four."
+_SETS = "add-unrelated, add-related, add2, add2-swap, balanced or rivals. Repeatable. Default: the first four."
 
 
 def command(
@@ -23,11 +23,22 @@ def command(
     ner: Annotated[
         str | None, typer.Option(metavar="spacy:NAME|flair:NAME", help="Type paragraphs as the paper does.")
     ] = None,
+    rivals: Rivals = None,
     format: Format = None,
 ) -> None:
-    """Write splits that add sentences to every paragraph."""
+    """Write splits that add sentences to every paragraph, or rivals to the gold chain."""
     from urqa.building import debias
 
     print_built(
-        debias(source, out, seeds=seed, sets=sets, sentences=sentences, templates=templates, ner=ner, format=format)
+        debias(
+            source,
+            out,
+            seeds=seed,
+            sets=sets,
+            sentences=sentences,
+            templates=templates,
+            ner=ner,
+            rivals=rivals,
+            format=format,
+        )
     )

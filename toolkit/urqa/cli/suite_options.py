@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The suite to create or add to.")]
 Seeds = Annotated[list[int] | None, typer.Option("--seed", metavar="N", min=0, help="Repeatable. Default: 1 to 5.")]
+Rivals = Annotated[
+    int | None, typer.Option(metavar="N", help="Copies of a chain beside the true one. 0 only renames. Default: 3.")
+]
 Format = Annotated[
     Literal["official", "jsonl", "parquet"] | None,
     typer.Option(help="jsonl and parquet come with a card for `datasets`. Default: the suite's own, or official."),

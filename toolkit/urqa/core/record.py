@@ -108,6 +108,9 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     # What the answer was, and its other spellings.
     old_answer: str | None = None
     old_aliases: list[str] | None = None
+    # The answers of the chain's other copies, and their other spellings.
+    rival_answers: list[str] | None = None
+    rival_aliases: list[str] | None = None
 
     # Every other key of the source, written back unchanged. Splits may add JSON values of their own.
     extra: dict[str, Any] = {}

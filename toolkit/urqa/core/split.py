@@ -52,7 +52,7 @@ class Declaration:
     # Seeded splits are written once per seed, as NAME.seedN.
     seeded: bool = False
     # Names a score of its own that the scorer adds for this split.
-    measure: Literal["still-answered", "old-answer", "hop-consistency"] | None = None
+    measure: Literal["still-answered", "old-answer", "hop-consistency", "rival-answer", "survives-cut"] | None = None
     # Whether to show accuracy per question type beside chance.
     beside_chance: bool = False
 

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from urqa.core.record import DerivationStep, Paragraph, Record
-from urqa.text.tokens import has_words, replace_words
 
 # Joins strings so that one search covers them all. No word spans it.
-_JOINT = "\x1f"
+JOINT = "\x1f"
 LABELS = -1
 
 OLD_NAME = "an old name would remain"
@@ -29,9 +28,9 @@ class Draft:
         for hop in record.hops or ():
             labels += hop.question, hop.answer
         self._label_count = len(labels)
-        self._before = [_JOINT.join([paragraph.title, *paragraph.sentences]) for paragraph in record.paragraphs]
-        self.parts = [*self._before, _JOINT.join(labels)]
-        self._original = _JOINT.join(self.parts)
+        self._before = [JOINT.join([paragraph.title, *paragraph.sentences]) for paragraph in record.paragraphs]
+        self.parts = [*self._before, JOINT.join(labels)]
+        self._original = JOINT.join(self.parts)
 
     def held(self, text: str) -> bool:
         """Whether the record held `text` before any change."""
@@ -47,35 +46,21 @@ class Draft:
         texts = [part.replace(" ", "") for part in self.parts[:LABELS]]
         return sorted({position for key in keys for position, text in enumerate(texts) if key in text})
 
-    def substitute(self, old: str, new: str, positions: Iterable[int] | None = None) -> None:
-        """Replace whole words in the given parts, or in all."""
-        parts = self.parts
-        for position in range(len(parts)) if positions is None else positions:
-            if old in parts[position]:
-                parts[position] = replace_words(parts[position], old, new)
-
     def change(self, change: Callable[[str], str]) -> None:
         """Put every part through `change`."""
         self.parts = list(map(change, self.parts))
 
-    def forbid(self, names: Iterable[str]) -> None:
-        """Give up if one of the names is still anywhere, in any case."""
-        # Bytes, because lowering them is many times faster than lowering text that is not ASCII.
-        everything = _JOINT.join(self.parts).encode(errors="replace").lower()
-        for name in names:
-            if name.encode(errors="replace").lower() in everything and any(has_words(name, p) for p in self.parts):
-                raise Unsafe(OLD_NAME, name)
-
-    def finish(self) -> Record:
+    def finish(self, fill: Callable[[str], str] = str) -> Record:
+        """The changed record. `fill` gives each changed part its last form, and leaves the draft as it is."""
         record = self._record
         paragraphs = [
-            old if part is before else _paragraph(part, old)
+            old if part is before else _paragraph(fill(part), old)
             for old, before, part in zip(record.paragraphs, self._before, self.parts, strict=False)
         ]
         if len({new.title for new in paragraphs}) != len({old.title for old in record.paragraphs}):
             raise Unsafe("a changed title would clash with another")
         titles = {old.title: new.title for old, new in zip(record.paragraphs, paragraphs, strict=True)}
-        take = iter(_pieces(self.parts[LABELS], self._label_count)).__next__
+        take = iter(_pieces(fill(self.parts[LABELS]), self._label_count)).__next__
         return replace(
             record,
             question=take(),
@@ -101,7 +86,7 @@ def _paragraph(part: str, old: Paragraph) -> Paragraph:
 
 
 def _pieces(part: str, count: int) -> list[str]:
-    pieces = part.split(_JOINT)
+    pieces = part.split(JOINT)
     if len(pieces) != count:
         raise Unsafe("the text holds a control character")
     return pieces

@@ -57,6 +57,10 @@ class Label(Struct, frozen=True, gc=False, kw_only=True):
     # The number of sub-questions that the source has, and the answers that a counterfactual record replaced.
     hops: int | None = None
     old_answers: list[str] | None = None
+    # How many rivals the chain has, every spelling of their answers, and the title of a paragraph that was removed.
+    rivals: int | None = None
+    rival_answers: list[str] | None = None
+    dropped: str | None = None
     lacks_gold: bool = False
     dangling: bool = False
 
@@ -85,7 +89,7 @@ def label_of(record: Record) -> Label:
         support=None if by_sentence or facts is None else [ids[position] for position in record.gold],
         paragraphs=None if by_sentence else [(id, p.title) for id, p in zip(ids, record.paragraphs, strict=True)],
         hops=record.hop_count,
-        old_answers=_old_answers(record.old_answer, record.old_aliases),
+        **_of_split(record),
         lacks_gold=bool(record.paragraphs) and record.lacks_gold,
         dangling=has_dangling_fact(record),
     )
@@ -142,8 +146,14 @@ def _is_file(source: Source | None) -> bool:
     return isinstance(source, str | os.PathLike) and source != "sample" and Path(source).is_file()
 
 
-def _old_answers(answer: str | None, aliases: list[str] | None) -> list[str] | None:
-    return None if answer is None else [answer, *(aliases or ())]
+def _of_split(row: "Record | _Row") -> dict[str, Any]:
+    """What a split has noted of the record, for its own measures."""
+    noted: dict[str, Any] = {"dropped": row.dropped}
+    if row.old_answer is not None:
+        noted["old_answers"] = [row.old_answer, *(row.old_aliases or ())]
+    if row.rival_answers is not None:
+        noted |= {"rivals": len(row.rival_answers), "rival_answers": row.rival_answers + (row.rival_aliases or [])}
+    return noted
 
 
 # Keys that change what the others mean. A row that has one fails to decode.
@@ -169,6 +179,9 @@ class _Row(_Official, gc=False, kw_only=True):
     hops: int | None = None
     old_answer: str | None = None
     old_aliases: list[str] | None = None
+    rival_answers: list[str] | None = None
+    rival_aliases: list[str] | None = None
+    dropped: str | None = None
     answer_id: str | None = None
     evidences_id: list[Triple] | None = None
     entity_ids: str | None = None
@@ -235,6 +248,7 @@ def _label(row: _Row, id: str, by_paragraph: bool, **support: Any) -> Label:
     dataset = DATASETS[row.urqa_dataset] if row.urqa_dataset else recognise(signs)[0]
     if dataset.by_paragraph != by_paragraph:
         raise ValueError("only the context can tell this row's dataset")
+    is_derived = row.source_id or row.rule or row.old_answer is not None
     return Label(
         id=id,
         key=record_key(id, row.answerable),
@@ -251,7 +265,7 @@ def _label(row: _Row, id: str, by_paragraph: bool, **support: Any) -> Label:
         answer_id=row.answer_id,
         evidences=row.evidences,
         evidences_id=row.evidences_id,
-        hops=row.hops if row.source_id or row.rule or row.old_answer else None,
-        old_answers=_old_answers(row.old_answer, row.old_aliases),
+        hops=row.hops if is_derived else None,
+        **(_of_split(row) if is_derived else {}),
         **support,
     )

@@ -13,6 +13,8 @@ PROVENANCE: dict[str, tuple[str, type]] = {
     "old_aliases": ("old_aliases", list),
     "old_answer": ("old_answer", str),
     "repaired_from": ("repaired_from", int),
+    "rival_aliases": ("rival_aliases", list),
+    "rival_answers": ("rival_answers", list),
     "unverified_detail": ("unverified_detail", str),
     "unverified_reason": ("unverified_reason", str),
 }
@@ -27,7 +29,7 @@ def take_provenance(row: Row) -> Row:
         return {}
     own = [key for key, (_, kind) in PROVENANCE.items() if type(row.get(key)) is kind]
     fields = {PROVENANCE[key][0]: row.pop(key) for key in own}
-    return fields | {"old_aliases": list(map(str, fields["old_aliases"]))} if "old_aliases" in fields else fields
+    return {name: list(map(str, value)) if isinstance(value, list) else value for name, value in fields.items()}
 
 
 def provenance_row(record: Record) -> Row:

@@ -94,7 +94,9 @@ def _about(system: System, family: FamilyResult, paired: bool) -> Iterator[Findi
     if whole is None and family.drops and family.rules:
         yield from _by_rule(system, family)
     elif whole := whole or (_changed(family, family) if paired else _scored(family)):
-        yield replace(whole, marks=system.marks(family))
+        rival = family.shares.get("rival_of_wrong")
+        detail = f"{whole.detail} {_share(MEASURE_NAMES['rival_of_wrong'], rival)}" if rival else whole.detail
+        yield replace(whole, detail=detail, marks=system.marks(family))
 
 
 def _by_rule(system: System, family: FamilyResult) -> Iterator[Finding]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from urqa.core.record import COMPARISON_TYPES
 from urqa.core.split import Declaration
 from urqa.datasets.metrics import answer_match
 from urqa.formats.labels import Label
@@ -32,6 +33,8 @@ class _Answers(NamedTuple):
     em: Column
     source_em: Column
     sources: list[Label | None]
+    # For `rivals-cut`, as `Uncut.columns` gives them.
+    uncut: tuple[Column, Column] | None
 
     def blank(self) -> Column:
         return np.full(len(self.em), nan)
@@ -44,15 +47,17 @@ class _Answers(NamedTuple):
         return places.values()
 
 
-def measure(sheet: Sheet, pairing: Pairing | None, declared: Declaration | None) -> tuple[Columns, Shares]:
+def measure(
+    sheet: Sheet, pairing: Pairing | None, declared: Declaration | None, uncut: tuple[Column, Column] | None = None
+) -> tuple[Columns, Shares]:
     """The columns of `Summary.measures` and of `Summary.shares`."""
     if "em" not in sheet.scores:
         return {}, {}
     em = sheet.scores["em"]
     if pairing and "em" in pairing.before:
-        answers = _Answers(sheet, pairing.after["em"], pairing.before["em"], pairing.sources)
+        answers = _Answers(sheet, pairing.after["em"], pairing.before["em"], pairing.sources, uncut)
     else:
-        answers = _Answers(sheet, em, np.full(len(em), nan), [None] * len(em))
+        answers = _Answers(sheet, em, np.full(len(em), nan), [None] * len(em), uncut)
     measures, shares = {"both_right": answers.em * answers.source_em}, {}
     if declared and (declared.beside_chance or declared.drop == "good"):
         shares["em"] = ShareColumns(em, _chances(sheet.labels))
@@ -117,8 +122,31 @@ def _hop_consistency(answers: _Answers) -> Shares:
     }
 
 
+def _rival_answer(answers: _Answers) -> Shares:
+    """Whether a wrong answer is that of another copy of the chain. One that picks a copy at random has no others."""
+    rival, sheet = answers.blank(), answers.sheet
+    for at, (label, prediction) in enumerate(zip(sheet.labels, sheet.predictions, strict=True)):
+        # A comparison offers its options, and the rivals' answers are not among them.
+        if label.rival_answers and label.type not in COMPARISON_TYPES and sheet.scores["em"][at] == 0:
+            rival[at] = prediction.answer is not None and answer_match(prediction.answer, tuple(label.rival_answers))[0]
+    return {"rival_of_wrong": ShareColumns(rival, np.ones_like(rival))}
+
+
+def _survives_cut(answers: _Answers) -> Shares:
+    """Whether a right answer is still given without the first hop: among rivals, and in the original."""
+    sheet, (whole, dropped) = answers.sheet, answers.uncut or (answers.blank(), answers.blank())
+    # `drop-hop` removes only one of a comparison's two first hops.
+    comparable = (answers.source_em == 1) & np.array([label.type not in COMPARISON_TYPES for label in sheet.labels])
+    return {
+        "survives_cut": ShareColumns(np.where(whole == 1, sheet.scores["em"], nan), _chances(sheet.labels)),
+        "original_survives_cut": ShareColumns(np.where(comparable, dropped, nan), _chances(answers.sources)),
+    }
+
+
 _MEASURES: dict[str, Callable[[_Answers], Shares]] = {
     "still-answered": _still_answered,
     "old-answer": _old_answer,
     "hop-consistency": _hop_consistency,
+    "rival-answer": _rival_answer,
+    "survives-cut": _survives_cut,
 }

@@ -32,6 +32,7 @@ SCORE_NAMES = {prefix + part: f"{task} {name}" for prefix, task in _TASKS.items(
 PROBE_SHARES = {
     "still_answered": "are still answered",
     "old_answer": "get the old answer",
+    "survives_cut": "that were answered among rivals are still answered",
     "final_right_hop_wrong": "have the final answer right but a hop wrong",
 }
 
@@ -46,6 +47,9 @@ MEASURE_NAMES = {
     "still_answered": "still answered without a needed paragraph",
     "still_answered_of_right": "still answered, of those right before",
     "old_answer": "given the old answer",
+    "rival_of_wrong": "a rival's answer, of the wrong ones",
+    "survives_cut": "still answered without the first hop, of those right among rivals",
+    "original_survives_cut": "the same in the original, where drop-hop removes the first hop",
     "all_hops_right": "every hop right",
     "final_right_hop_wrong": "final answer right, a hop wrong",
     "final_wrong_hops_right": "final answer wrong, every hop right",

@@ -29,6 +29,7 @@ from urqa.scoring.locations import gold_name, portable_settings
 from urqa.scoring.pairing import Original, Pairing
 from urqa.scoring.sheet import Columns, Sheet, score_questions
 from urqa.scoring.summary import FlaggedKeys, Seeds, Tally
+from urqa.scoring.survival import Uncut
 from urqa.splits.registry import split_family
 from urqa.suites.manifest import declared
 
@@ -59,6 +60,7 @@ class Scorer:
         self._settings = {"aliases": aliases_hash[:12], "intervals": METHOD, **portable_settings(settings or {})}
         self._stack = ExitStack()
         self._original: Original | None = None
+        self._uncut = Uncut()
         self._flagged: FlaggedKeys = {}
         self._splits: list[SplitResult] = []
         self._families: dict[str, Seeds] = {}
@@ -199,7 +201,9 @@ class Scorer:
             self._original = Original(sheet)
         numbers = self._source_numbers
         sources = np.array([numbers.setdefault(label.source_key, len(numbers)) for label in sheet.labels], np.intp)
-        tally, everything = Tally(sheet, pairing, declaration, sources), np.ones(len(sheet.labels))
+        self._uncut.see(name, sheet, declaration)
+        uncut = self._uncut.columns(name, sheet) if declaration and declaration.measure == "survives-cut" else None
+        tally, everything = Tally(sheet, pairing, declaration, sources, uncut), np.ones(len(sheet.labels))
         datasets = dict(sorted(Counter(label.dataset for label in sheet.labels).items()))
         result = SplitResult(
             name=name,
@@ -218,6 +222,8 @@ class Scorer:
             **tally.figures(everything),
         )
         tally.give_intervals(result, everything)
+        if uncut and np.isnan(uncut[0]).all():
+            result.notes.append("which right answers survive the cut takes `rivals` of the same seed and --rivals")
         family = split_family(name)[0]
         self._families.setdefault(family, Seeds(family, declaration)).add(result, tally.sums)
         if self._folder:

@@ -32,10 +32,15 @@ class Tally:
     """
 
     def __init__(
-        self, sheet: Sheet, pairing: Pairing | None, declared: Declaration | None, sources: NDArray[np.intp]
+        self,
+        sheet: Sheet,
+        pairing: Pairing | None,
+        declared: Declaration | None,
+        sources: NDArray[np.intp],
+        uncut: tuple[Array, Array] | None = None,
     ) -> None:
         self._sheet, self._pairing, self._sources = sheet, pairing, sources
-        self._measures, shares = measure(sheet, pairing, declared)
+        self._measures, shares = measure(sheet, pairing, declared, uncut)
         table = np.array([*sheet.scores.values(), *self._measures.values()]).reshape(-1, len(sheet.labels))
         self._applies = (~np.isnan(table)).astype(float)
         self._values = np.nan_to_num(table, copy=False)

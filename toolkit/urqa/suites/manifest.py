@@ -83,7 +83,9 @@ def find_splits(source: StrPath) -> Mapping[str, StrPath]:
 class _Splits(Mapping[str, StrPath]):
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._entries = {name: entry for name, entry in read_manifest(folder).splits.items() if entry.records}
+        entries = [(name, entry) for name, entry in read_manifest(folder).splits.items() if entry.records]
+        # A cut is scored beside other splits, so it comes after them.
+        self._entries = dict(sorted(entries, key=lambda each: each[0].startswith("rivals-cut")))
         for entry in self._entries.values():
             if not (path := folder / entry.file).is_file():
                 raise UrqaError(f"{path} is in the suite's manifest but is missing. Build that split again.")

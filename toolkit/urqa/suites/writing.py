@@ -200,6 +200,6 @@ def _write_manifest(
 
 
 def _warn_about_mixed_settings(manifest: Manifest) -> None:
-    for key in ("sentences_hash", "templates_hash", "typing"):
+    for key in ("sentences_hash", "templates_hash", "typing", "rivals"):
         if len({entry.settings[key] for entry in manifest.splits.values() if key in entry.settings}) > 1:
             log.warning("The suite's debiased sets now differ in %r. Build them all again to compare them.", key)

@@ -20,6 +20,11 @@ def is_common(word: str) -> bool:
     return is_title(word) or word in _listed("name_common_words.txt") or bool(_NUMERAL.fullmatch(word))
 
 
+def is_ordinary(word: str) -> bool:
+    """Whether a word is everyday English too, as 'Brewing' and 'Hope' are."""
+    return word.lower() in _listed("common_words.txt")
+
+
 def proper_words(name: str) -> list[str]:
     """'University of Milan' gives ['Milan']. Initials are left out."""
     return [word for word in WORD.findall(name) if len(word) > 1 and word[0].isupper() and not is_common(word)]
@@ -27,13 +32,11 @@ def proper_words(name: str) -> list[str]:
 
 def own_words(name: str) -> list[str]:
     """The words of a person's own name: 'King Louis II, Count of Flanders' gives ['Louis']."""
-    return proper_words(_DESIGNATION.split(name, maxsplit=1)[0])
+    return proper_words(without_designation(name))
 
 
-def ends_in_common_word(name: str) -> bool:
-    """Whether a surname is also a common word, which cannot be replaced everywhere: 'Ken Hall', 'Michelle King'."""
-    *given, last = WORD.findall(_DESIGNATION.split(name, maxsplit=1)[0]) or [""]
-    return bool(given) and given[-1] != "the" and last not in ("Jr", "Sr") and not last.isupper() and is_common(last)
+def without_designation(name: str) -> str:
+    return _DESIGNATION.split(name, maxsplit=1)[0]
 
 
 @cache

@@ -14,7 +14,7 @@ RANKER = "ranker."
 _FEATURES_VERSION = 2
 _WORD_LISTS = ("stopwords.txt", "countries.txt")
 # The splits that teach a model what an augmentation does.
-_RESEMBLES = {"swaps": ("counterfactual",), "inversions": ("adversarial",)}
+_RESEMBLES = {"swaps": ("counterfactual", "rivals", "rivals-cut"), "inversions": ("adversarial",)}
 
 
 def current_features() -> str:

@@ -1,12 +1,11 @@
 """Counterfactual records: the context is changed so that the answer which Wikipedia gives is wrong."""
 
 from urqa.chains.comparisons.verdict import check_comparison
-from urqa.chains.sources import askable_chain, chain_from_titles, unfit_to_rewrite
+from urqa.chains.sources import unfit_to_rewrite
 from urqa.core.record import Record
 from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH, Skip
-from urqa.datasets.registry import DATASETS
 from urqa.edit.draft import Unsafe
-from urqa.splits.counterfactual.bridges import rename_plain, rename_typed
+from urqa.splits.counterfactual.bridges import rename
 from urqa.splits.counterfactual.comparisons import flip
 
 
@@ -19,13 +18,7 @@ def counterfactual(record: Record, seed: int) -> Record | Skip:
     if record.lacks_gold:
         return Skip(NO_GOLD_PARAGRAPH)
     try:
-        if record.is_comparison or (record.type is None and check_comparison(record)):
-            return flip(record, seed)
-        if isinstance(chain := askable_chain(record), Skip):
-            # Such a dataset's paragraphs were joined by name, and only its triples tell a link from a namesake.
-            if DATASETS[record.dataset].labels_triples:
-                return chain
-            chain = chain_from_titles(record)
-        return (rename_typed if chain.source == "triples" else rename_plain)(record, chain, seed)
+        compares = record.is_comparison or (record.type is None and check_comparison(record))
+        return (flip if compares else rename)(record, seed)
     except Unsafe as unsafe:
         return Skip(*unsafe.args)

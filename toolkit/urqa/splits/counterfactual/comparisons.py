@@ -2,32 +2,41 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-import msgspec
 from msgspec.structs import replace
 
 from urqa.chains.comparisons.solving import evidence_subjects
 from urqa.chains.comparisons.verdict import Verdict, check_comparison
 from urqa.chains.sources import NO_CHAIN, chain_from_triples, chain_triples
-from urqa.chains.verify import verified
+from urqa.chains.verify import NAMESAKE, verified
 from urqa.core.chain import Chain, Link
 from urqa.core.record import Record
+from urqa.core.seeded import draws
 from urqa.core.split import Skip
 from urqa.edit.draft import LABELS, Draft, Unsafe
 from urqa.edit.hops import with_values
-from urqa.edit.invented import Inventor
+from urqa.edit.new_values import country_like, new_country
+from urqa.edit.slots import Slots, fill
 from urqa.edit.years import IMMOVABLE, LAST_MOVED, LAST_YEAR, YEAR, shift_years
 from urqa.splits.adversarial.invert import opposite_answer, option_spellings, other_id
 from urqa.splits.counterfactual.old_answer import with_old_answer
+from urqa.splits.prepared import once_per_record
 from urqa.text.countries import find_countries
 from urqa.text.dates import parse_date
 from urqa.text.leads import stated_date, subject_name
 from urqa.text.relations import relations_dating
 from urqa.text.tokens import find_words, paragraph_name
 
+# In years: by how much the dates pass each other, how far one may move, and the gap that any text can bear.
+_MOST_PASSED, _FARTHEST, _HARMLESS = 2, 25, 3
+_OF_AN_ERA = re.compile(
+    r"(?i)\b(?:blu-? ?ray|dvd|vhs|laserdisc|silent|sound film|talkie|pre-? ?code|technicolor|black[- ]+and[- ]+white"
+    r"|internet|online|youtube|netflix|itunes|download|digital|streaming|war\b(?! film| drama)|nazi|soviet|weimar"
+    r"|olympic|world cup|depression|revolution|dynasty|reign|president|\d+(?:st|nd|rd|th) [A-Z]|golden age|new wave"
+    r"|era\b|centur)"
+)
 _GLUED_YEARS = re.compile(r"[12]\d{7}")
 
 
@@ -38,22 +47,12 @@ class _Side(NamedTuple):
     links: list[Link]
 
 
-@dataclass(frozen=True)
-class _Source:
-    """A record that is known by its content, so that every seed finds the verdict of the first."""
-
-    content: bytes
-    record: Record = field(compare=False)
-
-
-@lru_cache(maxsize=128)
-def _verdict(source: _Source) -> Verdict | None:
-    return check_comparison(source.record)
+_verdict = once_per_record(check_comparison)
 
 
 def flip(record: Record, seed: int) -> Record:
-    verdict = _verdict(_Source(msgspec.json.encode(record), record))
-    if verdict is None or verdict.reason:
+    verdict = _verdict(record)
+    if not isinstance(verdict, Verdict) or verdict.reason:
         raise Unsafe(verdict.reason if verdict else "not a comparison of two options")
     comparison = verdict.comparison
     chain = chain_from_triples(record) if chain_triples(record) else None
@@ -101,9 +100,10 @@ def _sides(record: Record, verdict: Verdict, chain: Chain | None) -> list[_Side]
 def _change_countries(chain: Chain, record: Record, verdict: Verdict, sides: list[_Side], seed: int) -> Record:
     """Two from one country: one moves to an invented country. Two from different ones: both move to it."""
     draft, values = Draft(record), {}
-    inventor = Inventor(draft, seed, record.id)
+    slots = Slots(draft.held)
+    country = slots.word("country")
     same = (verdict.gold == "yes") == (verdict.comparison.operator == "same")
-    moving = [sides[inventor.numbers(1, "side")[0] % 2]] if same else sides
+    moving = [sides[draws(1, seed, f"counterfactual/{record.id}/side")[0] % 2]] if same else sides
     for side in moving:
         hop = verified(record, chain, side.links[0].index) if len(side.links) == 1 else None
         if hop is None or isinstance(hop, Skip) or hop.doubt or not hop.fact:
@@ -111,17 +111,20 @@ def _change_countries(chain: Chain, record: Record, verdict: Verdict, sides: lis
         if len({found.country for found in find_countries(record.sentence(hop.fact) or "")}) > 1:
             raise Unsafe("the text does not state one country for each option")
         located = hop.relation == "country"
-        inventor.move_country(hop.spelt, side.positions[-1], located=located)
-        values[hop.index] = inventor.country_like(hop.value)
+        new_country(draft, slots, country, hop.spelt, side.positions[-1], located=located)
+        values[hop.index] = country_like(hop.value, country)
         if values[hop.index] not in draft.parts[side.positions[-1]]:
             raise Unsafe("the new evidence would not be in the text")
         _forbid_elsewhere(record, draft, side, hop.spelt if located else f"{hop.spelt} director")
     if len(set(values.values())) > 1:
         raise Unsafe("the evidence would spell one country in two ways")
-    changed = draft.finish()
+    (filling,) = slots.draw(1, seed, f"counterfactual/{record.id}")
+    changed = draft.finish(lambda part: fill(part, filling))
     if any(changed.paragraphs[at].title != record.paragraphs[at].title for at in record.gold):
         raise Unsafe("a name holds the changed value")
-    return with_values(replace(changed, evidences=record.evidences), values)
+    return with_values(
+        replace(changed, evidences=record.evidences), {at: fill(new, filling) for at, new in values.items()}
+    )
 
 
 def _change_dates(record: Record, verdict: Verdict, sides: list[_Side], seed: int) -> Record:
@@ -133,8 +136,20 @@ def _change_dates(record: Record, verdict: Verdict, sides: list[_Side], seed: in
     if shared := moving[0] & moving[1]:
         raise Unsafe("a paragraph is tied to both options", record.paragraphs[min(shared)].title)
     latest = max(int(match[1]) for at in moving[early] for match in YEAR.finditer(draft.parts[at]))
-    distance = abs(years[0] - years[1]) + 3 + Inventor(draft, seed, record.id).numbers(1, "years")[0] % 7
+    distance = abs(years[0] - years[1]) + 1 + draws(1, seed, f"counterfactual/{record.id}/years")[0] % _MOST_PASSED
     forward = max(0, min(distance // 2, LAST_YEAR - latest))
+    # The same records are kept whatever the seed.
+    if (farthest := abs(years[0] - years[1]) + _MOST_PASSED) - max(
+        0, min(farthest // 2, LAST_YEAR - latest)
+    ) > _FARTHEST:
+        raise Unsafe("the dates lie too far apart to move")
+    if abs(years[0] - years[1]) > _HARMLESS and (
+        era := _OF_AN_ERA.search(" ".join(draft.parts[at] for at in moving[0] | moving[1]))
+    ):
+        raise Unsafe("the text ties the dates to an era", era[0])
+    names = {paragraph_name(record.paragraphs[side.positions[0]].title) for side in sides}
+    if any(paragraph_name(each.title) in names for at, each in enumerate(record.paragraphs) if at not in record.gold):
+        raise Unsafe(NAMESAKE)
     if not sides[0].links and YEAR.search(record.question):
         raise Unsafe(IMMOVABLE, "The question holds a year.")
 

@@ -1,0 +1,214 @@
+"""The cast of a bridge question, from its chain. What the text does not state has no answer once the names are gone."""
+
+import re
+from collections.abc import Sequence
+from itertools import islice
+
+from msgspec.structs import replace
+
+from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE
+from urqa.chains.kinds import is_name, kind_of_name, kind_of_subject, kind_of_value, names_in
+from urqa.chains.sources import askable_chain, chain_from_titles, unfit_to_rewrite
+from urqa.chains.verify import NAMESAKE, SEVERAL, UNCHECKED, UNSTATED, verified
+from urqa.core.cast import Cast, Role, RoleKind
+from urqa.core.chain import Chain, Link
+from urqa.core.record import Paragraph, Record
+from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH, Skip
+from urqa.datasets.registry import DATASETS
+from urqa.text.leads import subject_name
+from urqa.text.names import best_match, is_titled
+from urqa.text.relations import relation_table
+from urqa.text.sentences import split_sentences
+from urqa.text.tokens import has_words, paragraph_name, stopwords, words
+
+NO_VALUE = "no invented value of this type"
+UNSUPPORTED = "the text does not support a hop"
+NO_BRIDGE = "no bridge leads from one gold paragraph to an answer in the next"
+LAST_ALONE = "the last paragraph answers alone"
+
+_STEM = 4
+
+
+class _Unfit(Exception):
+    """Ends the casting, with the reason and perhaps the detail of its skip."""
+
+
+def cast_of(record: Record) -> Cast | Skip:
+    if skip := unfit_to_rewrite(record):
+        return skip
+    if not record.facts or record.lacks_gold:
+        return Skip(NO_GOLD_PARAGRAPH if record.facts else NO_FACTS)
+    if isinstance(chain := askable_chain(record), Skip):
+        # Such a dataset's paragraphs were joined by name, and only its triples tell a link from a namesake.
+        if DATASETS[record.dataset].labels_triples:
+            return chain
+        chain = chain_from_titles(record)
+    try:
+        return _cast(record, chain)
+    except _Unfit as unfit:
+        return Skip(*unfit.args)
+
+
+def subject_role(record: Record, position: int, *spellings: str) -> Role:
+    paragraph = record.paragraphs[position]
+    kind = kind_of_subject(paragraph)
+    return Role(names=_names(paragraph, kind, spellings), kind=kind, home=position)
+
+
+def _cast(record: Record, chain: Chain) -> Cast:
+    if len(chain.links) < 2:
+        raise _Unfit(NO_BRIDGE)
+    if chain.source == "triples" and len(chain.links) > 2:
+        raise _Unfit("not a chain of two triples")
+    hops = chain.links if chain.source == "titles" else [_stated(record, chain, link) for link in chain.links]
+    places = [_position(hop) for hop in hops]
+    if len(set(places)) < len(places) or set(places) != set(record.gold):
+        raise _Unfit("the hops do not have a gold paragraph each")
+    *bridges, last = hops
+    links = [[places[hop.index], *(places[each.index] for each in hops if hop.index in each.after)] for hop in bridges]
+    if min(map(len, links)) < 2:
+        raise _Unfit(NO_BRIDGE)
+    starting, later = [hop for hop in hops if not hop.after], [_position(hop) for hop in hops if hop.after]
+    roles = [_bridge(record, hop, hops, own) for hop, own in zip(bridges, links, strict=True)]
+    answer = _answer(record, last, chain, roles)
+    homes = {role.home for role in (*roles, answer)}
+    return Cast(
+        starts=[
+            *(role for hop in starting for role in _starts(record, hop, later, roles)),
+            *(subject_role(record, at) for at in later if record.segmented and at not in homes),
+        ],
+        bridges=roles,
+        answer=answer,
+        aliases=[last.spelt, *last.aliases] if last.spelt else [],
+        first=[_position(hop) for hop in starting],
+        later=later,
+        links=links,
+    )
+
+
+def _stated(record: Record, chain: Chain, link: Link) -> Link:
+    hop = verified(record, chain, link.index)
+    if isinstance(hop, Skip) and chain.source == "steps" and link.relation and link.fact and not link.unfit:
+        hop = link
+    if isinstance(hop, Skip):
+        raise _Unfit(hop.reason, hop.detail)
+    if chain.source == "steps":
+        if hop.doubt == SEVERAL and not (hop.relation and relation_table()[hop.relation].open):
+            raise _Unfit(SEVERAL, hop.question)
+        if hop.doubt and not _tells(record, chain, hop):
+            raise _Unfit(UNSUPPORTED, hop.question)
+    elif not hop.stated:
+        raise _Unfit(UNSUPPORTED, hop.question)
+    # With two directors, the other one's paragraph would hold a second answer, or memory would.
+    elif hop.doubt == SEVERAL or (hop.after and hop.doubt not in (None, NAMESAKE)):
+        raise _Unfit(hop.doubt or "")
+    return hop
+
+
+def _tells(record: Record, chain: Chain, hop: Link) -> bool:
+    """For a step that no check can judge: whether the text joins its value to what it starts from, in its own words."""
+    paragraph = record.paragraphs[_position(hop)]
+    given = [_bare(chain.links[at].value) for at in hop.after] or [hop.subject] * bool(hop.subject)
+    titled = [name for name in given if best_match(name, [paragraph.title]) is not None]
+    if hop.doubt == UNSTATED and hop.relation and is_titled(hop.subject, paragraph.title):
+        return False
+    own, sentences = _stems(hop.relation or hop.wording) - _stems(" ".join(given)), split_sentences(paragraph.text)
+    for number, sentence in enumerate(sentences):
+        near = " ".join([paragraph.title, *sentences[max(number - 1, 0) : number + 1]])
+        if has_words(_bare(hop.value), sentence) and all(name in titled or has_words(name, near) for name in given):
+            shared = len(own & _stems(near))
+            if 2 * shared >= len(own) or hop.doubt in (SEVERAL, UNCHECKED) or (hop.relation and shared):
+                return True
+    return False
+
+
+def _starts(record: Record, hop: Link, later: list[int], bridges: list[Role]) -> list[Role]:
+    """The subject of a first paragraph, and unless the question names that, another name that the two share."""
+    position = _position(hop)
+    paragraph = record.paragraphs[position]
+    titled = is_titled(hop.subject, paragraph.title) or record.evidences
+    subject = subject_role(record, position, hop.subject if titled else "")
+    if any(has_words(name, record.question) for name in subject.names):
+        return [subject]
+    others = " ".join(f"{record.paragraphs[at].title} {record.paragraphs[at].text}" for at in later)
+    names = filter(is_name, [hop.subject, *names_in(record.question)])
+    found = (
+        name for name in names if name in paragraph.text and has_words(name, record.question) and name not in others
+    )
+    named = [Role(names=[name], kind=kind_of_name(name, "", paragraph.text)) for name in islice(found, 1)]
+    # Where sentences are numbered, a paragraph is known by its title, so each copy needs its own.
+    needs_title = record.segmented and all(bridge.home != position for bridge in bridges)
+    return [*[subject] * needs_title, *named]
+
+
+def _bridge(record: Record, hop: Link, hops: list[Link], places: list[int]) -> Role:
+    """`places` are the paragraph that states the hop, and those that go on from it."""
+    names = [_bare(name) for name in (hop.value, hop.spelt) if name]
+    if any(has_words(name, record.question) for name in names):
+        raise _Unfit(LAST_ALONE, "The question names the bridge.")
+    known, home = _kind_by_relation(hop), None
+    if record.evidences and not record.hops:
+        home, names = places[1], [*names, *(each.subject for each in hops if hop.index in each.after)]
+    elif record.hops:
+        home = next((at for at in places[::-1] if is_titled(names[0], record.paragraphs[at].title)), None)
+    else:
+        home = places[not best_match(names[0], [record.paragraphs[at].title for at in places[::-1]])]
+    if home is None:
+        kind = kind_of_value(names[0], hop.wording, record.paragraphs[places[0]].text)
+        if kind is None or kind in ("country", "date", "number"):
+            raise _Unfit(NO_VALUE, names[0])
+        return Role(names=names, kind=known or kind, relation=hop.relation)
+    role = subject_role(record, home, *names)
+    if role.kind == "thing" and known == "person" and kind_of_name(names[0], "Who", "") == "person":
+        role = replace(role, kind="person")
+    if not is_name(role.names[0]) and role.kind != "work":
+        raise _Unfit(NO_VALUE, role.names[0])
+    return replace(role, relation=hop.relation)
+
+
+def _answer(record: Record, hop: Link, chain: Chain, bridges: list[Role]) -> Role:
+    answer, position = record.answer or "", _position(hop)
+    if chain.source != "titles" and answer not in (hop.value, hop.spelt, *hop.aliases):
+        raise _Unfit(CONTRADICTS_EVIDENCE, hop.value)
+    names = list(dict.fromkeys(_bare(name) for name in (answer, hop.spelt, hop.value) if name))
+    if any(has_words(name, record.question) for name in names):
+        raise _Unfit("the question offers its answer", answer)
+    subject = subject_role(record, position)
+    if all(bridge.home != position for bridge in bridges) and names[0] in subject.names and is_name(names[0]):
+        return subject_role(record, position, *names)
+    kind = kind_of_value(names[0], hop.wording or record.question, record.paragraphs[position].text)
+    if chain.source == "triples":
+        kind = _kind_by_relation(hop) or ("thing" if relation_table()[hop.relation or ""].value == "name" else None)
+    elif kind in ("person", "place", "thing"):
+        kind = _kind_by_relation(hop) or kind
+    if kind is None or (kind in ("person", "place", "thing") and not is_name(names[0])):
+        raise _Unfit(NO_VALUE, answer)
+    return Role(names=names, kind=kind, relation=hop.relation)
+
+
+def _kind_by_relation(hop: Link) -> RoleKind | None:
+    value = known.value if (known := relation_table().get(hop.relation or "")) else None
+    return None if value in ("name", "phrase") else value
+
+
+def _names(paragraph: Paragraph, kind: RoleKind, others: Sequence[str]) -> list[str]:
+    name, opening = paragraph_name(paragraph.title), subject_name(paragraph.text)
+    # Letters after a name, as in 'Ada Lorn CBE', are no part of it.
+    opening = re.sub(r"(?<=[a-z])(?: [A-Z]{2,4})+(?<![IVX])$", "", opening) if kind == "person" else opening.strip('" ')
+    is_own = set(words(opening)) & set(words(name)) - stopwords() and len(opening) < 80 and is_name(opening)
+    known = [name, *map(paragraph_name, others), opening if is_own else "", name.partition(",")[0] * (kind == "place")]
+    return list(dict.fromkeys(each if kind == "work" else each.removeprefix("The ") for each in known if each))
+
+
+def _bare(value: str) -> str:
+    return re.sub(r"^(?:(?:[Ii]n|at|on|near|from|by) )?(?:the )?", "", value).strip('"').rstrip(",")
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM] for word in words(text) if word not in stopwords()}
+
+
+def _position(link: Link) -> int:
+    if link.fact is None or link.fact.paragraph is None:
+        raise _Unfit(UNSUPPORTED, link.value)
+    return link.fact.paragraph

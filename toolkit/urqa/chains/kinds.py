@@ -1,0 +1,117 @@
+"""What kind of thing a name or an answer is, where no relation says so."""
+
+import re
+
+from urqa.core.cast import RoleKind
+from urqa.core.record import Paragraph
+from urqa.entity_types import NEUTRAL, head_nouns, paragraph_type
+from urqa.text.countries import find_countries, parse_countries
+from urqa.text.dates import parse_date
+from urqa.text.leads import life_years
+from urqa.text.name_words import is_common, is_ordinary, is_title, without_designation
+from urqa.text.tokens import paragraph_name
+
+_BY_TYPE: dict[str, RoleKind] = {
+    **dict.fromkeys(("person", "character"), "person"),
+    **dict.fromkeys(("film", "television", "album", "song", "book", "stage", "game"), "work"),
+    "place": "place",
+}
+NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\d]|[.,]\d)")
+_CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſ]"
+_PARTICLE = "de|del|della|da|di|do|dos|du|la|le|van|von|der|den|y|al|bin|bint|ibn|mac|ua|am"
+_SMALL = f"{_PARTICLE}|of|the|and|for|in|on|at|to|a|an|&|upon|with"
+_WORD = rf"""(?:["(]|d'|al-)?(?:{_CAPITAL}|\d)[^\s/]*"""
+_NAME = re.compile(rf"(?:the )?{_WORD}(?: +(?:{_WORD}|{_SMALL}))*")
+_RUN = re.compile(rf"{_CAPITAL}[\w.-]*(?: (?:(?:{_PARTICLE}|of|the) )*{_CAPITAL}[\w-]*)*")
+_OPENERS = re.compile(r"^(?:(?:The|What|Which|Who|When|Where|In|How|Are|Is|Was|Did|At|On|This) )+")
+_PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b")
+
+
+def _asking(nouns: str, *others: str) -> re.Pattern[str]:
+    between = r"(?: (?!(?:is|was|did|does|has|are|were|of|in)\b)[\w'-]+){0,4}?"
+    return re.compile("|".join([rf"\b(?:what|which|name of the){between} (?:{nouns})\b", *others]), re.IGNORECASE)
+
+
+# A capitalised answer to one of these is a term, not a name.
+_ASKS_FOR_TERM = _asking(
+    "kind|type|sort|way|position|rank|genre|style|language|religion|profession|occupation|sport|ethnicity|descent"
+    "|denomination|month|day|continent|ocean|war|meaning|acronym|abbreviation",
+    r"\b(?:stands? for|means?|(?:real|birth|full|stage) name)\b",
+)
+_ASKS_FOR_PERSON = _asking(r"person|man|woman|\w+(?:or|ist|ress|er)", r"^whom?\b", r"\b(?:whom|who\W*$)")
+_ASKS_FOR_PLACE = _asking(
+    "city|town|village|county|state|province|region|district|suburb|borough|neighbou?rhood|place|municipality",
+    r"^where\b",
+    r"\bwhere\W*$",
+)
+_ASKS_FOR_WORK = _asking("film|movie|album|song|single|novel|book|series|show|sitcom|play|opera|game")
+
+
+def kind_of_subject(paragraph: Paragraph) -> RoleKind:
+    name, text = paragraph_name(paragraph.title), paragraph.text
+    type = paragraph_type(paragraph.title, text)
+    if type != NEUTRAL:
+        return _BY_TYPE.get(type, "thing")
+    if f'"{name}"' in text.replace('" ', '"') or re.search(
+        r"\((?:[^()]* )?(?:film|song|album|novel)\)", paragraph.title
+    ):
+        return "work"
+    lives = any(life_years(text)) and not text.startswith("The ")
+    return "person" if is_name(name) and (lives or (_could_be_person(name) and _PRONOUN.search(text))) else "thing"
+
+
+def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
+    """The kind of the answer to `question` that `text` holds. None if no invented value could take its place."""
+    date = parse_date(value)
+    if date and (date.month or (1000 <= date.year <= 2030 and "how m" not in question.lower())):
+        return "date"
+    if len(parse_countries(value)) == 1:
+        return None if "language" in question else "country"
+    if len(numbers := NUMBER.findall(value)) == 1 and not re.search(_CAPITAL, value):
+        return "number" if len(numbers[0]) > 1 else None
+    return kind_of_name(value, question, text) if is_name(value) and not _ASKS_FOR_TERM.search(question) else None
+
+
+def kind_of_name(name: str, question: str, text: str) -> RoleKind:
+    before, found, after = text.partition(name)
+    before *= bool(found)
+    is_person = _could_be_person(name) and f"the {name}" not in text
+    if is_person and _ASKS_FOR_PERSON.search(question):
+        return "person"
+    if (before.endswith(('"', '" ')) and after.lstrip(",.")[:1] == '"') or _ASKS_FOR_WORK.search(question):
+        return "work"
+    if _ASKS_FOR_PLACE.search(question) or (before.endswith((" in ", " near ")) and after[:1] in ",."):
+        return "place"
+    return "person" if is_person and not is_ordinary(_capitalised(name)[0]) else "thing"
+
+
+def _capitalised(name: str) -> list[str]:
+    return [word for word in without_designation(name).split() if word[0].isupper() and not is_title(word)]
+
+
+def _could_be_person(name: str) -> bool:
+    words = [word for word in _capitalised(name) if not re.fullmatch(r"[IVX]+|[JS]r\.?", word)]
+    if len(words) not in (2, 3, 4) or any(word.isupper() and "." not in word for word in words) or name[0].isdigit():
+        return False
+    generic = head_nouns().get(words[-1].lower().removesuffix("s"), "person") != "person" or is_common(words[-1])
+    listed = re.search(r", (?![JS]r\b|\d)(\w+)", name)
+    if (listed and not is_title(listed[1])) or (is_ordinary(words[-1]) and words[-1].endswith(("ons", "ing", "oup"))):
+        return False
+    return not generic and not find_countries(without_designation(name)) and sum(map(is_ordinary, words)) < 2
+
+
+def is_name(text: str) -> bool:
+    """Whether a text is one proper name, and neither a country, a list nor a date."""
+    if not _NAME.fullmatch(text) or not re.search(r"[^\W\d]{2}", text) or parse_date(text) or parse_countries(text):
+        return False
+    if re.fullmatch(r"\w+ \w+, \w+ \w+", text) and all(map(_could_be_person, text.split(", "))):
+        return False
+    listed = re.search(" and (?!the )", text.partition(" of ")[0])
+    return not listed or any(is_ordinary(word) for word in text.split() if word.istitle())
+
+
+def names_in(text: str) -> list[str]:
+    """The names of several words in a text, and then its unusual words."""
+    names = (_OPENERS.sub("", run).rstrip(".") for run in _RUN.findall(text))
+    telling = (name for name in names if " " in name or not (is_ordinary(name) or is_common(name)))
+    return sorted(filter(is_name, telling), key=lambda name: (" " not in name, all(map(is_ordinary, name.split()))))

@@ -1,0 +1,31 @@
+"""Who and what stands on the way from a bridge question to its answer."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+RoleKind = Literal["person", "work", "place", "thing", "country", "date", "number"]
+
+
+class Role(Struct, frozen=True, kw_only=True):
+    """An entity or a value, by its spellings. `home` is the position of the paragraph about it, if there is one."""
+
+    names: list[str]
+    kind: RoleKind
+    home: int | None = None
+    # The relation by which it is reached, where that is known.
+    relation: str | None = None
+
+
+class Cast(Struct, frozen=True, kw_only=True):
+    # What the first hops start from, and the subjects of paragraphs that have no other role.
+    starts: list[Role]
+    bridges: list[Role]
+    answer: Role
+    # The other spellings of the answer that the text has.
+    aliases: list[str]
+    # The positions of the first hops' paragraphs, and of the others, with the last hop's at the end.
+    first: list[int]
+    later: list[int]
+    # Each bridge's paragraphs: the one that names it, and then those that go on from it.
+    links: list[list[int]]

@@ -1,0 +1,163 @@
+"""Slots for another date, number or country in the paragraph that states it."""
+
+import re
+from collections.abc import Iterable
+
+from urqa.chains.kinds import NUMBER
+from urqa.edit.draft import LABELS, OLD_NAME, Draft, Unsafe
+from urqa.edit.renamer import with_articles
+from urqa.edit.slots import SLOT, Slots
+from urqa.edit.years import IMMOVABLE, LAST_YEAR, years_in
+from urqa.text.countries import find_countries, parse_countries, related
+from urqa.text.dates import MONTHS, Date, find_dates, parse_date
+from urqa.text.leads import life_years
+from urqa.text.name_words import proper_words
+from urqa.text.names import plain
+from urqa.text.tokens import has_words, paragraph_name, replace_words
+
+_NAMES = rf"(?:the )?(?!{'|'.join(MONTHS)})((?:[A-ZÀ-Þ][\w'’-]*(?:,? |(?<=St)\. )?)+)"
+# Where someone is from.
+_HOME = re.compile(
+    r"(?:\b(?:[Bb]orn|[Rr]aised|grew up|[Bb]ased|[Ff]ormed|[Ff]ounded|live[sd])\b[^.;()]{0,40}? (?:in|at)|native of"
+    rf"|(?:is|was|are|were) an? [^.;]{{0,70}}?(?<!adapted) from|\d{{4}}(?:,| in)(?=[^()]*\))) {_NAMES}"
+)
+# A mountain's or a school's paragraph is made of the places around it.
+_SURROUNDINGS = re.compile(rf"(?:\b(?:[Ii]n|of|at|on|near|from|to|and|between|\w+ern)|,) {_NAMES}")
+_AGE = re.compile(
+    r"\b(?:aged|age of|at age|at) \d\d?\b|\d(?:st|nd|rd|th) (?:birthday|anniversary)|\byears? (?:old|later|after)"
+)
+_FEWEST_CHOICES = 5
+# Where the dates of a name's bearer stand.
+_BEHIND_NAME = re.compile(f"{SLOT.pattern}[^.]{{0,60}}")
+# A day with its month, or a year that is no decade, no part of a longer number and no start of a range like '1984–85'.
+_DATE_PART = re.compile(
+    r"(?<![\d,.])(?:\d\d? [A-Z][a-z]+|[A-Z][a-z]+ \d\d?(?!\d)|\d{3,4}(?!\d|s\b|,\d\d\d\b|[–/-] ?\d\d\b(?! [A-Z])))"
+)
+
+
+def new_date(draft: Draft, slots: Slots, value: str, position: int, others: Iterable[int], copies: int) -> None:
+    """The date moves no further than the copies need, and past no other year of its paragraph.
+
+    In the `others`, only a year that stands behind a changed name moves with it.
+    """
+    date, text = parse_date(value), draft.parts[position]
+    if date is None or date.year < 120 or date.high - date.low > 366 or str(date.year) not in text:
+        raise Unsafe(IMMOVABLE, value)
+    if _AGE.search(text):
+        raise Unsafe("an age in the text would contradict the new date")
+    mentions = [found.date for found in find_dates(text, short_years=date.year < 1000) if found.date.year == date.year]
+    years = _free_years(date, draft, position, max(copies, _FEWEST_CHOICES))
+    by_year = len(years) >= copies
+    changes = {str(date.year): slots.among(years, distinct=True)} if by_year else {}
+    if (
+        date.day
+        and date.month
+        and all((each.month, each.day) in ((date.month, date.day), (None, None)) for each in mentions)
+    ):
+        old = MONTHS[date.month - 1]
+        month = slots.among([name for name in MONTHS if name != old], distinct=False)
+        day = slots.among([str(number) for number in range(1, 29) if number != date.day], distinct=True)
+        changes |= {f"{date.day} {old}": f"{day} {month}", f"{old} {date.day}": f"{month} {day}"}
+        if not by_year and (copies > 27 or not any(form in value for form in changes)):
+            raise Unsafe(IMMOVABLE, value)
+    elif not by_year:
+        raise Unsafe(IMMOVABLE, "Other years of the paragraph leave it no room.")
+
+    def moved(text: str) -> str:
+        return _DATE_PART.sub(lambda found: changes.get(found[0], found[0]), text)
+
+    draft.parts[position], draft.parts[LABELS] = moved(text), moved(draft.parts[LABELS])
+    if by_year and str(date.year) in draft.parts[position].replace(f"{date.year}s", ""):
+        raise Unsafe(IMMOVABLE, "The year also stands in a range, or is glued to other digits.")
+    for at in others:
+        if str(date.year) in draft.parts[at] and SLOT.search(draft.parts[at]):
+            draft.parts[at] = _BEHIND_NAME.sub(lambda found: moved(found[0]), draft.parts[at])
+
+
+def _free_years(date: Date, draft: Draft, position: int, count: int) -> list[str]:
+    """The nearest years between the paragraph's others. A life only grows, which keeps it around its events."""
+    text = draft.parts[position]
+    others = set(years_in(text)) - {date.year}
+    before = max((year for year in others if year < date.year), default=100)
+    after = min((year for year in others if year > date.year), default=LAST_YEAR + 1)
+    born, died = life_years(text.partition("\x1f")[2])
+    low, high = (date.year if date.year == died else before), (date.year if date.year == born else after)
+    # A year with a digit fewer, or in another century, would no longer fit the words around it.
+    alike = (
+        year
+        for year in range(max(low + 1, date.year - 2 * count), min(high, date.year + 2 * count))
+        if year != date.year
+    )
+    fitting = [
+        year
+        for year in alike
+        if len(str(year)) == len(str(date.year)) and ("centur" not in text or year // 100 == date.year // 100)
+    ]
+    return [str(year) for year in sorted(fitting, key=lambda year: abs(year - date.year))[:count]]
+
+
+def new_number(draft: Draft, slots: Slots, value: str, position: int, copies: int) -> None:
+    """A near number of the same form, where the paragraph has it only once."""
+    (old,) = NUMBER.findall(value)
+    digits = re.sub(r"\D", "", old)
+    if NUMBER.findall(draft.parts[position]).count(old) != 1 or re.search(r"\d(?:st|nd|rd|th|s)\b", value):
+        raise Unsafe("the number cannot be changed", value)
+    if re.search(
+        rf"{re.escape(old)}[^.,;]{{0,16}}\( ?\d|\( ?{re.escape(old)}|up from|down from", draft.parts[position]
+    ):
+        raise Unsafe("the number cannot be changed", "The text also gives it in another unit, or as a change.")
+    # A round number stays round, and any other moves by about a hundredth at each step.
+    step = max(10 ** (len(digits) - len(digits.rstrip("0")) - (len(digits.rstrip("0")) < 2)), int(digits) // 97, 1)
+    count = max(copies, _FEWEST_CHOICES)
+    near = [str(int(digits) + sign * step * away) for away in range(1, count + 1) for sign in (1, -1)]
+    values = [_in_form(old, number) for number in near if len(number) == len(digits) and number[0] not in "-0"][:count]
+    if len(values) < copies:
+        raise Unsafe("the number cannot be changed", value)
+    slot = slots.among(values, distinct=True)
+    for at in (position, LABELS):
+        draft.parts[at] = NUMBER.sub(lambda found: slot if found[0] == old else found[0], draft.parts[at])
+
+
+def _in_form(form: str, digits: str) -> str:
+    new = iter(digits)
+    return "".join(next(new) if character.isdigit() else character for character in form)
+
+
+def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int, *, located: bool) -> None:
+    """Put `slot` for a country in one paragraph, which is about a place if `located`. Its demonym adds an 'n'."""
+    countries = parse_countries(value)
+    if len(countries) != 1:
+        raise Unsafe("the country is not a known one", value)
+    (country,) = countries
+    text = draft.parts[position]
+    for mention in reversed(find_countries(text)):
+        if related(mention.country, country):
+            # 'the United States' and 'U.S.' have an article and a stop that the new name does not take.
+            start = mention.start - 4 * (not mention.demonym and text.endswith(" the ", 0, mention.start))
+            end = mention.end + ("." in text[mention.start : mention.end] and text.startswith(". ", mention.end))
+            text = text[:start] + slot + "n" * mention.demonym + text[end:]
+    if has_words(value, text):
+        raise Unsafe("the country's name is also part of another", value)
+    # The towns and regions are invented too, or they would tell the old country. The subject keeps its name.
+    title = draft.title(position)
+    name = plain(paragraph_name(title).partition(",")[0])
+    for places in dict.fromkeys((_SURROUNDINGS if located else _HOME).findall(text)):
+        for place in filter(proper_words, map(str.strip, places.split(","))):
+            if plain(place) not in name and place in text:
+                if place in title:
+                    raise Unsafe("a real place would still give the old country", title)
+                text = replace_words(text, _specific(place), slots.word("place"))
+    if slot not in text:
+        raise Unsafe(OLD_NAME, value)
+    draft.parts[position] = with_articles(text)
+
+
+def country_like(value: str, slot: str) -> str:
+    """The invented country's demonym if `value` is one, and its name otherwise."""
+    return slot + "n" * any(mention.demonym for mention in find_countries(value))
+
+
+def _specific(place: str) -> str:
+    """'Kern' for 'Kern County', and 'New York' for 'New York City'."""
+    own = proper_words(place)
+    return place[: place.rindex(own[-1]) + len(own[-1])]

@@ -1,0 +1,154 @@
+"""A bridge question with slots for its cast. Rivals and counterfactuals both fill these."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from urqa.chains.casting import LAST_ALONE, UNSUPPORTED
+from urqa.core.cast import Cast, Role
+from urqa.core.record import Record
+from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
+from urqa.edit.new_names import NewName, surname_of
+from urqa.edit.new_values import country_like, new_country, new_date, new_number
+from urqa.edit.renamer import Renamer
+from urqa.edit.slots import SLOT, Filling, Slots, fill
+from urqa.text.countries import find_countries, parse_countries, related
+from urqa.text.names import distinct, plain
+from urqa.text.tokens import has_words, replace_words, words
+
+# 'Stettin (now Szczecin)', 'Stettin; Polish: Szczecin'.
+_SECOND_NAME = re.compile(r""" ?\( ?[^\d\s]|[^.()]{0,40}?[,;(]\s*(?:now|today|present|modern|"? ?[A-Z]\w+"? ?:)""")
+
+
+class Recast:
+    """`starts` also renames what the question starts from. `copies` is how many different answers are needed."""
+
+    def __init__(self, record: Record, cast: Cast, *, starts: bool, copies: int) -> None:
+        self.source, self.cast = record, cast
+        aliases = list(dict.fromkeys([*cast.aliases, *(record.answer_aliases or ())]))
+        self.draft = draft = Draft(replace(record, answer_aliases=aliases))
+        if any(SLOT.search(part) for part in draft.parts):
+            raise Unsafe("the text holds a private-use character")
+        self.slots = Slots(draft.held)
+        chain, self._last = [*cast.first, *cast.later], cast.later[-1]
+        others = [at for at in range(len(record.paragraphs)) if at not in chain]
+        self.renamer = Renamer(draft, self.slots, _kept_surnames(record, cast, starts))
+        is_named = cast.answer.kind in ("person", "work", "thing") or cast.answer.home is not None
+        roles = [*cast.starts * starts, *cast.bridges, *[cast.answer] * is_named]
+        self._check_answer_is_new()
+        names = self.renamer.rename(roles, chain, others)
+        self._bridges = names[len(cast.starts) * starts :][: len(cast.bridges)]
+        if not is_named:
+            self._change_value([at for at in (*chain[:-1], *others) if SLOT.search(draft.parts[at])], copies)
+        self._check(starts)
+
+    def filled(self, filling: Filling) -> Record:
+        changed = self.draft.finish(lambda part: fill(part, filling))
+        # An alias that no slot reaches is another name of the old answer.
+        old = {*self.cast.aliases, *(self.source.answer_aliases or ())}
+        aliases = [alias for alias in changed.answer_aliases or () if alias not in old]
+        return replace(
+            changed,
+            answer_aliases=distinct(aliases, changed.answer or ""),
+            answer_id=None,
+            entity_ids=None if self.source.entity_ids is None else "",
+        )
+
+    def _check_answer_is_new(self) -> None:
+        answer = {plain(name) for name in self.cast.answer.names}
+        for role in (*self.cast.starts, *self.cast.bridges):
+            own = [set(words(plain(name))) for name in role.names]
+            if any(set(words(name)) <= each for name in answer for each in own) and self.cast.answer.kind not in (
+                "date",
+                "country",
+            ):
+                raise Unsafe(LAST_ALONE, "The answer is a part of a name on the way.")
+
+    def _change_value(self, naming: Sequence[int], copies: int) -> None:
+        """`naming` are the other paragraphs that hold a changed name."""
+        draft, role, last = self.draft, self.cast.answer, self._last
+        question, _, _ = draft.parts[LABELS].partition(JOINT)
+        if role.kind == "date":
+            new_date(draft, self.slots, role.names[0], last, naming, copies)
+        elif role.kind == "number":
+            new_number(draft, self.slots, role.names[0], last, copies)
+        elif role.kind == "country":
+            self._change_country(role, naming)
+        else:
+            beside = [at for at in naming if any(has_words(name, self._beside_bridge(at)) for name in role.names)]
+            (name,) = self.renamer.rename([role], [*beside, last])
+            if any(_SECOND_NAME.match(rest) for rest in draft.parts[last].split(name.whole)[1:]):
+                raise Unsafe(OLD_NAME, f"The text gives {role.names[0]} a second name.")
+        if not draft.parts[LABELS].startswith(question + JOINT):
+            raise Unsafe("the question holds the value that would change")
+
+    def _change_country(self, role: Role, naming: Sequence[int]) -> None:
+        draft, slot = self.draft, self.slots.word("country")
+        located = role.relation == "country" or (role.relation is None and self.cast.bridges[-1].kind == "place")
+        new_country(draft, self.slots, slot, role.names[0], self._last, located=located)
+        countries = parse_countries(role.names[0])
+        for at in naming:
+            said = find_countries(self._beside_bridge(at))
+            if any(related(found.country, country) for found in said for country in countries):
+                raise Unsafe("another paragraph gives the old value", role.names[0])
+        question, _, labels = draft.parts[LABELS].partition(JOINT)
+        spellings = {*role.names, *(each for each in self.cast.aliases if parse_countries(each))}
+        for spelling in sorted(spellings, key=lambda each: (-len(each), each)):
+            labels = JOINT.join(
+                country_like(spelling, slot) if each == spelling else each for each in labels.split(JOINT)
+            )
+        draft.parts[LABELS] = question + JOINT + labels
+
+    def _beside_bridge(self, position: int) -> str:
+        """The words around the last bridge's name, which may well be about it: 'by the Danish director Ada Lorn'."""
+        slot, text = next(iter(SLOT.findall(self._bridges[-1].whole))), self.draft.parts[position]
+        near = re.findall(
+            rf"((?:(?!by |film |of )[^.,{JOINT}]){{0,36}}{slot}(?:[^.,{JOINT}]{{0,25}}[,(][^.{JOINT}]{{0,40}})?)", text
+        )
+        return " | ".join(near)
+
+    def _check(self, starts: bool) -> None:
+        parts, cast = self.draft.parts, self.cast
+        question, answer = parts[LABELS].split(JOINT)[:2]
+        if not _slots(answer) or not _slots(answer) <= _slots(parts[self._last]):
+            raise Unsafe("the new answer would not be in the text")
+        for name, places in zip(self._bridges, cast.links, strict=True):
+            if not all(_is_named(name, parts[at]) for at in places):
+                raise Unsafe(UNSUPPORTED, name.role.names[0])
+        for old in cast.answer.names if cast.answer.kind != "number" else ():
+            if (
+                old in parts[self._last]
+                and replace_words(parts[self._last], old, "") != parts[self._last]
+                and " " in old
+            ):
+                raise Unsafe(OLD_NAME, old)
+        if starts:
+            if not all(_slots(question) & _slots(parts[at]) for at in cast.first):
+                raise Unsafe("the question names nothing to start from")
+            if any(_slots(question) & _slots(parts[at]) for at in cast.later):
+                raise Unsafe("the question's start also stands in a later paragraph")
+            if any(_slots(answer) <= _slots(parts[at]) for at in cast.first):
+                raise Unsafe("the answer also stands in the first paragraph")
+        elif _slots(question):
+            raise Unsafe(LAST_ALONE, "The question names the bridge.")
+
+
+def _kept_surnames(record: Record, cast: Cast, starts: bool) -> set[str]:
+    """A surname that the start shares with its relatives must not differ between copies, or it would link them."""
+    if not starts:
+        return set(words(plain(record.question)))
+    later = set(
+        words(plain(" ".join(f"{record.paragraphs[at].title} {record.paragraphs[at].text}" for at in cast.later)))
+    )
+    return {
+        surname for role in cast.starts for name in role.names if (surname := surname_of(name)) in later and surname
+    }
+
+
+def _slots(text: str) -> set[str]:
+    return set(SLOT.findall(text))
+
+
+def _is_named(name: NewName, text: str) -> bool:
+    return any(form in text for form in name.forms.values())

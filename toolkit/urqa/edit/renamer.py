@@ -1,0 +1,198 @@
+"""Replacing the mentions of an entity, and not every use of its words."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+
+from urqa.chains.kinds import is_name
+from urqa.core.cast import Role
+from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
+from urqa.edit.glosses import without_glosses
+from urqa.edit.new_names import NAME_WORD, NewName, surname_of
+from urqa.edit.slots import SLOT, SLOT_RANGE, Slots, WordKind
+from urqa.text.countries import find_countries
+from urqa.text.name_words import is_common, is_ordinary, is_title
+from urqa.text.names import plain
+from urqa.text.tokens import find_words, unescape, words
+
+_CAPITALISED = rf"(?:[A-ZÀ-ÖØ-ÞĀ-ſ][\w'’]*|[{SLOT_RANGE}])"
+_WORD_BEFORE = re.compile(rf"({_CAPITALISED}\.?)[ -] ?$")
+_WORD_AFTER = re.compile(rf"(?: |- ?)({_CAPITALISED})")
+# What tells a namesake: 'Louis II of Hungary', 'John Carew, 3rd Baronet'.
+_REALM = re.compile(r"(?:,? \w+)? of (?:the )?([A-ZÀ-Þ]\w+)")
+_ARTICLE = re.compile(rf"\b([Aa])n(?= \"?[{SLOT_RANGE}])")
+_SHE = frozenset({"she", "her", "actress", "daughter"})
+_HE = frozenset({"he", "his", "him", "son"})
+_SEX_BY_RELATION: dict[str | None, WordKind] = {"father": "man", "mother": "woman"}
+_STEM = 5
+
+
+class Renamer:
+    """Puts slots for names into a draft. Surnames that are `kept` stay, as those that the question shows must."""
+
+    def __init__(self, draft: Draft, slots: Slots, kept: Collection[str] = ()) -> None:
+        self.draft, self.slots, self._kept = draft, slots, kept
+        self._families: dict[str, str] = {}
+
+    def rename(self, roles: Sequence[Role], near: Sequence[int], far: Iterable[int] = ()) -> list[NewName]:
+        """Replace every form of the names in the paragraphs `near`, and whole names in those `far` and in the labels.
+
+        Raises Unsafe if a variant of a name stays behind.
+        """
+        names = [self._new_name(role, near) for role in roles]
+        spellings = [(old, new, name) for name in names for old, new in name.forms.items()]
+        if len({plain(old) for old, _, _ in spellings}) < len({(plain(old), id(name)) for old, _, name in spellings}):
+            raise Unsafe("two entities on the way have one name")
+        spellings.sort(key=lambda spelling: -len(spelling[0]))
+        parts = self.draft.parts
+        for at in (*near, *far, LABELS):
+            text = parts[at]
+            for old, new, name in spellings:
+                if at == LABELS or at in near or " " in old:
+                    text = _replace(text, old, new, name, loosely=at == LABELS)
+            for name in names if at in near else ():
+                # What an abbreviation in brackets has become.
+                text = text.replace(f"{name.whole} ({name.whole})", name.whole)
+                text = _replace_short_forms(
+                    text, name, at_home=at == (near[-1] if name.role.home is None else name.role.home)
+                )
+            if text != parts[at]:
+                parts[at] = with_articles(text)
+        for name in names:
+            self._check(name, near)
+        return names
+
+    def _new_name(self, role: Role, near: Sequence[int]) -> NewName:
+        name = NewName(role, self.slots)
+        if role.kind == "person":
+            name.person(self._given_kind(role), self._families, self._kept)
+        elif role.kind == "work":
+            name.work()
+        else:
+            name.thing(self.draft.parts[near[-1] if role.home is None else role.home])
+        if role.home is not None:
+            self._open(name, role.home)
+        return name
+
+    def _given_kind(self, role: Role) -> WordKind:
+        said = words(self.draft.parts[role.home]) if role.home is not None else []
+        lead = sum(word in _SHE for word in said) - sum(word in _HE for word in said)
+        return _SEX_BY_RELATION.get(role.relation) or ("given" if not lead else "woman" if lead > 0 else "man")
+
+    def _open(self, name: NewName, home: int) -> None:
+        """Have the paragraph open with a known spelling, and nothing that explains the old one."""
+        title, _, text = self.draft.parts[home].partition(JOINT)
+        is_person = name.role.kind == "person"
+        opening, rest, removed = without_glosses(text.lstrip(), life=is_person)
+        known = any(next(_mentions(opening, old), None) for old in name.forms)
+        if opening and not known:
+            # 'Donald Muller, known as Don Medford', or a title in its own language. Anything else is another subject.
+            if (is_name(opening.strip('"')) and not is_ordinary(opening)) or (
+                name.role.kind == "work" and text.lstrip()[0] == '"'
+            ):
+                removed, opening = f"{opening} {removed}", name.role.names[0]
+            else:
+                opening, rest = "", text
+        if is_person and name.short:
+            for other in re.findall(
+                rf"(?:^|born |n[ée]e? |as |name |of )({_CAPITALISED}(?: {_CAPITALISED}\.?)+)", removed
+            ):
+                if (surname := surname_of(other)) and surname not in self._kept:
+                    name.words.setdefault(surname, name.words[name.short])
+        for acronym in re.findall(r"\b[A-Z]{2,6}\b", removed) if name.role.kind == "thing" else ():
+            if acronym[0] in name.role.names[0]:
+                name.forms.setdefault(acronym, name.whole.removeprefix("The "))
+        self.draft.parts[home] = f"{unescape(title)}{JOINT}{opening}{rest}"
+
+    def _check(self, name: NewName, near: Sequence[int]) -> None:
+        home = near[-1] if name.role.home is None else name.role.home
+        text = self.draft.parts[home]
+        if name.role.home is not None and not SLOT.search(text.partition(JOINT)[0]):
+            raise Unsafe(OLD_NAME, self.draft.title(home))
+        if name.short and len(name.short) > _STEM + 1 and not is_ordinary(name.short):
+            # 'Komnenian' for 'Komnenos', or a second spelling.
+            stem = name.short[: max(_STEM, len(name.short) - 3)]
+            for word in NAME_WORD.findall(text) if stem in plain(text) else ():
+                is_variant = word[0].isupper() and plain(word).startswith(stem) and plain(word) != name.short
+                if is_variant and not is_ordinary(word) and not find_countries(word):
+                    raise Unsafe(OLD_NAME, word)
+
+
+def with_articles(text: str) -> str:
+    """Every invented word opens with a consonant."""
+    return _ARTICLE.sub(r"\1", text) if "an " in text or "An " in text else text
+
+
+def _mentions(text: str, name: str) -> Iterator[tuple[int, int]]:
+    """Where `text` spells the name, in any case, and with the stray spaces that 2Wiki puts beside its marks."""
+    for spelling in _spacings(name):
+        yield from find_words(spelling, text)
+
+
+@lru_cache(maxsize=1024)
+def _spacings(name: str) -> list[str]:
+    spaced = name.replace("-", "- ").replace("/", "/ "), name.replace(" (", "( ").replace(" &", "&").replace(' "', '" ')
+    return list(dict.fromkeys([name, *spaced, name.replace("- ", "-"), name.replace(". ", ".", name.count(". ") - 1)]))
+
+
+def _replace(text: str, old: str, new: str, name: NewName, *, loosely: bool) -> str:
+    """Labels are `loosely` spelt, as in a question that capitalises every word, and hold no strangers."""
+    pieces: list[str] = []
+    done = 0
+    for start, end in sorted(_mentions(text, old)):
+        if start >= done and (loosely or _means_it(text, start, end, old, name)):
+            # 'the' before 'The Vellan Letters' is one too many.
+            doubled = new.startswith("The ") and text.endswith((" the ", " The "), 0, start)
+            pieces += text[done:start], new[4:] if doubled else new
+            done = end
+    return "".join([*pieces, text[done:]]) if pieces else text
+
+
+def _means_it(text: str, start: int, end: int, old: str, name: NewName) -> bool:
+    found, kind = text[start:end], name.role.kind
+    if found != old and (" " not in old or not any(letter.isupper() for letter in found.removeprefix("the ")[:1])):
+        return False
+    if kind == "person" and (realm := _REALM.match(text, end)) and not surname_of(old):
+        realms = [spelling for spelling in name.role.names if " of " in spelling]
+        return not realms or any(realm[1] in spelling for spelling in realms)
+    if " " in old:
+        return True
+    before, after = _neighbours(text, start, end)
+    # A town's university follows the town, but 'New York' is not York, nor 'Heat Wave' the film Heat.
+    follows = kind in ("place", "thing") and (after is None or is_ordinary(after) or is_common(after))
+    return (before is None or is_title(before)) and (after is None or follows)
+
+
+def _neighbours(text: str, start: int, end: int) -> tuple[str | None, str | None]:
+    """The capitalised words on both sides, other than one that only opens a sentence."""
+    before, after = _WORD_BEFORE.search(text, max(start - 30, 0), start), _WORD_AFTER.match(text, end)
+    if before:
+        opens = text[: before.start()].rstrip(' "')[-1:] in ("", ".", JOINT) and is_ordinary(before[1])
+        if opens or (before[1].endswith(".") and len(before[1]) > 4):
+            before = None
+    return before[1] if before else None, after[1] if after else None
+
+
+def _replace_short_forms(text: str, name: NewName, *, at_home: bool) -> str:
+    """A surname or a telling word by itself, and at home a given name by itself and the surname of a relative."""
+    if not name.words:
+        return text
+
+    def replaced(found: re.Match[str]) -> str:
+        word = found[0]
+        if not word[0].isupper() or (slot := name.words.get(key := plain(word))) is None:
+            return word
+        before, after = _neighbours(text, *found.span())
+        alone = (before is None or is_title(before)) and after is None
+        if name.short is None or slot != name.words[name.short]:
+            namesake = _REALM.match(text, found.end()) or text.startswith(" the ", found.end())
+            beside_slot = after is not None and SLOT.match(after)
+            return (
+                slot if at_home and name.role.home is not None and ((alone and not namesake) or beside_slot) else word
+            )
+        if is_ordinary(key) and before is None:
+            return slot if at_home and alone else word
+        ends_a_name = after is None or is_common(after) or is_ordinary(after)
+        return slot if alone or (at_home and ends_a_name and name.role.kind == "person") else word
+
+    return NAME_WORD.sub(replaced, text) if any(word in plain(text) for word in name.words) else text

@@ -1,0 +1,119 @@
+"""Places in a text for invented values. A text is prepared once, and then filled for each seed and each copy."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from urqa.core.seeded import draws, shuffled
+from urqa.edit.draft import Unsafe
+from urqa.runtime.files import RESOURCES
+from urqa.text.countries import find_countries
+from urqa.text.name_words import is_ordinary
+from urqa.text.tables import read_toml
+
+WordKind = Literal["man", "woman", "given", "family", "word", "place", "country"]
+# What each slot is in one copy.
+Filling = dict[str, str]
+
+# A slot is a character of Unicode's private use area.
+_FIRST, _MOST = 0xF400, 256
+SLOT_RANGE = f"{chr(_FIRST)}-{chr(_FIRST + _MOST - 1)}"
+SLOT = re.compile(f"[{SLOT_RANGE}]")
+
+
+class _Parts(msgspec.Struct):
+    starts: str
+    middles: str
+    endings: dict[WordKind, str]
+    works: dict[str, list[str]]
+
+
+class _Choice(NamedTuple):
+    values: Sequence[str]
+    distinct: bool
+
+
+class Slots:
+    """`held` tells whether the text has a word already."""
+
+    def __init__(self, held: Callable[[str], bool]) -> None:
+        self._held = held
+        self._kinds: dict[str, WordKind | _Choice] = {}
+
+    def word(self, kind: WordKind) -> str:
+        """A slot for a word that no other slot or copy has."""
+        return self._add(kind)
+
+    def among(self, values: Sequence[str], *, distinct: bool) -> str:
+        """A slot for one of `values`. If `distinct`, no two copies have the same one."""
+        return self._add(_Choice(values, distinct))
+
+    def _add(self, kind: WordKind | _Choice) -> str:
+        if len(self._kinds) == _MOST:
+            raise Unsafe("there are too many names to invent")
+        self._kinds[slot := chr(_FIRST + len(self._kinds))] = kind
+        return slot
+
+    def draw(self, copies: int, seed: int, key: str) -> list[Filling]:
+        """Every copy is drawn in the same way, so nothing tells the first from the others."""
+        fillings: list[Filling] = [{} for _ in range(copies)]
+        numbers, taken = iter(draws(copies * len(self._kinds), seed, key)), set[str]()
+        for slot, kind in self._kinds.items():
+            if not isinstance(kind, _Choice):
+                values = self._words(kind, [next(numbers) for _ in fillings], taken)
+            elif kind.distinct:
+                values = shuffled(kind.values, seed, f"{key}/{ord(slot)}")
+            else:
+                values = [kind.values[next(numbers) % len(kind.values)] for _ in fillings]
+            for filling, value in zip(fillings, values, strict=False):
+                filling[slot] = value
+        return fillings
+
+    def _words(self, kind: WordKind, numbers: list[int], taken: set[str]) -> list[str]:
+        """The words of one slot have different starts, so that no copy's name looks like a misspelling of another's."""
+        starts, words = [*_starts()], []
+        for number in numbers:
+            number, start = divmod(number, len(starts))
+            known, start_used = _words_with(starts[start], kind), starts.pop(start)
+            at = number % len(known)
+            free = (word for word in (*known[at:], *known[:at]) if word not in taken and not self._held(word))
+            if (word := next(free, None)) is None:
+                raise Unsafe("there are too many names to invent", start_used)
+            taken.add(word)
+            words.append(word)
+        return words
+
+
+def fill(text: str, filling: Filling) -> str:
+    for slot in set(SLOT.findall(text)):
+        text = text.replace(slot, filling[slot])
+    return text
+
+
+def work_titles() -> list[str]:
+    return _parts().works["titles"]
+
+
+@cache
+def _parts() -> _Parts:
+    return read_toml(RESOURCES / "invented_names.toml", _Parts)
+
+
+@cache
+def _starts() -> list[str]:
+    return _parts().starts.split()
+
+
+@cache
+def _words_with(start: str, kind: WordKind) -> tuple[str, ...]:
+    """Each ending three times by itself, and once after a middle."""
+    middles, made = _parts().middles.split(), []
+    for number, ending in enumerate(_parts().endings[kind].split()):
+        longer = [start + middles[number % len(middles)] + ending]
+        # 'Carn' and 'ford' do not join without a vowel.
+        joins = ending[0] in "aeiou" or start[-2] in "aeiou" or start[-2:] in ("ll", "nn", "rn")
+        made += [start + ending] * 3 * joins + longer * (kind != "country")
+    return tuple(word for word in made if not is_ordinary(word) and not find_countries(word))

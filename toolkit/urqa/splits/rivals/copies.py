@@ -1,0 +1,122 @@
+"""Copies of a question's gold chain. Each is a whole record of its gold paragraphs alone."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from urqa.chains.casting import cast_of
+from urqa.chains.comparisons.questions import Comparison
+from urqa.chains.comparisons.solving import country_set, decide
+from urqa.chains.comparisons.verdict import check_comparison
+from urqa.chains.sources import chain_from_triples, chain_triples, unfit_to_rewrite
+from urqa.core.record import Record
+from urqa.core.seeded import draws
+from urqa.core.split import Skip
+from urqa.edit.draft import LABELS, Unsafe
+from urqa.edit.rearrange import with_paragraphs
+from urqa.edit.recasting import Recast
+from urqa.edit.slots import SLOT, Filling
+from urqa.text.dates import parse_date
+from urqa.text.tokens import replace_words
+
+
+class Copier(NamedTuple):
+    """`copies(seed)` all have their paragraphs in one order, in which those of the first hops stand at `first`."""
+
+    copies: Callable[[int], list[Record]]
+    first: list[int]
+    # The source's names, which no distractor may hold, and the position of its first paragraph.
+    old_names: list[str]
+    source_first: int
+
+
+def copier(record: Record, count: int) -> Copier:
+    if skip := unfit_to_rewrite(record):
+        raise Unsafe(skip.reason)
+    if record.is_comparison or (record.type is None and check_comparison(record)):
+        return _of_comparison(record, count)
+    recast = _recast(record, count)
+
+    def copies(seed: int) -> list[Record]:
+        return [recast.filled(filling) for filling in recast.slots.draw(count, seed, f"rivals/{record.id}")]
+
+    return Copier(copies, recast.cast.first, _old_names(recast), record.gold[recast.cast.first[0]])
+
+
+def _recast(record: Record, count: int) -> Recast:
+    chain = with_paragraphs(record, record.gold) if record.facts and not record.lacks_gold else record
+    if isinstance(cast := cast_of(chain), Skip):
+        raise Unsafe(cast.reason, cast.detail)
+    return Recast(chain, cast, starts=True, copies=count)
+
+
+def _old_names(recast: Recast) -> list[str]:
+    return [name for role in (*recast.cast.starts, *recast.cast.bridges) for name in role.names if len(name) > 2]
+
+
+def _of_comparison(record: Record, count: int) -> Copier:
+    """Both options of each copy are made from one of the source's, so that not even a film's year tells the answer."""
+    verdict = check_comparison(record)
+    chain = chain_from_triples(record) if chain_triples(record) and not record.hops else None
+    if verdict is None or chain is None or not verdict.comparison.via:
+        raise Unsafe("the question has no bridge")
+    comparison, failure = verdict.comparison, Unsafe("the comparison is not of two dates or countries")
+    for first in (link for link in chain.links if link.relation == comparison.via):
+        values = [
+            link for link in chain.links if link.fact and link.relation != comparison.via and first.index in link.after
+        ]
+        if len(values) != 1 or not first.fact or sum(link.subject == first.subject for link in chain.links) > 1:
+            continue
+        (last,) = values
+        side = replace(
+            record,
+            type="compositional",
+            question=first.fact.title,
+            answer=last.value,
+            answer_aliases=None,
+            facts=[first.fact, last.fact],
+            evidences=[first.triple, last.triple],
+            evidences_id=record.evidences_id and [],
+        )
+        try:
+            recast = _recast(side, 2 * count)
+        except Unsafe as unsafe:
+            failure = unsafe
+            continue
+        if recast.cast.answer.kind in ("date", "country") and comparison.attribute != "lifespan":
+            names = [*_old_names(recast), *(link.subject for link in chain.links)]
+            return Copier(lambda seed: _pairs(record, comparison, recast, count, seed), [0, 1], names, side.gold[0])  # noqa: B023
+    raise failure
+
+
+def _pairs(record: Record, comparison: Comparison, recast: Recast, count: int, seed: int) -> list[Record]:
+    fillings = recast.slots.draw(2 * count, seed, f"rivals/{record.id}")
+    pairs = list(zip(fillings[::2], fillings[1::2], strict=True))
+    if recast.cast.answer.kind == "country":
+        (country,) = SLOT.findall(recast.draft.parts[LABELS].split("\x1f")[1])
+        for (one, other), number in zip(pairs, draws(count, seed, f"rivals/{record.id}/same"), strict=True):
+            other[country] = (other if number % 2 else one)[country]
+    return [_pair(record, comparison, recast, *pair) for pair in pairs]
+
+
+def _pair(record: Record, comparison: Comparison, recast: Recast, *fillings: Filling) -> Record:
+    one, other = sides = [recast.filled(filling) for filling in fillings]
+    question, names = record.question, (one.question, other.question)
+    for option, mark in sorted(zip(comparison.options, "\0\1", strict=True), key=lambda each: -len(each[0])):
+        question = replace_words(question, option, mark)
+    value = country_set if recast.cast.answer.kind == "country" else parse_date
+    answer = decide(replace(comparison, options=names), *(value(side.answer or "") for side in sides))
+    if answer is None or (question.count("\0"), question.count("\1")) != (1, 1):
+        raise Unsafe("the new options cannot be compared")
+    in_turn = [(side, hop) for hop in (0, 1) for side in sides]
+    return replace(
+        one,
+        type=record.type,
+        question=question.replace("\0", names[0]).replace("\1", names[1]),
+        answer=answer,
+        answer_aliases=None,
+        paragraphs=[side.paragraphs[hop] for side, hop in in_turn],
+        facts=[replace((side.facts or [])[hop], paragraph=at) for at, (side, hop) in enumerate(in_turn)],
+        evidences=[(side.evidences or [])[hop] for side, hop in in_turn],
+    )
