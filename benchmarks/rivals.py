@@ -30,6 +30,7 @@ DETECTORS: dict[str, Callable[[Paragraph, set[str]], float]] = {
     "most different ones": lambda each, new: len(new.intersection(_words(f"{each.title} {each.text}"))),
     "their share of the text": lambda each, new: fmean(word in new for word in _words(f"{each.title} {each.text}")),
     "an invented title": lambda each, new: not new.isdisjoint(_words(each.title)),
+    "(length alone, without the words)": lambda each, _: len(each.text),
     "any invented word": lambda each, new: not new.isdisjoint(_words(f"{each.title} {each.text}")),
 }
 
