@@ -12,7 +12,8 @@ from urqa.text.countries import find_countries
 from urqa.text.name_words import is_common, is_ordinary, is_title, without_designation
 from urqa.text.names import plain
 
-NAME_WORD = re.compile(r"[^\W\d_]\w*(?:(?:['’](?!s\b)|- ?(?=[^\W\d]))[^\W\d_]+)*")
+NAME_WORD = re.compile(r"\b[^\W\d_]\w*(?:(?:['’](?!s\b)|- ?(?=[^\W\d]))[^\W\d_]+)*")
+NO_NAME = "something on the way is a common term, not a name"
 _NO_SURNAME = re.compile(r"[IVXL]+|Jr|Sr|.")
 _NICKNAME = re.compile(r' *["“][^"”]*["”]')
 
@@ -26,10 +27,15 @@ class NewName:
         self.words: dict[str, str] = {}
         # The plain form of the word that stands for the whole name by itself, such as a surname.
         self.short: str | None = None
+        # The plain form of each word that tells the old name, and so must not stay behind.
+        self.telling: set[str] = set()
 
     @property
     def whole(self) -> str:
         return self.forms[self.role.names[0]]
+
+    def stands_in(self, text: str) -> bool:
+        return any(form in text for form in self.forms.values())
 
     def person(self, given: WordKind, families: dict[str, str], kept: Container[str]) -> None:
         """Titles, initials, numerals, realms and `kept` surnames stay. Relatives share a surname of `families`."""
@@ -41,6 +47,7 @@ class NewName:
             if surname and plain(surname) not in self.words and plain(surname) not in kept:
                 self.words[plain(surname)] = families.setdefault(plain(surname), self._slots.word("family"))
                 self.short = self.short or plain(surname)
+                self.telling.add(plain(surname))
             # 'Pedro' is 'Peter', and 'Bob' is 'Robert'.
             if first and givens and self.words.keys().isdisjoint(givens):
                 self.words[givens[0]] = first
@@ -71,6 +78,9 @@ class NewName:
             telling = _telling(own.removesuffix(" City") if kind == "place" else own, text, place=kind == "place")
             if not telling:
                 raise Unsafe(OLD_NAME, name)
+            if _is_a_term(own, telling, text):
+                raise Unsafe(NO_NAME, name)
+            self.telling |= {plain(word[0]) for word in telling if is_telling(word[0])}
             start, end = telling[0].start(), telling[-1].end()
             if len(telling) == 1 and not is_ordinary(telling[0][0]):
                 self.words[plain(telling[0][0])], self.short = slot, self.short or plain(telling[0][0])
@@ -86,6 +96,17 @@ class NewName:
         if form == name:
             raise Unsafe(OLD_NAME, name)
         self.forms.setdefault(name, form)
+
+
+def is_telling(word: str) -> bool:
+    return word[0].isupper() and len(word) > 1 and not is_ordinary(word) and not is_common(word)
+
+
+def _is_a_term(name: str, telling: list[re.Match[str]], text: str) -> bool:
+    """Such as 'Ladder match', which its own text spells in small letters, or 'British'."""
+    countries = [range(found.start, found.end) for found in find_countries(name)]
+    is_national = len(telling) == len(name.split()) == len(countries) == 1
+    return is_national or (name != name.lower() and f" {name.lower()}" in text)
 
 
 def surname_of(name: str) -> str | None:
@@ -115,6 +136,8 @@ def _telling(name: str, text: str, *, place: bool) -> list[re.Match[str]]:
         if f" {word[0].lower()} " not in text or len(words) == 1
         if not any(word.start() in span for span in national)
     ]
+    if place and len(words) > 2 and words[1][0] == "of" and is_ordinary(words[0][0]):
+        return [word for word in words[2:] if word[0] != "the"]
     if place and not (words and _GENERIC_PLACE.intersection((words[0][0], words[-1][0])) and len(words) > 1):
         return words
     if unusual:

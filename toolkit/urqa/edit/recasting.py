@@ -9,7 +9,7 @@ from urqa.chains.casting import LAST_ALONE, UNSUPPORTED
 from urqa.core.cast import Cast, Role
 from urqa.core.record import Record
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
-from urqa.edit.new_names import NewName, surname_of
+from urqa.edit.new_names import surname_of
 from urqa.edit.new_values import country_like, new_country, new_date, new_number
 from urqa.edit.renamer import Renamer
 from urqa.edit.slots import SLOT, Filling, Slots, fill
@@ -114,7 +114,7 @@ class Recast:
         if not _slots(answer) or not _slots(answer) <= _slots(parts[self._last]):
             raise Unsafe("the new answer would not be in the text")
         for name, places in zip(self._bridges, cast.links, strict=True):
-            if not all(_is_named(name, parts[at]) for at in places):
+            if not all(name.stands_in(parts[at]) for at in places):
                 raise Unsafe(UNSUPPORTED, name.role.names[0])
         for old in cast.answer.names if cast.answer.kind != "number" else ():
             if (
@@ -148,7 +148,3 @@ def _kept_surnames(record: Record, cast: Cast, starts: bool) -> set[str]:
 
 def _slots(text: str) -> set[str]:
     return set(SLOT.findall(text))
-
-
-def _is_named(name: NewName, text: str) -> bool:
-    return any(form in text for form in name.forms.values())

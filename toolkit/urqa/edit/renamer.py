@@ -8,9 +8,9 @@ from urqa.chains.kinds import is_name
 from urqa.core.cast import Role
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
 from urqa.edit.glosses import without_glosses
+from urqa.edit.leftovers import left_behind
 from urqa.edit.new_names import NAME_WORD, NewName, surname_of
 from urqa.edit.slots import SLOT, SLOT_RANGE, Slots, WordKind
-from urqa.text.countries import find_countries
 from urqa.text.name_words import is_common, is_ordinary, is_title
 from urqa.text.names import plain
 from urqa.text.tokens import find_words, unescape, words
@@ -21,10 +21,11 @@ _WORD_AFTER = re.compile(rf"(?: |- ?)({_CAPITALISED})")
 # What tells a namesake: 'Louis II of Hungary', 'John Carew, 3rd Baronet'.
 _REALM = re.compile(r"(?:,? \w+)? of (?:the )?([A-ZÀ-Þ]\w+)")
 _ARTICLE = re.compile(rf"\b([Aa])n(?= \"?[{SLOT_RANGE}])")
+# What is left of "Norris' last film".
+_POSSESSIVE = re.compile(rf"([{SLOT_RANGE}]')(?= [a-z]+ )(?<!'[{SLOT_RANGE}]')")
 _SHE = frozenset({"she", "her", "actress", "daughter"})
 _HE = frozenset({"he", "his", "him", "son"})
 _SEX_BY_RELATION: dict[str | None, WordKind] = {"father": "man", "mother": "woman"}
-_STEM = 5
 
 
 class Renamer:
@@ -53,11 +54,10 @@ class Renamer:
             for name in names if at in near else ():
                 # What an abbreviation in brackets has become.
                 text = text.replace(f"{name.whole} ({name.whole})", name.whole)
-                text = _replace_short_forms(
-                    text, name, at_home=at == (near[-1] if name.role.home is None else name.role.home)
-                )
+                at_home = at == (near[-1] if name.role.home is None else name.role.home)
+                text = _replace_short_forms(text, name, at_home=at_home, is_named=at_home or name.stands_in(text))
             if text != parts[at]:
-                parts[at] = with_articles(text)
+                parts[at] = with_articles(_POSSESSIVE.sub(r"\1s", text))
         for name in names:
             self._check(name, near)
         return names
@@ -105,17 +105,13 @@ class Renamer:
         self.draft.parts[home] = f"{unescape(title)}{JOINT}{opening}{rest}"
 
     def _check(self, name: NewName, near: Sequence[int]) -> None:
-        home = near[-1] if name.role.home is None else name.role.home
-        text = self.draft.parts[home]
-        if name.role.home is not None and not SLOT.search(text.partition(JOINT)[0]):
+        parts, home = self.draft.parts, name.role.home
+        if home is not None and not SLOT.search(parts[home].partition(JOINT)[0]):
             raise Unsafe(OLD_NAME, self.draft.title(home))
-        if name.short and len(name.short) > _STEM + 1 and not is_ordinary(name.short):
-            # 'Komnenian' for 'Komnenos', or a second spelling.
-            stem = name.short[: max(_STEM, len(name.short) - 3)]
-            for word in NAME_WORD.findall(text) if stem in plain(text) else ():
-                is_variant = word[0].isupper() and plain(word).startswith(stem) and plain(word) != name.short
-                if is_variant and not is_ordinary(word) and not find_countries(word):
-                    raise Unsafe(OLD_NAME, word)
+        for at in near:
+            is_named = at == home or name.stands_in(parts[at])
+            if is_named and (left := left_behind(name, parts[at], self._kept)):
+                raise Unsafe(OLD_NAME, left)
 
 
 def with_articles(text: str) -> str:
@@ -173,8 +169,8 @@ def _neighbours(text: str, start: int, end: int) -> tuple[str | None, str | None
     return before[1] if before else None, after[1] if after else None
 
 
-def _replace_short_forms(text: str, name: NewName, *, at_home: bool) -> str:
-    """A surname or a telling word by itself, and at home a given name by itself and the surname of a relative."""
+def _replace_short_forms(text: str, name: NewName, *, at_home: bool, is_named: bool) -> str:
+    """A surname or a telling word by itself. Where the person `is_named`, a given name and a relative's surname too."""
     if not name.words:
         return text
 
@@ -187,12 +183,11 @@ def _replace_short_forms(text: str, name: NewName, *, at_home: bool) -> str:
         if name.short is None or slot != name.words[name.short]:
             namesake = _REALM.match(text, found.end()) or text.startswith(" the ", found.end())
             beside_slot = after is not None and SLOT.match(after)
-            return (
-                slot if at_home and name.role.home is not None and ((alone and not namesake) or beside_slot) else word
-            )
+            is_own = (alone and not namesake) or (at_home and beside_slot)
+            return slot if is_named and name.role.home is not None and is_own else word
         if is_ordinary(key) and before is None:
-            return slot if at_home and alone else word
+            return slot if is_named and alone else word
         ends_a_name = after is None or is_common(after) or is_ordinary(after)
-        return slot if alone or (at_home and ends_a_name and name.role.kind == "person") else word
+        return slot if alone or (is_named and ends_a_name and name.role.kind == "person") else word
 
     return NAME_WORD.sub(replaced, text) if any(word in plain(text) for word in name.words) else text
