@@ -1,0 +1,115 @@
+import re
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import urqa
+from tests.chains.bridge_records import bridge
+from urqa.core.record import Paragraph
+from urqa.core.split import Skip
+from urqa.edit.draft import OLD_NAME
+from urqa.splits.rivals import rivals_splits
+from urqa.text.tokens import has_words
+
+FILM = "Salt Road is a 1950 film directed by Ada Lorn."
+LIFE = "Ada Lorn (3 May 1899 – 9 June 1971) was a film director."
+seeds = st.integers(0, 10**6)
+
+
+def died(film=FILM, life=LIFE, director="Ada Lorn"):
+    return bridge(film, value=director, biography=[life], last=("date of death", "9 June 1971"))
+
+
+def made(record, seed=1, rivals=3, cut=False):
+    result = rivals_splits(rivals)[cut].make(record, seed)
+    return result if isinstance(result, Skip) else result[0]
+
+
+def follow(record):
+    """The answer by taking the hops, and those of the other copies."""
+    deaths = {each.title: re.search(r"– (.*)\)", each.text)[1] for each in record.paragraphs if "–" in each.text}
+    (film,) = (each for each in record.paragraphs if has_words(each.title, record.question))
+    return deaths.pop(re.search(r"directed by (.*)\.", film.text)[1]), list(deaths.values())
+
+
+@given(seeds, st.integers(0, 9))
+def test_the_hops_lead_to_the_answer_and_each_copy_has_its_own(seed, rivals):
+    record = made(died(), seed, rivals)
+    answer, others = follow(record)
+    assert record.answer == answer
+    assert sorted(record.rival_answers) == sorted(others)
+    assert len({answer, *others} - {"9 June 1971"}) == rivals + 1
+    assert not re.search("Salt Road|Ada|Lorn", repr([record.question, record.paragraphs, record.evidences]))
+
+
+MARKS = {
+    "position": lambda record, each: record.paragraphs.index(each),
+    "length": lambda _, each: len(each.text),
+    "spelling": lambda _, each: each.title,
+    "year": lambda _, each: each.text.partition(")")[0][-4:],
+    "mentions": lambda record, each: sum(other.text.count(each.title) for other in record.paragraphs),
+}
+
+
+@pytest.mark.parametrize("pick", [min, max])
+@pytest.mark.parametrize("mark", MARKS)
+def test_nothing_but_the_link_marks_the_true_copy(mark, pick):
+    source, hits = died(), 0
+    for seed in range(600):
+        record = made(source, seed)
+        values = {each.text: MARKS[mark](record, each) for each in record.paragraphs if "–" in each.text}
+        tied = [text for text, value in values.items() if value == pick(values.values())]
+        hits += sum(has_words(record.answer, text) for text in tied) / len(tied)
+    # Chance is 150, with a deviation of at most 11.
+    assert 115 < hits < 185
+
+
+@given(seeds)
+def test_the_cut_takes_the_first_hop_from_every_copy_and_changes_nothing_else(seed):
+    whole, cut = made(died(), seed), made(died(), seed, cut=True)
+    assert cut.paragraphs == [each for each in whole.paragraphs if "directed by" not in each.text]
+    assert (cut.question, cut.answer) == (whole.question, whole.answer)
+
+
+def test_copies_take_the_place_of_distractors():
+    source = died()
+    source.paragraphs.extend(Paragraph(f"Moor {letter}", ["It is wet."]) for letter in "ABCDEFGH")
+    assert len(made(source).paragraphs) == len(source.paragraphs)
+
+
+@pytest.mark.parametrize(
+    ("life", "reason"),
+    [
+        (f"{LIFE} She made Salt Road.", "start also stands in a later paragraph"),
+        (f"{LIFE} Critics wrote of Lorne's eye.", None),
+    ],
+)
+def test_a_shortcut_is_skipped_and_a_stranger_is_not(life, reason):
+    result = made(died(life=life))
+    assert reason in result.reason if reason else "Lorne" in repr(result.paragraphs)
+
+
+def test_another_spelling_of_a_name_is_skipped():
+    film, life = (text.replace("Lorn", "Puttanna") for text in (FILM, LIFE))
+    source = died([film, "It was Puttana's last."], life, "Ada Puttanna")
+    assert made(source) == Skip(OLD_NAME, "Puttana")
+
+
+def test_real_facts_stay_on_their_sentences(real):
+    counts = Counter()
+    for source in real("2wiki/dev.json")[:300]:
+        if not isinstance(record := made(source), Skip):
+            counts[source.type] += 1
+            assert len(record.gold) == len(source.gold)
+            if not source.is_comparison:
+                said = " ".join(record.paragraphs[at].text for at in record.gold)
+                assert any(has_words(name, said) for name in (record.answer, *(record.answer_aliases or ())))
+                assert record.answer not in record.rival_answers
+    assert set(counts) == {"compositional", "inference", "bridge_comparison"}
+
+
+def test_the_number_of_rivals_is_checked(tmp_path):
+    with pytest.raises(urqa.UrqaError, match="from 0 to 9"):
+        urqa.build("sample", tmp_path, rivals=10)
