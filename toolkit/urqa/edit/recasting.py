@@ -77,7 +77,9 @@ class Recast:
             self._change_country(role, naming)
         else:
             beside = [at for at in naming if any(has_words(name, self._beside_bridge(at)) for name in role.names)]
-            (name,) = self.renamer.rename([role], [*beside, last])
+            # A free-form question may ask for a place that its first paragraph gives too.
+            first = [at for at in self.cast.first if at not in beside] if role.relation is None else []
+            (name,) = self.renamer.rename([role], [*first, *beside, last])
             if any(_SECOND_NAME.match(rest) for rest in draft.parts[last].split(name.whole)[1:]):
                 raise Unsafe(OLD_NAME, f"The text gives {role.names[0]} a second name.")
         if not draft.parts[LABELS].startswith(question + JOINT):
@@ -112,6 +114,8 @@ class Recast:
         parts, cast = self.draft.parts, self.cast
         question, answer = parts[LABELS].split(JOINT)[:2]
         if not _slots(answer) or not _slots(answer) <= _slots(parts[self._last]):
+            raise Unsafe("the new answer would not be in the text")
+        if cast.answer.kind == "person" and not has_words(answer, parts[self._last]):
             raise Unsafe("the new answer would not be in the text")
         for name, places in zip(self._bridges, cast.links, strict=True):
             if not all(name.stands_in(parts[at]) for at in places):

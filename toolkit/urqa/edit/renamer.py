@@ -45,6 +45,7 @@ class Renamer:
         if len({plain(old) for old, _, _ in spellings}) < len({(plain(old), id(name)) for old, _, name in spellings}):
             raise Unsafe("two entities on the way have one name")
         spellings.sort(key=lambda spelling: -len(spelling[0]))
+        surnames = {name.short: name.words[name.short] for name in names if name.short and name.role.kind == "person"}
         parts = self.draft.parts
         for at in (*near, *far, LABELS):
             text = parts[at]
@@ -56,6 +57,9 @@ class Renamer:
                 text = text.replace(f"{name.whole} ({name.whole})", name.whole)
                 at_home = at == (near[-1] if name.role.home is None else name.role.home)
                 text = _replace_short_forms(text, name, at_home=at_home, is_named=at_home or name.stands_in(text))
+            if at == LABELS:
+                # R4C's derivations often name a person by the surname.
+                text = JOINT.join(surnames.get(plain(label), label) for label in text.split(JOINT))
             if text != parts[at]:
                 parts[at] = with_articles(_POSSESSIVE.sub(r"\1s", text))
         for name in names:
