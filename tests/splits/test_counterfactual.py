@@ -283,7 +283,7 @@ def assert_sound(records, least):
         assert all(fact.title == new.paragraphs[fact.paragraph].title for fact in new.facts)
         if not source.is_comparison:
             assert any(new.answer in f"{new.paragraphs[at].title} {new.paragraphs[at].text}" for at in new.gold)
-            holders = [each for at in new.gold if new.answer in (each := new.paragraphs[at].text)]
+            holders = [each for at in new.gold if has_words(new.answer, each := new.paragraphs[at].text)]
             assert not any(has_words(source.answer, text) for text in holders)
 
 
