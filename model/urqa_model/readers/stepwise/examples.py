@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from urqa.core import Record, Triple
@@ -11,7 +11,6 @@ from urqa_model.readers.stepwise.linking import Page
 
 _SUBJECT_LIKENESS = 0.35
 _MOST_REPEATS = 4
-_MOST_HARVESTED = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,20 +56,6 @@ def single_hops(records: Iterable[Record]) -> tuple[list[HopExample], Counter[st
     return list(dict.fromkeys(examples)), skipped
 
 
-def harvested_hops(records: Sequence[Record], labelled: Sequence[HopExample]) -> list[HopExample]:
-    """Hops that rules read from the records' other paragraphs, up to a limit for each relation."""
-    from urqa_model.readers.multitask.augment.harvest import harvest
-
-    known = {(example.name, example.relation) for example in labelled}
-    counts: Counter[str] = Counter()
-    examples = []
-    for each in harvest(records):
-        counts[each.relation] += 1
-        if counts[each.relation] <= _MOST_HARVESTED and (each.name, each.relation) not in known:
-            examples.append(_example(Page(each.paragraph), each.relation, each.object, {each.sentence}))
-    return [example for example in examples if example and example.relation in grammar().relations]
-
-
 def balanced(examples: Sequence[HopExample]) -> list[HopExample]:
     """The examples with those of rare relations repeated, so that the many directors do not drown the few mothers."""
     counts = Counter(example.relation for example in examples)
@@ -85,11 +70,8 @@ def _locate(record: Record, pages: dict[int, Page], triple: Triple) -> HopExampl
     position = max(likeness, key=likeness.__getitem__, default=None)
     if position is None or likeness[position] < _SUBJECT_LIKENESS:
         return None
+    page = pages[position]
     supporting = {fact.sentence for fact in record.facts or () if fact.paragraph == position}
-    return _example(pages[position], relation, value, supporting)
-
-
-def _example(page: Page, relation: str, value: str, supporting: Collection[int | None]) -> HopExample | None:
     places = list(_places(value, page.text))
     if not places:
         return None

@@ -13,7 +13,7 @@ from urqa.suites import checked
 from urqa_model.nn.checkpoint import DESCRIPTION, STATE, refuse_foreign_weights, save_checkpoint, training_into
 from urqa_model.nn.schedule import Schedule
 from urqa_model.readers.stepwise.adapter import FEATURES, KIND, Adapter
-from urqa_model.readers.stepwise.examples import HopExample, balanced, harvested_hops, single_hops
+from urqa_model.readers.stepwise.examples import HopExample, balanced, single_hops
 from urqa_model.readers.stepwise.findings import Request
 
 with needs_extra("model"):
@@ -53,15 +53,13 @@ def _train(sources: Sequence[Source], folder: Path, adapter: Adapter, accelerato
         log.warning("Left out %s triples: %s.", f"{count:,}", reason)
     if not examples:
         raise UrqaError("The input has no usable evidence triples. Give labelled 2WikiMultiHopQA training records.")
-    harvested = harvested_hops(records, examples)
-    counts = (f"{len(each):,}" for each in (examples, harvested, records))
-    log.info("Training on %s labelled hops and %s read by rule, from %s records.", *counts)
+    log.info("Training on %s hops from %s records.", f"{len(examples):,}", f"{len(records):,}")
 
     on_gpu = accelerator.device.type == "cuda"
     torch.manual_seed(adapter.seed)
     tokenizer, network, base = load_base(adapter.base)
     add_lora(network.base_model, adapter.rank)
-    epoch = [*balanced(examples), *harvested]
+    epoch = balanced(examples)
     fit(
         OwnLoss(network),
         partial(_batch, tokenizer, epoch),
@@ -73,7 +71,7 @@ def _train(sources: Sequence[Source], folder: Path, adapter: Adapter, accelerato
             seed=adapter.seed,
         ),
         accelerator=accelerator,
-        saving=Saving(folder / STATE, training_fingerprint([adapter, epoch], base)),
+        saving=Saving(folder / STATE, training_fingerprint([adapter, examples], base)),
         workers=min(_WORKERS, os.cpu_count() or 1) if on_gpu else 0,
     )
     if accelerator.is_main_process:
