@@ -14,6 +14,8 @@ from urqa.runtime.decoding import text_encoding
 from urqa.runtime.files import StrPath
 
 CHUNK_BYTES = 1 << 20
+# What the encoding is told from. The only accent of a chunk may be its last byte.
+_SAMPLE_BYTES = CHUNK_BYTES + 32
 MAX_RECORD_BYTES = 16 << 20
 MAX_NESTING = 32
 # Real datasets unpack to about four times their size.
@@ -44,12 +46,12 @@ def as_utf8(path: StrPath, chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield head
     if head is None:
         return
-    while len(head) <= CHUNK_BYTES and (more := next(rest, None)):
+    while len(head) <= _SAMPLE_BYTES and (more := next(rest, None)):
         head += more
     # A character that the end cuts in two would not decode. In UTF-16, four bytes may be one.
     whole = head[:2] if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else head
-    if len(whole) > CHUNK_BYTES:
-        whole = head[: len(head.rstrip(_NOT_ASCII)) & ~1]
+    if len(whole) > _SAMPLE_BYTES:
+        whole = head[: len(head[:_SAMPLE_BYTES].rstrip(_NOT_ASCII)) & ~1]
     if (encoding := text_encoding(whole, path)) == "utf_8_sig":
         yield from chain([head.removeprefix(codecs.BOM_UTF8)], rest)
         return
