@@ -16,7 +16,7 @@ from urqa_model.readers.multitask.augment.harvest import harvest
 from urqa_model.readers.multitask.augment.links import LinkQuestions
 from urqa_model.readers.multitask.augment.makers import learn_forms
 from urqa_model.readers.multitask.augment.pairs import PairQuestions
-from urqa_model.readers.multitask.augment.pool import Pool
+from urqa_model.readers.multitask.augment.pool import StatementPool
 from urqa_model.readers.multitask.augment.swaps import Swaps
 from urqa_model.readers.multitask.augment.triples import BridgeQuestions
 
@@ -29,7 +29,7 @@ def records(request):
 
 @pytest.fixture(scope="module")
 def pool(records):
-    return Pool(records)
+    return StatementPool(records)
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from urqa.edit import LAST_YEAR, Unsafe, shift_years
 from urqa.text import parse_date
 from urqa_model.readers.multitask.augment.dice import Dice, by_root, first_made
 from urqa_model.readers.multitask.augment.forms import FIRST, LIFE, SECOND, Forms, as_asked, holds
-from urqa_model.readers.multitask.augment.pool import Pool
+from urqa_model.readers.multitask.augment.pool import StatementPool
 from urqa_model.readers.multitask.augment.statements import StatedTriple, record_of
 
 Side = list[StatedTriple]
@@ -42,7 +42,7 @@ DRILLS = (
 
 
 class ComparisonQuestions:
-    def __init__(self, forms: Forms, pool: Pool, lesson: Lesson = ANY) -> None:
+    def __init__(self, forms: Forms, pool: StatementPool, lesson: Lesson = ANY) -> None:
         self._pool, self._lesson = pool, lesson
         self._forms = {
             relations: taught

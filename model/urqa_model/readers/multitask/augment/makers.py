@@ -10,7 +10,7 @@ from urqa_model.readers.multitask.augment.dice import Dice
 from urqa_model.readers.multitask.augment.forms import Forms
 from urqa_model.readers.multitask.augment.links import LinkQuestions
 from urqa_model.readers.multitask.augment.pairs import PairQuestions
-from urqa_model.readers.multitask.augment.pool import Pool
+from urqa_model.readers.multitask.augment.pool import StatementPool
 from urqa_model.readers.multitask.augment.triples import BridgeQuestions
 from urqa_model.readers.multitask.settings import Settings
 
@@ -34,7 +34,7 @@ def makers_by_epoch(records: Sequence[Record], settings: Settings) -> list[list[
     return chosen
 
 
-def learn_forms(records: Sequence[Record], pool: Pool, *, inversions: bool) -> Forms:
+def learn_forms(records: Sequence[Record], pool: StatementPool, *, inversions: bool) -> Forms:
     forms, rewrite = Forms(), adversarial_split().make
     for record in records:
         rewritten = rewrite(record, 0) if inversions and record.is_comparison else []
@@ -57,7 +57,7 @@ def _augmentations(
     """Each one's name, its kinds of question with their makers by epoch, its amount, and what it needs."""
     augment = settings.augment
     if "triple-questions" in augment or "drills" in augment:
-        pool = Pool(records)
+        pool = StatementPool(records)
         forms = learn_forms(records, pool, inversions="inversions" in augment)
         if "triple-questions" in augment:
             kinds: list[list[Maker]] = [[BridgeQuestions(forms, pool)], [ComparisonQuestions(forms, pool)]]

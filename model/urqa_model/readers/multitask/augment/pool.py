@@ -12,7 +12,7 @@ from urqa_model.readers.multitask.augment.statements import StatedTriple, statem
 _LABELLED_PERCENT = 40
 
 
-class Pool:
+class StatementPool:
     """The training triples that are stated in so many words, and what rules read from the other paragraphs."""
 
     def __init__(self, records: Sequence[Record]) -> None:

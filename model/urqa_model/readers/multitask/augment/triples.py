@@ -10,7 +10,7 @@ from urqa.edit import with_paragraphs
 from urqa.text import has_words, parse_countries, parse_date
 from urqa_model.readers.multitask.augment.dice import Dice, by_root, first_made
 from urqa_model.readers.multitask.augment.forms import FIRST, Forms, as_asked
-from urqa_model.readers.multitask.augment.pool import Pool
+from urqa_model.readers.multitask.augment.pool import StatementPool
 from urqa_model.readers.multitask.augment.statements import record_of
 
 _INFERENCE_PERCENT = 30
@@ -29,7 +29,7 @@ _OF_OTHER_SEX = [
 
 
 class BridgeQuestions:
-    def __init__(self, forms: Forms, pool: Pool) -> None:
+    def __init__(self, forms: Forms, pool: StatementPool) -> None:
         self._forms, self._pool = forms, pool
         self._first_hops, self._second_hops = by_root(forms.phrases), by_root(forms.frames)
         self._inferences = by_root(forms.inferences)
