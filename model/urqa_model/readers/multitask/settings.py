@@ -79,17 +79,15 @@ PRESETS = {
     "bundled": replace(
         _LORA,
         epochs=4,
-        learning_rate=5e-4,
+        learning_rate=6e-4,
         batch_size=64,
         micro_batch_size=64,
-        lora_rank=64,
+        lora_rank=48,
         adapter_share=0.9,
         dropout=0.1,
-        most_paragraphs=7,
-        augment=tuple(name for name in AUGMENTATIONS if name != "drills"),
-        repeats=2,
+        augment=("triple-questions", "link-questions", "swaps", "distractors"),
         triple_questions=8,
-        link_questions=2,
+        link_questions=3,
     ),
 }
 
