@@ -7,8 +7,16 @@ from itertools import islice
 from msgspec.structs import replace
 
 from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE
-from urqa.chains.kinds import is_name, kind_of_name, kind_of_subject, kind_of_value, names_in
-from urqa.chains.sources import askable_chain, chain_from_titles, unfit_to_rewrite
+from urqa.chains.kinds import (
+    is_name,
+    kind_of_name,
+    kind_of_subject,
+    kind_of_value,
+    name_in_answer,
+    names_in,
+    sure_names,
+)
+from urqa.chains.sources import askable_chain, chain_from_titles, is_subject, unfit_to_rewrite
 from urqa.chains.verify import NAMESAKE, SEVERAL, UNCHECKED, UNSTATED, verified
 from urqa.core.cast import Cast, Role, RoleKind
 from urqa.core.chain import Chain, Link
@@ -27,6 +35,9 @@ NO_BRIDGE = "no bridge leads from one gold paragraph to an answer in the next"
 LAST_ALONE = "the last paragraph answers alone"
 
 _STEM = 4
+_PERSON = r"[A-ZÀ-Þ][\w-]+(?: [A-Z]\.)? [A-ZÀ-Þ][\w-]+"
+# A step's words that no sentence need repeat.
+_ASKING = "name called known year date time period"
 
 
 class _Unfit(Exception):
@@ -52,6 +63,11 @@ def cast_of(record: Record) -> Cast | Skip:
 def subject_role(record: Record, position: int, *spellings: str) -> Role:
     paragraph = record.paragraphs[position]
     kind = kind_of_subject(paragraph)
+    if kind == "work" and re.search(
+        rf"\b(?:by|of)(?: [\w-]+){{0,6}} {re.escape(paragraph_name(paragraph.title))}[.,]", paragraph.text
+    ):
+        # An album that bears its band's name changes with the band.
+        kind = "thing"
     return Role(names=_names(paragraph, kind, spellings), kind=kind, home=position)
 
 
@@ -70,7 +86,11 @@ def _cast(record: Record, chain: Chain) -> Cast:
         raise _Unfit(NO_BRIDGE)
     starting, later = [hop for hop in hops if not hop.after], [_position(hop) for hop in hops if hop.after]
     roles = [_bridge(record, hop, hops, own) for hop, own in zip(bridges, links, strict=True)]
-    answer = _answer(record, last, chain, roles)
+    ends_early = chain.source == "titles" and is_subject(last.value, record.paragraphs[places[-1]], bridges[0].value)
+    if ends_early and roles[0].home == places[-1]:
+        answer = roles[0] = replace(roles[0], names=list(dict.fromkeys([*roles[0].names, _bare(last.value)])))
+    else:
+        answer = _answer(record, last, chain, roles)
     homes = {role.home for role in (*roles, answer)}
     return Cast(
         starts=[
@@ -79,10 +99,11 @@ def _cast(record: Record, chain: Chain) -> Cast:
         ],
         bridges=roles,
         answer=answer,
-        aliases=[last.spelt, *last.aliases] if last.spelt else [],
+        aliases=[last.spelt, *last.aliases] if last.spelt else answer.names * ends_early,
         first=[_position(hop) for hop in starting],
         later=later,
         links=links,
+        others=[role for hop in bridges if hop.doubt == SEVERAL and (role := _partner(record, hop))],
     )
 
 
@@ -99,10 +120,24 @@ def _stated(record: Record, chain: Chain, link: Link) -> Link:
             raise _Unfit(UNSUPPORTED, hop.question)
     elif not hop.stated:
         raise _Unfit(UNSUPPORTED, hop.question)
-    # With two directors, the other one's paragraph would hold a second answer, or memory would.
-    elif hop.doubt == SEVERAL or (hop.after and hop.doubt not in (None, NAMESAKE)):
+    elif hop.doubt == SEVERAL and not _partner(record, hop):
+        raise _Unfit(SEVERAL)
+    elif hop.after and hop.doubt not in (None, NAMESAKE):
         raise _Unfit(hop.doubt or "")
     return hop
+
+
+def _partner(record: Record, hop: Link) -> Role | None:
+    """The other of two who made a work together, if nothing else in the record is about that person."""
+    relation, sentence = relation_table().get(hop.relation or ""), (hop.fact and record.sentence(hop.fact)) or ""
+    if hop.after or not relation or not relation.made_by or not hop.spelt:
+        return None
+    spelt = re.escape(hop.spelt)
+    pair = re.search(rf"\bby (?:{spelt} and ({_PERSON})|({_PERSON}) and {spelt})(?= and [a-z]|\.|, [a-z])", sentence)
+    name = pair and (pair[1] or pair[2])
+    if not name or sum(name in f"{each.title} {each.text}" for each in record.paragraphs) > 1:
+        return None
+    return Role(names=[name], kind="person")
 
 
 def _tells(record: Record, chain: Chain, hop: Link) -> bool:
@@ -110,12 +145,19 @@ def _tells(record: Record, chain: Chain, hop: Link) -> bool:
     paragraph = record.paragraphs[_position(hop)]
     given = [_bare(chain.links[at].value) for at in hop.after] or [hop.subject] * bool(hop.subject)
     titled = [name for name in given if best_match(name, [paragraph.title]) is not None]
+    sentences, value = split_sentences(paragraph.text), _bare(hop.value)
+    if hop.stated and hop.relation:
+        return True
     if hop.doubt == UNSTATED and hop.relation and is_titled(hop.subject, paragraph.title):
-        return False
-    own, sentences = _stems(hop.relation or hop.wording) - _stems(" ".join(given)), split_sentences(paragraph.text)
+        # What a thing's first sentence names is its maker, its owner or its place. A life names many people and places.
+        is_of_life = relation_table()[hop.relation].value == "person" or kind_of_subject(paragraph) == "person"
+        return not is_of_life and bool(sentences) and has_words(value, sentences[0])
+    own = _stems(hop.relation or hop.wording) - _stems(" ".join([*given, _ASKING]))
+    # All of a paragraph is about its subject.
+    about_value = is_subject(value, paragraph, "")
     for number, sentence in enumerate(sentences):
-        near = " ".join([paragraph.title, *sentences[max(number - 1, 0) : number + 1]])
-        if has_words(_bare(hop.value), sentence) and all(name in titled or has_words(name, near) for name in given):
+        near = " ".join([paragraph.title, *(sentences if about_value else sentences[max(number - 1, 0) : number + 1])])
+        if has_words(value, sentence) and all(name in titled or has_words(name, near) for name in given):
             shared = len(own & _stems(near))
             if 2 * shared >= len(own) or hop.doubt in (SEVERAL, UNCHECKED) or (hop.relation and shared):
                 return True
@@ -131,11 +173,10 @@ def _starts(record: Record, hop: Link, later: list[int], bridges: list[Role]) ->
     if any(has_words(name, record.question) for name in subject.names):
         return [subject]
     others = " ".join(f"{record.paragraphs[at].title} {record.paragraphs[at].text}" for at in later)
-    names = filter(is_name, [hop.subject, *names_in(record.question)])
-    found = (
-        name for name in names if name in paragraph.text and has_words(name, record.question) and name not in others
-    )
-    named = [Role(names=[name], kind=kind_of_name(name, "", paragraph.text)) for name in islice(found, 1)]
+    text, sure = paragraph.text, {role.names[0]: role for role in sure_names(paragraph.text)}
+    names = (*filter(is_name, [hop.subject]), *sure, *names_in(record.question))
+    found = (name for name in names if name in text and has_words(name, record.question) and name not in others)
+    named = [sure.get(name) or Role(names=[name], kind=kind_of_name(name, "", text)) for name in islice(found, 1)]
     # Where sentences are numbered, a paragraph is known by its title, so each copy needs its own.
     needs_title = record.segmented and all(bridge.home != position for bridge in bridges)
     return [*[subject] * needs_title, *named]
@@ -161,7 +202,8 @@ def _bridge(record: Record, hop: Link, hops: list[Link], places: list[int]) -> R
     role = subject_role(record, home, *names)
     if role.kind == "thing" and known == "person" and kind_of_name(names[0], "Who", "") == "person":
         role = replace(role, kind="person")
-    if not is_name(role.names[0]) and role.kind != "work":
+    # 'Texas Tech Red Raiders golf' and 'Horten brothers' have names in them.
+    if not is_name(role.names[0]) and role.kind != "work" and not name_in_answer(role.names[0]):
         raise _Unfit(NO_VALUE, role.names[0])
     return replace(role, relation=hop.relation)
 
@@ -176,6 +218,8 @@ def _answer(record: Record, hop: Link, chain: Chain, bridges: list[Role]) -> Rol
     subject = subject_role(record, position)
     if all(bridge.home != position for bridge in bridges) and names[0] in subject.names and is_name(names[0]):
         return subject_role(record, position, *names)
+    if chain.source != "triples" and not is_name(names[0]) and (inner := name_in_answer(names[0])):
+        names = [inner]
     kind = kind_of_value(names[0], hop.wording or record.question, record.paragraphs[position].text)
     if chain.source == "triples":
         kind = _kind_by_relation(hop) or ("thing" if relation_table()[hop.relation or ""].value == "name" else None)

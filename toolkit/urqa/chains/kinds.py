@@ -1,15 +1,16 @@
 """What kind of thing a name or an answer is, where no relation says so."""
 
 import re
+from itertools import dropwhile
 
-from urqa.core.cast import RoleKind
+from urqa.core.cast import Role, RoleKind
 from urqa.core.record import Paragraph
 from urqa.entity_types import NEUTRAL, head_nouns, paragraph_type
 from urqa.text.countries import find_countries, parse_countries
 from urqa.text.dates import parse_date
 from urqa.text.leads import life_years
-from urqa.text.name_words import is_common, is_ordinary, is_title, without_designation
-from urqa.text.tokens import paragraph_name
+from urqa.text.name_words import is_common, is_ordinary, is_telling, is_title, sex_of, without_designation
+from urqa.text.tokens import WORD, paragraph_name, words
 
 _BY_TYPE: dict[str, RoleKind] = {
     **dict.fromkeys(("person", "character"), "person"),
@@ -22,8 +23,16 @@ _PARTICLE = "de|del|della|da|di|do|dos|du|la|le|van|von|der|den|y|al|bin|bint|ib
 _SMALL = f"{_PARTICLE}|of|the|and|for|in|on|at|to|a|an|&|upon|with"
 _WORD = rf"""(?:["(]|d'|al-)?(?:{_CAPITAL}|\d)[^\s/]*"""
 _NAME = re.compile(rf"(?:the )?{_WORD}(?: +(?:{_WORD}|{_SMALL}))*")
-_RUN = re.compile(rf"{_CAPITAL}[\w.-]*(?: (?:(?:{_PARTICLE}|of|the) )*{_CAPITAL}[\w-]*)*")
+_RUN = re.compile(rf"{_CAPITAL}(?:\.|[\w-]+)(?: {_CAPITAL}(?:\.|[\w-]+))+")
+_NAME_RUN = re.compile(rf"{_CAPITAL}[\w.-]*(?: (?:(?:{_PARTICLE}|of|the) )*{_CAPITAL}[\w-]*)*")
 _OPENERS = re.compile(r"^(?:(?:The|What|Which|Who|When|Where|In|How|Are|Is|Was|Did|At|On|This) )+")
+_WORKS = "film|movie|album|song|single|novel|book|series|show|sitcom|play|opera|game"
+_QUOTED = rf'" ?({_CAPITAL}[^"()]{{3,50}})"'
+_QUOTED_WORK = re.compile(rf"\b(?:{_WORKS})s?,? ?{_QUOTED}|{_QUOTED} ?\( ?\d{{4}}\)")
+_NAMED = rf"{_CAPITAL}[\w'’-]*(?: {_CAPITAL}[\w'’-]*)*"
+_DESCRIBED = re.compile(
+    rf"({_NAMED})(?: [a-z]+){{1,2}}|(?:[\w-]+ ){{0,3}}(?:club|side|team|band|town|city|lower|upper) ({_NAMED})"
+)
 _PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b")
 
 
@@ -44,7 +53,7 @@ _ASKS_FOR_PLACE = _asking(
     r"^where\b",
     r"\bwhere\W*$",
 )
-_ASKS_FOR_WORK = _asking("film|movie|album|song|single|novel|book|series|show|sitcom|play|opera|game")
+_ASKS_FOR_WORK = _asking(_WORKS)
 
 
 def kind_of_subject(paragraph: Paragraph) -> RoleKind:
@@ -68,8 +77,15 @@ def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
     if len(parse_countries(value)) == 1:
         return None if "language" in question else "country"
     if len(numbers := NUMBER.findall(value)) == 1 and not re.search(_CAPITAL, value):
-        return "number" if len(numbers[0]) > 1 else None
-    return kind_of_name(value, question, text) if is_name(value) and not _ASKS_FOR_TERM.search(question) else None
+        return "number" if len(numbers[0]) > 1 and " and " not in value else None
+    if not is_name(value) or _ASKS_FOR_TERM.search(question):
+        return None
+    # "World's Best Goalkeeper" describes, and does not name.
+    kind, nouns = kind_of_name(value, question, text), [word.removesuffix("s") for word in words(value)]
+    is_named = any(is_telling(word) for word in WORD.findall(value)) or any(
+        head_nouns().get(noun, "person") != "person" for noun in nouns
+    )
+    return kind if kind != "thing" or is_named or not all(map(is_ordinary, words(value))) else None
 
 
 def kind_of_name(name: str, question: str, text: str) -> RoleKind:
@@ -82,7 +98,8 @@ def kind_of_name(name: str, question: str, text: str) -> RoleKind:
         return "work"
     if _ASKS_FOR_PLACE.search(question) or (before.endswith((" in ", " near ")) and after[:1] in ",."):
         return "place"
-    return "person" if is_person and not is_ordinary(_capitalised(name)[0]) else "thing"
+    first = _capitalised(name)[0] if is_person else ""
+    return "person" if first and (sex_of(first) or not is_ordinary(first)) else "thing"
 
 
 def _capitalised(name: str) -> list[str]:
@@ -90,14 +107,14 @@ def _capitalised(name: str) -> list[str]:
 
 
 def _could_be_person(name: str) -> bool:
-    words = [word for word in _capitalised(name) if not re.fullmatch(r"[IVX]+|[JS]r\.?", word)]
-    if len(words) not in (2, 3, 4) or any(word.isupper() and "." not in word for word in words) or name[0].isdigit():
+    own = [word for word in _capitalised(name) if not re.fullmatch(r"[IVX]+|[JS]r\.?", word)]
+    if len(own) not in (2, 3, 4) or any(word.isupper() and "." not in word for word in own) or name[0].isdigit():
         return False
-    generic = head_nouns().get(words[-1].lower().removesuffix("s"), "person") != "person" or is_common(words[-1])
+    generic = head_nouns().get(own[-1].lower().removesuffix("s"), "person") != "person" or is_common(own[-1])
     listed = re.search(r", (?![JS]r\b|\d)(\w+)", name)
-    if (listed and not is_title(listed[1])) or (is_ordinary(words[-1]) and words[-1].endswith(("ons", "ing", "oup"))):
+    if (listed and not is_title(listed[1])) or (is_ordinary(own[-1]) and own[-1].endswith(("ons", "ing", "oup"))):
         return False
-    return not generic and not find_countries(without_designation(name)) and sum(map(is_ordinary, words)) < 2
+    return not generic and not find_countries(without_designation(name)) and sum(map(is_ordinary, own)) < 2
 
 
 def is_name(text: str) -> bool:
@@ -110,8 +127,33 @@ def is_name(text: str) -> bool:
     return not listed or any(is_ordinary(word) for word in text.split() if word.istitle())
 
 
+def name_in_answer(answer: str) -> str | None:
+    """'Finnmark' in 'Finnmark county', and 'Hearts' in 'Scottish Premiership club Hearts'."""
+    found = _DESCRIBED.fullmatch(answer.strip(".,"))
+    name = found and (found[1] or found[2])
+    is_own = name and is_name(name) and not find_countries(name) and any(map(is_telling, name.split()))
+    return name if is_own else None
+
+
 def names_in(text: str) -> list[str]:
-    """The names of several words in a text, and then its unusual words."""
-    names = (_OPENERS.sub("", run).rstrip(".") for run in _RUN.findall(text))
-    telling = (name for name in names if " " in name or not (is_ordinary(name) or is_common(name)))
-    return sorted(filter(is_name, telling), key=lambda name: (" " not in name, all(map(is_ordinary, name.split()))))
+    """The runs of capitalised words that hold an unusual one, the longer ones first."""
+    names = (_OPENERS.sub("", run).rstrip(".") for run in _NAME_RUN.findall(text))
+    telling = (name for name in names if any(map(is_telling, WORD.findall(name))) and is_name(name))
+    return sorted(telling, key=lambda name: " " not in name)
+
+
+def sure_names(text: str) -> list[Role]:
+    """The people and works that a text names beyond doubt: by a known given name, or by quotes and a kind or a year."""
+    roles = {}
+    for found in _RUN.finditer(text):
+        run = list(dropwhile(lambda word: not sex_of(word) and not is_telling(word), found[0].rstrip(".").split()))
+        is_plain = len(run) == 2 or (len(run) == 3 and (sex_of(run[1]) or re.fullmatch(r"\w\.", run[1])))
+        if not (is_plain and sex_of(run[0]) and is_telling(run[-1])) or text.count('"', 0, found.start()) % 2:
+            continue
+        name = " ".join(run)
+        if _could_be_person(name) and f"he {name}" not in text and f" in {name}" not in text:
+            roles[name] = Role(names=[name], kind="person")
+    for found in _QUOTED_WORK.finditer(text):
+        if " " in (name := (found[1] or found[2]).strip(" ,.")):
+            roles[name] = Role(names=[name], kind="work")
+    return list(roles.values())

@@ -10,7 +10,7 @@ from urqa.core.record import LONGEST_QUESTION, Fact, Hop, Paragraph, Record, Tri
 from urqa.core.split import LONG_QUESTION, NO_ANSWER, NO_FACTS, UNANSWERABLE, Skip
 from urqa.datasets.registry import DATASETS
 from urqa.text.leads import subject_name
-from urqa.text.names import best_match, find_name, is_titled
+from urqa.text.names import best_match, find_name, is_titled, name_key
 from urqa.text.tokens import has_words, paragraph_name
 
 NO_CHAIN = "no evidence triples or decomposition"
@@ -77,15 +77,26 @@ def chain_from_titles(record: Record) -> Chain:
     for fact in record.facts or ():
         if fact.paragraph is not None:
             support[fact.paragraph] += f" {record.sentence(fact) or ''}"
-    orders = [pair for pair in permutations(support, 2) if len(support) == 2 and has_words(answer, support[pair[1]])]
+    orders = [*permutations(support, 2)] if len(support) == 2 else []
+    whole = {at: record.paragraphs[at].text for at in support}
     # Mostly the first names the last. Sometimes the question describes the first, and the last names it.
-    for (first, last), backwards in product(orders, (False, True)):
+    for texts, backwards, (first, last) in product((support, whole), (False, True), orders):
         naming, named = (last, first) if backwards else (first, last)
-        name = _mention(record.paragraphs[named], support[naming], record.paragraphs[naming].title)
-        if name and not has_words(name, record.question) and not has_words(name, answer) and answer not in name:
+        name = _mention(record.paragraphs[named], texts[naming], record.paragraphs[naming].title)
+        if not name or has_words(name, record.question):
+            continue
+        goes_on = has_words(answer, support[last]) and not has_words(name, answer) and answer not in name
+        if goes_on or (not backwards and is_subject(answer, record.paragraphs[last], name)):
             hop = Link(index=0, value=name, fact=_whole(record, first))
             return Chain("titles", [hop, Link(index=1, value=answer, fact=_whole(record, last), after=(0,))])
     return Chain("titles", [])
+
+
+def is_subject(answer: str, paragraph: Paragraph, mention: str) -> bool:
+    """Whether an answer is the paragraph's subject, which another paragraph spells as `mention`."""
+    bare = re.sub(r"^[Tt]he ", "", answer.strip('"., '))
+    names = (mention, paragraph_name(paragraph.title), subject_name(paragraph.text))
+    return any(name_key(bare) == name_key(name.removeprefix("The ")) for name in names if name)
 
 
 def _mention(paragraph: Paragraph, text: str, own_title: str) -> str | None:

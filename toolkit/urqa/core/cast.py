@@ -29,3 +29,10 @@ class Cast(Struct, frozen=True, kw_only=True):
     later: list[int]
     # Each bridge's paragraphs: the one that names it, and then those that go on from it.
     links: list[list[int]]
+    # Those who share a hop with a bridge, as a second director does. Under their real names, memory could go on.
+    others: list[Role]
+
+    @property
+    def ends_early(self) -> bool:
+        """Whether the answer is the last bridge itself, which the last paragraph only describes."""
+        return self.answer is self.bridges[-1]

@@ -36,6 +36,8 @@ def without_glosses(text: str, *, life: bool) -> tuple[str, str, str]:
     dates = next(filter(None, map(_life, brackets)), "") if life else ""
     bare = _BRACKETS.sub("", subject)
     name = _OTHER_NAME.sub("", bare).rstrip(" ,")
+    if "(" in name or ")" in name:
+        raise Unsafe(OLD_NAME, "The lead's brackets do not pair up.")
     if _OTHER_SCRIPT.search(name + dates):
         raise Unsafe(OLD_NAME, "The paragraph also spells the name in another script.")
     comma = "," if ", " in name and bare.rstrip().endswith(",") and name == bare.rstrip(" ,") else ""

@@ -1,31 +1,29 @@
 """What a renamed text still holds of an old name."""
 
-import re
-from collections.abc import Container
 from difflib import SequenceMatcher
 
-from urqa.edit.new_names import NAME_WORD, NewName, is_telling
+from urqa.chains.name_parts import NAME_WORD
+from urqa.edit.neighbours import neighbours
+from urqa.edit.new_names import NewName
+from urqa.edit.slots import SLOT
 from urqa.text.countries import find_countries
+from urqa.text.name_words import is_telling
 from urqa.text.names import plain
 
 _STEM = 5
 _ALIKE = 0.8
-_CAPITALS = re.compile(r"\b[A-Z]{2,6}\b")
 
 
-def left_behind(name: NewName, text: str, kept: Container[str]) -> str | None:
-    """A telling word of the name, another spelling or an adjective of it, or its initials."""
-    if name.role.kind == "thing":
-        initials = {
-            "".join(word[0] for word in old.removeprefix("The ").split() if word[0].isupper()) for old in name.forms
-        }
-        if acronym := next((word for word in _CAPITALS.findall(text) if word in initials), None):
-            return acronym
-    telling = [old for old in name.telling if old not in kept and is_telling(old.title())]
-    for word in NAME_WORD.findall(text) if telling else ():
-        is_left = word[0].isupper() and any(_is_variant(plain(word), old) for old in telling)
-        if is_left and is_telling(word) and not find_countries(word):
-            return str(word)
+def left_behind(name: NewName, text: str) -> str | None:
+    """Another spelling of a telling word of the name, or an adjective of it. One in another name is a stranger's."""
+    telling = [old for old in name.telling if is_telling(old.title())]
+    initials = {old[0] for old in telling}
+    for found in NAME_WORD.finditer(text) if telling else ():
+        word = found[0]
+        if word[0].isupper() and (key := plain(word))[0] in initials and any(_is_variant(key, old) for old in telling):
+            beside = [each for each in neighbours(text, *found.span()) if each and not SLOT.match(each)]
+            if is_telling(word) and not any(map(is_telling, beside)) and not find_countries(word):
+                return word
     return None
 
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from urqa.chains.casting import LAST_ALONE, UNSUPPORTED
+from urqa.chains.name_parts import surname_of, telling_run
 from urqa.core.cast import Cast, Role
 from urqa.core.record import Record
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
-from urqa.edit.new_names import surname_of
 from urqa.edit.new_values import country_like, new_country, new_date, new_number
 from urqa.edit.renamer import Renamer
 from urqa.edit.slots import SLOT, Filling, Slots, fill
@@ -33,12 +33,17 @@ class Recast:
         self.slots = Slots(draft.held)
         chain, self._last = [*cast.first, *cast.later], cast.later[-1]
         others = [at for at in range(len(record.paragraphs)) if at not in chain]
-        self.renamer = Renamer(draft, self.slots, _kept_surnames(record, cast, starts))
+        self.renamer = Renamer(draft, self.slots, _kept_words(record, cast, starts))
         is_named = cast.answer.kind in ("person", "work", "thing") or cast.answer.home is not None
-        roles = [*cast.starts * starts, *cast.bridges, *[cast.answer] * is_named]
+        roles = [
+            *cast.starts * starts,
+            *cast.others,
+            *cast.bridges,
+            *[cast.answer] * (is_named and not cast.ends_early),
+        ]
         self._check_answer_is_new()
         names = self.renamer.rename(roles, chain, others)
-        self._bridges = names[len(cast.starts) * starts :][: len(cast.bridges)]
+        self._bridges = [name for name in names if any(name.role is role for role in cast.bridges)]
         if not is_named:
             self._change_value([at for at in (*chain[:-1], *others) if SLOT.search(draft.parts[at])], copies)
         self._check(starts)
@@ -57,7 +62,7 @@ class Recast:
 
     def _check_answer_is_new(self) -> None:
         answer = {plain(name) for name in self.cast.answer.names}
-        for role in (*self.cast.starts, *self.cast.bridges):
+        for role in (*self.cast.starts, *self.cast.bridges * (not self.cast.ends_early)):
             own = [set(words(plain(name))) for name in role.names]
             if any(set(words(name)) <= each for name in answer for each in own) and self.cast.answer.kind not in (
                 "date",
@@ -132,22 +137,32 @@ class Recast:
                 raise Unsafe("the question names nothing to start from")
             if any(_slots(question) & _slots(parts[at]) for at in cast.later):
                 raise Unsafe("the question's start also stands in a later paragraph")
-            if any(_slots(answer) <= _slots(parts[at]) for at in cast.first):
+            if not cast.ends_early and any(_slots(answer) <= _slots(parts[at]) for at in cast.first):
                 raise Unsafe("the answer also stands in the first paragraph")
         elif _slots(question):
             raise Unsafe(LAST_ALONE, "The question names the bridge.")
 
 
-def _kept_surnames(record: Record, cast: Cast, starts: bool) -> set[str]:
-    """A surname that the start shares with its relatives must not differ between copies, or it would link them."""
-    if not starts:
-        return set(words(plain(record.question)))
-    later = set(
-        words(plain(" ".join(f"{record.paragraphs[at].title} {record.paragraphs[at].text}" for at in cast.later)))
-    )
-    return {
-        surname for role in cast.starts for name in role.names if (surname := surname_of(name)) in later and surname
-    }
+def _kept_words(record: Record, cast: Cast, starts: bool) -> set[str]:
+    """The words of a name that stay wherever they stand for something else, in their plain forms.
+
+    If they differed between copies, the question or its start would show which later paragraph belongs to it.
+    """
+    question = record.question
+    for name in (name for role in cast.starts for name in role.names) if starts else ():
+        question = replace_words(question, name, "", any_case=True)
+    texts = [f"{record.paragraphs[at].title} {record.paragraphs[at].text}" for at in cast.later]
+    later, kept = " ".join(texts), set()
+    for role in (*cast.starts * starts, *cast.bridges, cast.answer):
+        is_start = any(role is start for start in cast.starts)
+        if role.kind == "person":
+            shown = plain(later if is_start else "" if starts else question)
+            kept |= {surname for name in role.names if (surname := surname_of(name)) and has_words(surname, shown)}
+        elif run := telling_run(role.names[0], later, place=role.kind == "place"):
+            # A firm that is named after a town leaves the town its name.
+            as_place = re.search(rf"(?:\b(?:in|of|near|from)|,) (?:the )?{re.escape(run)}\b", later)
+            kept |= {plain(run)} if run != role.names[0] and (as_place if is_start else run in question) else set()
+    return kept
 
 
 def _slots(text: str) -> set[str]:

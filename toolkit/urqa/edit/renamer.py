@@ -5,27 +5,29 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from urqa.chains.kinds import is_name
+from urqa.chains.name_parts import NAME_WORD, person_words, surname_of
 from urqa.core.cast import Role
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
 from urqa.edit.glosses import without_glosses
 from urqa.edit.leftovers import left_behind
-from urqa.edit.new_names import NAME_WORD, NewName, surname_of
-from urqa.edit.slots import SLOT, SLOT_RANGE, Slots, WordKind
-from urqa.text.name_words import is_common, is_ordinary, is_title
+from urqa.edit.neighbours import CAPITALISED, neighbours
+from urqa.edit.new_names import NewName
+from urqa.edit.slots import SLOT, SLOT_RANGE, Slots
+from urqa.text.leads import subject_name
+from urqa.text.name_words import Sex, is_common, is_ordinary, is_telling, is_title, sex_of
 from urqa.text.names import plain
-from urqa.text.tokens import find_words, unescape, words
+from urqa.text.tokens import find_words, replace_words, unescape, words
 
-_CAPITALISED = rf"(?:[A-ZÀ-ÖØ-ÞĀ-ſ][\w'’]*|[{SLOT_RANGE}])"
-_WORD_BEFORE = re.compile(rf"({_CAPITALISED}\.?)[ -] ?$")
-_WORD_AFTER = re.compile(rf"(?: |- ?)({_CAPITALISED})")
 # What tells a namesake: 'Louis II of Hungary', 'John Carew, 3rd Baronet'.
 _REALM = re.compile(r"(?:,? \w+)? of (?:the )?([A-ZÀ-Þ]\w+)")
 _ARTICLE = re.compile(rf"\b([Aa])n(?= \"?[{SLOT_RANGE}])")
 # What is left of "Norris' last film".
 _POSSESSIVE = re.compile(rf"([{SLOT_RANGE}]')(?= [a-z]+ )(?<!'[{SLOT_RANGE}]')")
+# What two words of one name, or a name and its abbreviation, have become.
+_DOUBLED = re.compile(rf"([{SLOT_RANGE}])(?:(?: |- ?)\1)+")
 _SHE = frozenset({"she", "her", "actress", "daughter"})
 _HE = frozenset({"he", "his", "him", "son"})
-_SEX_BY_RELATION: dict[str | None, WordKind] = {"father": "man", "mother": "woman"}
+_SEX_BY_RELATION: dict[str | None, Sex] = {"father": "man", "mother": "woman"}
 
 
 class Renamer:
@@ -40,12 +42,19 @@ class Renamer:
 
         Raises Unsafe if a variant of a name stays behind.
         """
-        names = [self._new_name(role, near) for role in roles]
+        return self.replace([self._new_name(role, near) for role in roles], near, far)
+
+    def replace(self, names: list[NewName], near: Sequence[int], far: Iterable[int] = ()) -> list[NewName]:
+        """As `rename`, for names that have their new forms."""
+        for name in names:
+            if name.role.home is not None:
+                self._open(name, name.role.home)
         spellings = [(old, new, name) for name in names for old, new in name.forms.items()]
         if len({plain(old) for old, _, _ in spellings}) < len({(plain(old), id(name)) for old, _, name in spellings}):
             raise Unsafe("two entities on the way have one name")
         spellings.sort(key=lambda spelling: -len(spelling[0]))
-        surnames = {name.short: name.words[name.short] for name in names if name.short and name.role.kind == "person"}
+        people = [name for name in names if name.role.kind == "person"]
+        surnames = {word: slot for name in people for word, slot in name.words.items() if slot == name.short}
         parts = self.draft.parts
         for at in (*near, *far, LABELS):
             text = parts[at]
@@ -53,15 +62,18 @@ class Renamer:
                 if at == LABELS or at in near or " " in old:
                     text = _replace(text, old, new, name, loosely=at == LABELS)
             for name in names if at in near else ():
-                # What an abbreviation in brackets has become.
-                text = text.replace(f"{name.whole} ({name.whole})", name.whole)
                 at_home = at == (near[-1] if name.role.home is None else name.role.home)
-                text = _replace_short_forms(text, name, at_home=at_home, is_named=at_home or name.stands_in(text))
+                is_named = at_home or name.stands_in(text)
+                if name.run and is_named:
+                    text = _replace_run(text, name)
+                text = _replace_short_forms(text, name, at_home=at_home, is_named=is_named)
+                if name.role.kind == "thing" and is_named:
+                    text = _replace_initials(text, name)
             if at == LABELS:
                 # R4C's derivations often name a person by the surname.
                 text = JOINT.join(surnames.get(plain(label), label) for label in text.split(JOINT))
             if text != parts[at]:
-                parts[at] = with_articles(_POSSESSIVE.sub(r"\1s", text))
+                parts[at] = with_articles(_POSSESSIVE.sub(r"\1s", _DOUBLED.sub(r"\1", text)))
         for name in names:
             self._check(name, near)
         return names
@@ -69,19 +81,13 @@ class Renamer:
     def _new_name(self, role: Role, near: Sequence[int]) -> NewName:
         name = NewName(role, self.slots)
         if role.kind == "person":
-            name.person(self._given_kind(role), self._families, self._kept)
+            home = self.draft.parts[role.home] if role.home is not None else ""
+            name.person(sex_of_bearer(role, home), self._families, self._kept)
         elif role.kind == "work":
             name.work()
         else:
-            name.thing(self.draft.parts[near[-1] if role.home is None else role.home])
-        if role.home is not None:
-            self._open(name, role.home)
+            name.thing(self.draft.parts[near[-1] if role.home is None else role.home], self._kept)
         return name
-
-    def _given_kind(self, role: Role) -> WordKind:
-        said = words(self.draft.parts[role.home]) if role.home is not None else []
-        lead = sum(word in _SHE for word in said) - sum(word in _HE for word in said)
-        return _SEX_BY_RELATION.get(role.relation) or ("given" if not lead else "woman" if lead > 0 else "man")
 
     def _open(self, name: NewName, home: int) -> None:
         """Have the paragraph open with a known spelling, and nothing that explains the old one."""
@@ -99,10 +105,10 @@ class Renamer:
                 opening, rest = "", text
         if is_person and name.short:
             for other in re.findall(
-                rf"(?:^|born |n[ée]e? |as |name |of )({_CAPITALISED}(?: {_CAPITALISED}\.?)+)", removed
+                rf"(?:^|born |n[ée]e? |as |name |of )({CAPITALISED}(?: {CAPITALISED}\.?)+)", removed
             ):
                 if (surname := surname_of(other)) and surname not in self._kept:
-                    name.words.setdefault(surname, name.words[name.short])
+                    name.words.setdefault(surname, name.short)
         for acronym in re.findall(r"\b[A-Z]{2,6}\b", removed) if name.role.kind == "thing" else ():
             if acronym[0] in name.role.names[0]:
                 name.forms.setdefault(acronym, name.whole.removeprefix("The "))
@@ -112,10 +118,26 @@ class Renamer:
         parts, home = self.draft.parts, name.role.home
         if home is not None and not SLOT.search(parts[home].partition(JOINT)[0]):
             raise Unsafe(OLD_NAME, self.draft.title(home))
+        if home is not None and not SLOT.search(parts[home].partition(JOINT)[2]) and not _opens_unnamed(parts[home]):
+            raise Unsafe(OLD_NAME, f"The text of {self.draft.title(home)} calls its subject by another name.")
         for at in near:
             is_named = at == home or name.stands_in(parts[at])
-            if is_named and (left := left_behind(name, parts[at], self._kept)):
+            if is_named and (left := left_behind(name, parts[at])):
                 raise Unsafe(OLD_NAME, left)
+
+
+def sex_of_bearer(role: Role, home: str) -> Sex:
+    """By the relation, the pronouns of the paragraph `home`, or the given name."""
+    said = words(home)
+    lead = sum(word in _SHE for word in said) - sum(word in _HE for word in said)
+    by_name = sex_of(next(iter(person_words(role.names[0])), ""))
+    by_text: Sex | None = "woman" if lead > 0 else "man" if lead else None
+    return _SEX_BY_RELATION.get(role.relation) or by_text or by_name or "given"
+
+
+def _opens_unnamed(part: str) -> bool:
+    """Whether a paragraph comes from the middle of an article, and opens with no name at all."""
+    return not is_name(subject_name(part.partition(JOINT)[2].lstrip()))
 
 
 def with_articles(text: str) -> str:
@@ -157,34 +179,49 @@ def _means_it(text: str, start: int, end: int, old: str, name: NewName) -> bool:
         return not realms or any(realm[1] in spelling for spelling in realms)
     if " " in old:
         return True
-    before, after = _neighbours(text, start, end)
+    before, after = neighbours(text, start, end)
     # A town's university follows the town, but 'New York' is not York, nor 'Heat Wave' the film Heat.
     follows = kind in ("place", "thing") and (after is None or is_ordinary(after) or is_common(after))
     return (before is None or is_title(before)) and (after is None or follows)
 
 
-def _neighbours(text: str, start: int, end: int) -> tuple[str | None, str | None]:
-    """The capitalised words on both sides, other than one that only opens a sentence."""
-    before, after = _WORD_BEFORE.search(text, max(start - 30, 0), start), _WORD_AFTER.match(text, end)
-    if before:
-        opens = text[: before.start()].rstrip(' "')[-1:] in ("", ".", JOINT) and is_ordinary(before[1])
-        if opens or (before[1].endswith(".") and len(before[1]) > 4):
-            before = None
-    return before[1] if before else None, after[1] if after else None
+def _replace_run(text: str, name: NewName) -> str:
+    """What is named after a place or a firm follows it, as its university does. A person does not."""
+    assert name.run and name.short
+    for start, end in reversed([*find_words(name.run, text)]):
+        before, after = neighbours(text, start, end)
+        is_person = (before and sex_of(before)) or (after and is_telling(after) and sex_of(name.run))
+        if text[start:end] == name.run and not is_person and not (before == "New" and name.role.kind == "place"):
+            text = text[:start] + name.short + text[end:]
+    return text
+
+
+def _replace_initials(text: str, name: NewName) -> str:
+    whole = name.whole.removeprefix("The ")
+    for old in name.role.names:
+        initials = "".join(word[0] for word in old.removeprefix("The ").split() if word[0].isupper())
+        if len(initials) > 1 and initials in text:
+            text = replace_words(text, initials, whole)
+    return (
+        re.sub(rf'{re.escape(whole)} ?\( ?"?{re.escape(whole)}"? ?\)', lambda _: whole, text) if "(" in text else text
+    )
 
 
 def _replace_short_forms(text: str, name: NewName, *, at_home: bool, is_named: bool) -> str:
     """A surname or a telling word by itself. Where the person `is_named`, a given name and a relative's surname too."""
-    if not name.words:
-        return text
+    is_person = name.role.kind == "person"
 
     def replaced(found: re.Match[str]) -> str:
         word = found[0]
-        if not word[0].isupper() or (slot := name.words.get(key := plain(word))) is None:
+        if not word[0].isupper():
             return word
-        before, after = _neighbours(text, *found.span())
+        if (slot := name.words.get(key := plain(word))) is None:
+            # 'the Polanskis'
+            is_family = is_named and key.endswith("s") and key[:-1] in name.telling and is_telling(word)
+            return f"{name.short}s" if is_family and text.endswith("he ", 0, found.start()) else word
+        before, after = neighbours(text, *found.span())
         alone = (before is None or is_title(before)) and after is None
-        if name.short is None or slot != name.words[name.short]:
+        if slot != name.short:
             namesake = _REALM.match(text, found.end()) or text.startswith(" the ", found.end())
             beside_slot = after is not None and SLOT.match(after)
             is_own = (alone and not namesake) or (at_home and beside_slot)
@@ -192,6 +229,7 @@ def _replace_short_forms(text: str, name: NewName, *, at_home: bool, is_named: b
         if is_ordinary(key) and before is None:
             return slot if is_named and alone else word
         ends_a_name = after is None or is_common(after) or is_ordinary(after)
-        return slot if alone or (is_named and ends_a_name and name.role.kind == "person") else word
+        return slot if alone or (is_named and ends_a_name and is_person) else word
 
-    return NAME_WORD.sub(replaced, text) if any(word in plain(text) for word in name.words) else text
+    folded = plain(text) if name.words else ""
+    return NAME_WORD.sub(replaced, text) if any(word in folded for word in name.words) else text

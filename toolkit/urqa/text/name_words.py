@@ -2,9 +2,13 @@
 
 import re
 from functools import cache
+from typing import Literal
 
 from urqa.runtime.files import RESOURCES, read_lines
+from urqa.text.tables import read_toml
 from urqa.text.tokens import WORD
+
+Sex = Literal["man", "woman", "given"]
 
 _NUMERAL = re.compile(r"[IVXL]+")
 # What follows is a realm or a rank, which relatives share: 'Louis, Count of Évreux', 'Mstislav I of Kiev'.
@@ -25,6 +29,16 @@ def is_ordinary(word: str) -> bool:
     return word.lower() in _listed("common_words.txt")
 
 
+def is_telling(word: str) -> bool:
+    """Whether a word can only be a name."""
+    return word[0].isupper() and len(word) > 1 and not is_ordinary(word) and not is_common(word)
+
+
+def sex_of(word: str) -> Sex | None:
+    """Who bears a given name, with 'given' for both sexes. None if the word is not a known given name."""
+    return _given_names().get(word)
+
+
 def proper_words(name: str) -> list[str]:
     """'University of Milan' gives ['Milan']. Initials are left out."""
     return [word for word in WORD.findall(name) if len(word) > 1 and word[0].isupper() and not is_common(word)]
@@ -42,3 +56,9 @@ def without_designation(name: str) -> str:
 @cache
 def _listed(file: str) -> frozenset[str]:
     return frozenset(word for line in read_lines(RESOURCES / file) for word in line.split())
+
+
+@cache
+def _given_names() -> dict[str, Sex]:
+    table = read_toml(RESOURCES / "given_names.toml", dict[Sex, str])
+    return {name: sex for sex, names in table.items() for name in names.split()}

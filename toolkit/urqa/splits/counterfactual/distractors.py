@@ -1,53 +1,67 @@
 """Invented names in the distractors too, or such names would mark the gold paragraphs."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Sequence
 
 from urqa.chains.casting import subject_role
-from urqa.chains.kinds import kind_of_name, names_in
+from urqa.chains.kinds import is_name, sure_names
+from urqa.chains.name_parts import person_words, telling_run
 from urqa.core.cast import Role
 from urqa.core.record import Record
-from urqa.core.seeded import shuffled
 from urqa.edit.draft import JOINT, LABELS, Unsafe
 from urqa.edit.renamer import Renamer
 from urqa.edit.slots import SLOT
+from urqa.text.name_words import is_telling
+from urqa.text.tokens import paragraph_name
 
-# In characters.
-_LONG = 400
-_MOST_NAMES = 16
+# In characters. A lead names its subject within so many.
+_OPENING = 60
 
 
 def rename_distractors(record: Record, renamer: Renamer, gold: Sequence[int]) -> None:
-    """Each is treated as a gold paragraph was: its subject is renamed, or another name in it, or both."""
+    """Their subjects get invented names, and then other people and works, until none has fewer than the gold ones.
+
+    Only a name that is surely one changes, and it changes in every distractor.
+    """
     parts = renamer.draft.parts
     needed = " ".join([parts[LABELS], *(parts[at] for at in gold)])
-    # Most get an invented title, if a gold paragraph did.
-    titled = any(SLOT.search(parts[at].partition(JOINT)[0]) for at in gold)
-    others = shuffled([at for at in range(len(record.paragraphs)) if at not in gold], 0, f"distractors/{record.id}")
-    counts = [len(SLOT.findall(parts[at])) for at in gold]
-    longest = max(others, key=lambda at: len(parts[at]), default=None)
-    for turn, at in enumerate(others):
-        subject = subject_role(record, at)
-        is_long = len(parts[at]) > _LONG or at == longest
-        is_free = titled and (turn % 4 or is_long) and not any(name in needed for name in subject.names)
-        strangers = islice(_strangers(record.paragraphs[at].text, subject, needed), _MOST_NAMES)
-        # About as many invented words as the gold paragraphs have, in turn. A long one makes up for the short ones.
-        wanted = max(counts) + 1 if is_long else max(counts[turn % len(counts)], 2)
-        for role in chain([subject] * bool(is_free), strangers):
-            before = [*parts]
-            try:
-                renamer.rename([role], [at], [each for each in others if each != at and role.names[0] in parts[each]])
-            except Unsafe:
-                parts[:] = before
-            parts[LABELS] = before[LABELS]
-            if len(SLOT.findall(parts[at])) >= wanted:
+    others = [at for at in range(len(record.paragraphs)) if at not in gold]
+
+    def rename(role: Role, at: int) -> None:
+        before = [*parts]
+        near = [each for each in others if each != at and any(name in parts[each] for name in role.names)]
+        try:
+            renamer.rename([role], [*near, at])
+        except Unsafe:
+            parts[:] = before
+        parts[LABELS] = before[LABELS]
+
+    names = [paragraph_name(paragraph.title) for paragraph in record.paragraphs]
+    if any(SLOT.search(parts[at].partition(JOINT)[0]) for at in gold):
+        # A longer name first, since it may hold a shorter one.
+        for at in sorted(others, key=lambda at: -len(names[at])):
+            if names.count(names[at]) == 1 and _is_free(subject := subject_role(record, at), parts[at], needed):
+                rename(subject, at)
+    wanted = max(len(SLOT.findall(parts[at])) for at in gold)
+    for at in others:
+        for role in sure_names(parts[at].partition(JOINT)[2]):
+            if len(SLOT.findall(parts[at])) > wanted:
                 break
+            is_titled = any(role.names[0] in name for name in names)
+            if not is_titled and _is_free(role, parts[at], needed):
+                rename(role, at)
 
 
-def _strangers(text: str, subject: Role, needed: str) -> Iterator[Role]:
-    """The people, works and places that a paragraph names, apart from its subject and any that the question needs."""
-    own = set(" ".join(subject.names).split())
-    for name in dict.fromkeys(names_in(text)):
-        if own.isdisjoint(name.split()) and name not in needed:
-            kind = kind_of_name(name, "", text)
-            yield from [Role(names=[name], kind=kind)] * (kind != "thing")
+def _is_free(role: Role, text: str, needed: str) -> bool:
+    """Whether a name can change without harm to the question, and without turning a common term into a name."""
+    name, (title, _, body) = role.names[0], text.partition(JOINT)
+    if any(each in needed for each in role.names) or name not in text:
+        return False
+    if role.home is not None and (
+        SLOT.search(title) or not any(each in body[: len(each) + _OPENING] for each in role.names)
+    ):
+        return False
+    if role.kind == "work":
+        return " " in name or is_telling(name)
+    own = person_words(name)[-1:] if role.kind == "person" else [telling_run(name, text, place=role.kind == "place")]
+    is_plain = is_name(name) and not any(map(str.isdigit, name))
+    return is_plain and any(word and is_telling(word.split()[-1]) and word not in needed for word in own)
