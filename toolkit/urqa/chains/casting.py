@@ -14,6 +14,7 @@ from urqa.chains.kinds import (
     kind_of_value,
     name_in_answer,
     names_in,
+    quoted_names,
     sure_names,
 )
 from urqa.chains.sources import askable_chain, chain_from_titles, is_subject, unfit_to_rewrite
@@ -23,8 +24,9 @@ from urqa.core.chain import Chain, Link
 from urqa.core.record import Paragraph, Record
 from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH, Skip
 from urqa.datasets.registry import DATASETS
+from urqa.text.countries import find_countries, parse_countries
 from urqa.text.leads import subject_name
-from urqa.text.names import best_match, is_titled
+from urqa.text.names import best_match, find_similar, is_titled
 from urqa.text.relations import relation_table
 from urqa.text.sentences import split_sentences
 from urqa.text.tokens import has_words, paragraph_name, stopwords, words
@@ -172,8 +174,11 @@ def _starts(record: Record, hop: Link, later: list[int], bridges: list[Role]) ->
     subject = subject_role(record, position, hop.subject if titled else "")
     if any(has_words(name, record.question) for name in subject.names):
         return [subject]
+    if misspelt := next(filter(None, (find_similar(name, record.question) for name in subject.names)), None):
+        return [replace(subject, names=[*subject.names, misspelt])]
     others = " ".join(f"{record.paragraphs[at].title} {record.paragraphs[at].text}" for at in later)
     text, sure = paragraph.text, {role.names[0]: role for role in sure_names(paragraph.text)}
+    sure |= {name: Role(names=[name], kind="work") for name in quoted_names(text) if name in record.question}
     names = (*filter(is_name, [hop.subject]), *sure, *names_in(record.question))
     found = (name for name in names if name in text and has_words(name, record.question) and name not in others)
     named = [sure.get(name) or Role(names=[name], kind=kind_of_name(name, "", text)) for name in islice(found, 1)]
@@ -194,9 +199,14 @@ def _bridge(record: Record, hop: Link, hops: list[Link], places: list[int]) -> R
         home = next((at for at in places[::-1] if is_titled(names[0], record.paragraphs[at].title)), None)
     else:
         home = places[not best_match(names[0], [record.paragraphs[at].title for at in places[::-1]])]
+    if parse_countries(names[0]):
+        # 'United States' and 'Russian Federation' have too many other names.
+        if " " in names[0] or find_countries(names[0])[0].demonym:
+            raise _Unfit(NO_VALUE, names[0])
+        return Role(names=names[:1], kind="country", home=home, relation=hop.relation)
     if home is None:
         kind = kind_of_value(names[0], hop.wording, record.paragraphs[places[0]].text)
-        if kind is None or kind in ("country", "date", "number"):
+        if kind is None or kind in ("date", "number"):
             raise _Unfit(NO_VALUE, names[0])
         return Role(names=names, kind=known or kind, relation=hop.relation)
     role = subject_role(record, home, *names)

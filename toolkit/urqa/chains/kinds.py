@@ -82,7 +82,7 @@ def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
         return None
     # "World's Best Goalkeeper" describes, and does not name.
     kind, nouns = kind_of_name(value, question, text), [word.removesuffix("s") for word in words(value)]
-    is_named = any(is_telling(word) for word in WORD.findall(value)) or any(
+    is_named = any(is_telling(word) or word in ("League", "Conference") for word in WORD.findall(value)) or any(
         head_nouns().get(noun, "person") != "person" for noun in nouns
     )
     return kind if kind != "thing" or is_named or not all(map(is_ordinary, words(value))) else None
@@ -140,6 +140,11 @@ def names_in(text: str) -> list[str]:
     names = (_OPENERS.sub("", run).rstrip(".") for run in _NAME_RUN.findall(text))
     telling = (name for name in names if any(map(is_telling, WORD.findall(name))) and is_name(name))
     return sorted(telling, key=lambda name: " " not in name)
+
+
+def quoted_names(text: str) -> list[str]:
+    names = (each.strip(" ,.") for each in text.split('"')[1::2])
+    return [name for name in names if name[:1].isupper() and len(name.split()) < 8]
 
 
 def sure_names(text: str) -> list[Role]:

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Container
 
+from urqa.chains.kinds import is_name
 from urqa.chains.name_parts import NAME_WORD, person_words, surname_of, telling_run
 from urqa.core.cast import Role
 from urqa.core.seeded import choose
 from urqa.edit.draft import OLD_NAME, Unsafe
 from urqa.edit.slots import Slots, WordKind, work_titles
-from urqa.text.countries import parse_countries
+from urqa.text.countries import find_countries, parse_countries
 from urqa.text.name_words import is_telling, is_title, without_designation
 from urqa.text.names import plain
 from urqa.text.tokens import replace_words
@@ -88,7 +89,9 @@ class NewName:
         run = telling_run(first, text, place=is_place)
         if not run:
             raise Unsafe(OLD_NAME, first)
-        if parse_countries(run) or (first != first.lower() and f" {first.lower()}" in text):
+        is_national = bool(parse_countries(run))
+        is_term = first != first.lower() and f" {first.lower()}" in text
+        if is_term or (is_national and (find_countries(run)[0].demonym or not is_name(first))):
             raise Unsafe(NO_NAME, first)
         for name in self.role.names:
             form = replace_words(name, run, slot) if run in name else self.whole
@@ -96,9 +99,18 @@ class NewName:
             if is_place and ", " in name:
                 self._add(name.partition(", ")[0], self.forms[name].partition(", ")[0])
         telling = [plain(word) for word in NAME_WORD.findall(run) if is_telling(word)]
-        if (telling or (is_place and " " in run)) and plain(run) not in kept:
+        if (telling or (is_place and " " in run)) and plain(run) not in kept and not is_national:
             self.run, self.short, self.telling = run, slot, set(telling)
             self.words = dict.fromkeys(telling, slot)
+
+    def country(self, text: str) -> None:
+        """Its demonym adds an 'n'."""
+        slot, countries = self._slots.word("country"), parse_countries(self.role.names[0])
+        self._add(self.role.names[0], slot)
+        for found in find_countries(text):
+            if found.country in countries:
+                self._add(text[found.start : found.end], slot + "n" * found.demonym)
+        self.telling = {plain(self.role.names[0])}
 
     def _short_form(self) -> str:
         return without_designation(self.whole)

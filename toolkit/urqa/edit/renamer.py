@@ -85,6 +85,8 @@ class Renamer:
             name.person(sex_of_bearer(role, home), self._families, self._kept)
         elif role.kind == "work":
             name.work()
+        elif role.kind == "country":
+            name.country(JOINT.join(self.draft.parts[at] for at in near))
         else:
             name.thing(self.draft.parts[near[-1] if role.home is None else role.home], self._kept)
         return name
@@ -177,7 +179,7 @@ def _means_it(text: str, start: int, end: int, old: str, name: NewName) -> bool:
     if kind == "person" and (realm := _REALM.match(text, end)) and not surname_of(old):
         realms = [spelling for spelling in name.role.names if " of " in spelling]
         return not realms or any(realm[1] in spelling for spelling in realms)
-    if " " in old:
+    if " " in old or kind == "country":
         return True
     before, after = neighbours(text, start, end)
     # A town's university follows the town, but 'New York' is not York, nor 'Heat Wave' the film Heat.

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 from urqa.text.tokens import is_whole, paragraph_name, unaccented, unescape, words
 
 _NOT_A_LETTER = re.compile(r"[\W_]+")
+_SHORT, _SIMILAR = 8, 0.88
 _FILLERS = frozenset({"a", "an", "and", "de", "in", "of", "the"})
 
 
@@ -77,6 +79,19 @@ def find_name(name: str, text: str) -> tuple[int, int] | None:
         if is_whole(text, start, end):
             return start, end
         at = letters.find(key, at + 1)
+    return None
+
+
+def find_similar(name: str, text: str) -> str | None:
+    """How a text spells a long name with other accents or a slip or two: 'Marc Shiller' for 'Marc Schiller'."""
+    key, count = name_key(name), len(name.split())
+    if span := find_name(name, text):
+        return text[slice(*span)]
+    tokens = [token.removesuffix("'s").strip('"?,') for token in text.split()] if len(key) > _SHORT else []
+    for window in (" ".join(tokens[at : at + count]) for at in range(len(tokens) - count + 1)):
+        is_alike = window[:1].lower() == key[0] and SequenceMatcher(None, key, name_key(window)).ratio() > _SIMILAR
+        if is_alike and window in text and re.findall(r"\d+", window) == re.findall(r"\d+", name):
+            return window
     return None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from urqa.edit.new_values import country_like, new_country
 from urqa.edit.slots import Slots, fill
 from urqa.edit.years import IMMOVABLE, LAST_MOVED, LAST_YEAR, YEAR, shift_years
 from urqa.splits.adversarial.invert import opposite_answer, option_spellings, other_id
+from urqa.splits.counterfactual.exchange import exchange_names
 from urqa.splits.counterfactual.old_answer import with_old_answer
 from urqa.splits.prepared import once_per_record
 from urqa.text.countries import find_countries
@@ -29,8 +31,10 @@ from urqa.text.leads import stated_date, subject_name
 from urqa.text.relations import relations_dating
 from urqa.text.tokens import find_words, paragraph_name
 
-# In years: by how much the dates pass each other, how far one may move, and the gap that any text can bear.
-_MOST_PASSED, _FARTHEST, _HARMLESS = 2, 25, 3
+# In years: by how much the dates pass each other, and the gap that any text can bear.
+_MOST_PASSED, _HARMLESS = 2, 3
+# How far a date moves rather than the options change names, and how far it may move where they cannot.
+_NEAR, _FARTHEST = 4, 25
 _OF_AN_ERA = re.compile(
     r"(?i)\b(?:blu-? ?ray|dvd|vhs|laserdisc|silent|sound film|talkie|pre-? ?code|technicolor|black[- ]+and[- ]+white"
     r"|internet|online|youtube|netflix|itunes|download|digital|streaming|war\b(?! film| drama)|nazi|soviet|weimar"
@@ -62,11 +66,23 @@ def flip(record: Record, seed: int) -> Record:
         raise Unsafe("free-text evidence cannot follow the change")
     sides = _sides(record, verdict, chain)
     if comparison.attribute == "country" and chain:
-        change: Callable[..., Record] = partial(_change_countries, chain)
-    elif relations_dating(comparison.attribute) and comparison.operator in ("less", "more"):
-        change = _change_dates
-    else:
+        return _with_values_changed(record, verdict, partial(_change_countries, chain), sides, seed)
+    if comparison.attribute == "country" or comparison.operator not in ("less", "more"):
         raise Unsafe("the comparison is not of two dates or countries")
+    moves = [partial(_change_dates, most) for most in (_NEAR, _FARTHEST) if relations_dating(comparison.attribute)]
+    ways = [partial(_with_values_changed, record, verdict, move, sides, seed) for move in moves]
+    # The less the dates move, the better they fit what the text says around them.
+    ways.insert(1, partial(exchange_names, record, verdict, [side.positions[0] for side in sides]))
+    for way in ways[:-1]:
+        with suppress(Unsafe):
+            return way()
+    return ways[-1]()
+
+
+def _with_values_changed(
+    record: Record, verdict: Verdict, change: Callable[..., Record], sides: list[_Side], seed: int
+) -> Record:
+    comparison = verdict.comparison
     answer, aliases = opposite_answer(record, verdict)
     answer_id = None if comparison.yes_no else other_id(record)
     old = [] if comparison.yes_no else [*option_spellings(verdict, verdict.gold or "").values()]
@@ -127,7 +143,7 @@ def _change_countries(chain: Chain, record: Record, verdict: Verdict, sides: lis
     )
 
 
-def _change_dates(record: Record, verdict: Verdict, sides: list[_Side], seed: int) -> Record:
+def _change_dates(most: int, record: Record, verdict: Verdict, sides: list[_Side], seed: int) -> Record:
     """Every year in an option's paragraphs and those tied to them moves by one amount, so they all still agree."""
     draft = Draft(record)
     years = [_compared_year(record, verdict, side, index) for index, side in enumerate(sides)]
@@ -139,9 +155,7 @@ def _change_dates(record: Record, verdict: Verdict, sides: list[_Side], seed: in
     distance = abs(years[0] - years[1]) + 1 + draws(1, seed, f"counterfactual/{record.id}/years")[0] % _MOST_PASSED
     forward = max(0, min(distance // 2, LAST_YEAR - latest))
     # The same records are kept whatever the seed.
-    if (farthest := abs(years[0] - years[1]) + _MOST_PASSED) - max(
-        0, min(farthest // 2, LAST_YEAR - latest)
-    ) > _FARTHEST:
+    if (farthest := abs(years[0] - years[1]) + _MOST_PASSED) - max(0, min(farthest // 2, LAST_YEAR - latest)) > most:
         raise Unsafe("the dates lie too far apart to move")
     if abs(years[0] - years[1]) > _HARMLESS and (
         era := _OF_AN_ERA.search(" ".join(draft.parts[at] for at in moving[0] | moving[1]))
