@@ -26,7 +26,7 @@ from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH, Skip
 from urqa.datasets.registry import DATASETS
 from urqa.text.countries import find_countries, parse_countries
 from urqa.text.leads import subject_name
-from urqa.text.names import best_match, find_similar, is_titled
+from urqa.text.names import best_match, find_similar, is_titled, name_tokens
 from urqa.text.relations import relation_table
 from urqa.text.sentences import split_sentences
 from urqa.text.tokens import has_words, paragraph_name, stopwords, words
@@ -93,6 +93,8 @@ def _cast(record: Record, chain: Chain) -> Cast:
         answer = roles[0] = replace(roles[0], names=list(dict.fromkeys([*roles[0].names, _bare(last.value)])))
     else:
         answer = _answer(record, last, chain, roles)
+    if answer.kind == "work" and len(name_tokens(answer.names[0]) & set(words(record.question)) - stopwords()) > 1:
+        raise _Unfit("the question offers its answer", answer.names[0])
     homes = {role.home for role in (*roles, answer)}
     return Cast(
         starts=[
@@ -101,7 +103,7 @@ def _cast(record: Record, chain: Chain) -> Cast:
         ],
         bridges=roles,
         answer=answer,
-        aliases=[last.spelt, *last.aliases] if last.spelt else answer.names * ends_early,
+        aliases=[last.spelt, *last.aliases] if last.spelt else answer.names * (answer.kind not in ("date", "number")),
         first=[_position(hop) for hop in starting],
         later=later,
         links=links,
@@ -178,7 +180,7 @@ def _starts(record: Record, hop: Link, later: list[int], bridges: list[Role]) ->
         return [replace(subject, names=[*subject.names, misspelt])]
     others = " ".join(f"{record.paragraphs[at].title} {record.paragraphs[at].text}" for at in later)
     text, sure = paragraph.text, {role.names[0]: role for role in sure_names(paragraph.text)}
-    sure |= {name: Role(names=[name], kind="work") for name in quoted_names(text) if name in record.question}
+    sure |= {role.names[0]: role for role in quoted_names(text) if role.names[0] in record.question}
     names = (*filter(is_name, [hop.subject]), *sure, *names_in(record.question))
     found = (name for name in names if name in text and has_words(name, record.question) and name not in others)
     named = [sure.get(name) or Role(names=[name], kind=kind_of_name(name, "", text)) for name in islice(found, 1)]

@@ -33,12 +33,22 @@ _NAMED = rf"{_CAPITAL}[\w'’-]*(?: {_CAPITAL}[\w'’-]*)*"
 _DESCRIBED = re.compile(
     rf"({_NAMED})(?: [a-z]+){{1,2}}|(?:[\w-]+ ){{0,3}}(?:club|side|team|band|town|city|lower|upper) ({_NAMED})"
 )
+_CREDIT = re.compile(
+    rf"\b(?:(?:directed|written|composed) by|starring|stars|married|(?:son|daughter|wife|father) of)"
+    rf"(?: {_CAPITAL}[\w.]*,?| and)* $"
+)
+_TOWN = re.compile(rf"\b(?:[Bb]orn|[Dd]ied|raised|\d{{4}}),? in ({_CAPITAL}[a-z]{{3,}})(?=, {_CAPITAL}| –)")
+_INSTITUTION = re.compile(
+    rf"(?<=[a-z,] )({_CAPITAL}[a-z]+) (?:State )?(?:University|College|Museum|High School)\b(?! of)"
+    rf"|(?<=the )University of ({_CAPITAL}[a-z]+)(?!,? {_CAPITAL}|\w)"
+)
+_BEFORE_NICKNAME = re.compile(r"(?:\bas|named?|called|dubbed|'s)(?: the)? $")
 _PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b")
 
 
 def _asking(nouns: str, *others: str) -> re.Pattern[str]:
     between = r"(?: (?!(?:is|was|did|does|has|are|were|of|in)\b)[\w'-]+){0,4}?"
-    return re.compile("|".join([rf"\b(?:what|which|name of the){between} (?:{nouns})\b", *others]), re.IGNORECASE)
+    return re.compile("|".join([rf"\b(?:what|which|name of the){between} (?:{nouns})\b(?!-)", *others]), re.IGNORECASE)
 
 
 # A capitalised answer to one of these is a term, not a name.
@@ -65,7 +75,7 @@ def kind_of_subject(paragraph: Paragraph) -> RoleKind:
         r"\((?:[^()]* )?(?:film|song|album|novel)\)", paragraph.title
     ):
         return "work"
-    lives = any(life_years(text)) and not text.startswith("The ")
+    lives = any(life_years(text)) and not text.startswith("The ") and sum(map(is_ordinary, name.split())) < 3
     return "person" if is_name(name) and (lives or (_could_be_person(name) and _PRONOUN.search(text))) else "thing"
 
 
@@ -85,7 +95,11 @@ def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
     is_named = any(is_telling(word) or word in ("League", "Conference") for word in WORD.findall(value)) or any(
         head_nouns().get(noun, "person") != "person" for noun in nouns
     )
-    return kind if kind != "thing" or is_named or not all(map(is_ordinary, words(value))) else None
+    return (
+        kind
+        if kind != "thing" or is_named or not all(is_ordinary(word) for word in words(value) if word != "s")
+        else None
+    )
 
 
 def kind_of_name(name: str, question: str, text: str) -> RoleKind:
@@ -119,7 +133,12 @@ def _could_be_person(name: str) -> bool:
 
 def is_name(text: str) -> bool:
     """Whether a text is one proper name, and neither a country, a list nor a date."""
-    if not _NAME.fullmatch(text) or not re.search(r"[^\W\d]{2}", text) or parse_date(text) or parse_countries(text):
+    if (
+        not _NAME.fullmatch(text)
+        or not re.search(r"(?!BC|AD|CE)\b[^\W\d]{2}", text)
+        or parse_date(text)
+        or parse_countries(text)
+    ):
         return False
     if re.fullmatch(r"\w+ \w+, \w+ \w+", text) and all(map(_could_be_person, text.split(", "))):
         return False
@@ -138,27 +157,45 @@ def name_in_answer(answer: str) -> str | None:
 def names_in(text: str) -> list[str]:
     """The runs of capitalised words that hold an unusual one, the longer ones first."""
     names = (_OPENERS.sub("", run).rstrip(".") for run in _NAME_RUN.findall(text))
-    telling = (name for name in names if any(map(is_telling, WORD.findall(name))) and is_name(name))
+    telling = (
+        name for name in names if any(map(is_telling, WORD.findall(name))) and not name.isupper() and is_name(name)
+    )
     return sorted(telling, key=lambda name: " " not in name)
 
 
-def quoted_names(text: str) -> list[str]:
-    names = (each.strip(" ,.") for each in text.split('"')[1::2])
-    return [name for name in names if name[:1].isupper() and len(name.split()) < 8]
+def quoted_names(text: str) -> list[Role]:
+    """Titles of works, and nicknames."""
+    pieces = text.split('"')
+    return [
+        Role(names=[name], kind="thing" if _BEFORE_NICKNAME.search(before[-20:]) else "work")
+        for before, quoted in zip(pieces[::2], pieces[1::2], strict=False)
+        if (name := quoted.strip(" ,."))[:1].isupper() and len(name.split()) < 8
+    ]
 
 
 def sure_names(text: str) -> list[Role]:
-    """The people and works that a text names beyond doubt: by a known given name, or by quotes and a kind or a year."""
+    """The people, works, towns and schools that a text names beyond doubt, by a given name or the words around."""
     roles = {}
     for found in _RUN.finditer(text):
         run = list(dropwhile(lambda word: not sex_of(word) and not is_telling(word), found[0].rstrip(".").split()))
         is_plain = len(run) == 2 or (len(run) == 3 and (sex_of(run[1]) or re.fullmatch(r"\w\.", run[1])))
-        if not (is_plain and sex_of(run[0]) and is_telling(run[-1])) or text.count('"', 0, found.start()) % 2:
+        if not (is_plain and is_telling(run[-1])) or text.count('"', 0, found.start()) % 2:
             continue
-        name = " ".join(run)
-        if _could_be_person(name) and f"he {name}" not in text and f" in {name}" not in text:
+        name, is_credited = " ".join(run), _CREDIT.search(text, max(found.start() - 80, 0), found.start())
+        is_other = (
+            f"he {name}" in text
+            or f" in {name}" in text
+            or re.match(r"['’]\w\w| [a-z]{2,3} [A-Z]", text[found.end() :][:6].replace(" and ", ""))
+        )
+        if (sex_of(run[0]) or is_credited) and _could_be_person(name) and not is_other:
             roles[name] = Role(names=[name], kind="person")
     for found in _QUOTED_WORK.finditer(text):
         if " " in (name := (found[1] or found[2]).strip(" ,.")):
             roles[name] = Role(names=[name], kind="work")
+    for found in _TOWN.finditer(text):
+        if is_telling(found[1]) and not find_countries(found[1]):
+            roles[found[1]] = Role(names=[found[1]], kind="place")
+    for found in _INSTITUTION.finditer(text):
+        if is_telling(own := found[1] or found[2]) and not find_countries(own):
+            roles[found[0]] = Role(names=[found[0]], kind="thing")
     return list(roles.values())

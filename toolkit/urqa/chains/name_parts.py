@@ -3,7 +3,7 @@
 import re
 
 from urqa.text.countries import find_countries
-from urqa.text.name_words import is_common, is_ordinary, is_telling, without_designation
+from urqa.text.name_words import is_common, is_ordinary, is_telling, sex_of, without_designation
 from urqa.text.names import plain
 
 NAME_WORD = re.compile(r"\b[^\W\d_]\w*(?:(?:['’](?!s\b)|- ?(?=[^\W\d]))[^\W\d_]+)*")
@@ -58,6 +58,8 @@ def _telling_words(name: str, words: list[re.Match[str]], text: str, place: bool
         first, last = unusual[0], next(at for at in unusual if at + 1 not in unusual)
         # A team keeps its plural: 'Taskel Yankees'.
         last -= last == len(words) - 1 > first and words[last][0].endswith("s") and f"the {name}" in text
+        # 'William Ulmer Brewery' is named after someone, who keeps a given name.
+        first += last > first and not place and bool(sex_of(words[first][0]))
         return words[first - (first > 0 and words[first - 1][0] in _PREFIXES) : last + 1]
     after = [word for word in words if word.start() > name.find(" of ") + 3 > 2 and word[0] != "the"]
     if after and words[1][0] == "of":

@@ -3,6 +3,7 @@
 import re
 
 from urqa.edit.draft import JOINT, OLD_NAME, Unsafe
+from urqa.edit.slots import SLOT_RANGE
 from urqa.text.dates import find_dates
 from urqa.text.leads import parse_lead
 
@@ -15,6 +16,7 @@ _OTHER_NAME = re.compile(
     r"|short|alias|aka|a\.k\.a|n[ée]e?|born(?= [A-Z])|(?:birth|real|stage|pen) name"
     r"|who (?:\w+ )?(?:under|as|by))\b.*|;.*"
 )
+_BEHIND_SLOT = re.compile(rf'([{SLOT_RANGE}]"?) ?\(([^()\d{JOINT}]*)\)')
 _EVENT = re.compile(r"\b(?:born|died|baptised|baptized|[bd]\.)(?= )")
 _LONGEST_SUBJECT = 400
 
@@ -49,6 +51,15 @@ def without_glosses(text: str, *, life: bool) -> tuple[str, str, str]:
     return name, "".join(pieces), " ".join([*brackets, bare[len(name) :]])
 
 
+def without_scripts(text: str) -> str:
+    """Without the brackets that spell a renamed entity in another script."""
+    return (
+        text
+        if text.isascii()
+        else _BEHIND_SLOT.sub(lambda found: found[1] if _OTHER_SCRIPT.search(found[2]) else found[0], text)
+    )
+
+
 def _life(brackets: str) -> str:
     """' (born 3 May 1950)' for ' (Danish: [ˈæːda]; born Ada Holt on 3 May 1950)'."""
     kept = []
@@ -59,7 +70,7 @@ def _life(brackets: str) -> str:
             if before.strip().startswith("born in ") or re.search(r"– [A-Z][^\d]+, \d", rest):
                 before, rest = "", part.strip()
             event = _EVENT.search(before) if "–" not in rest else None
-            opening = before.lstrip(" ,") if not re.search(r"[^ -@a-z–—]", before) else f"{event[0]} " if event else ""
+            opening = before.lstrip(" ,") if not re.search(r"[^ -@a-z–—†]", before) else f"{event[0]} " if event else ""
             kept.append(opening + rest)
     if len(kept) == 1 and "born" in brackets and re.fullmatch(r"[\w ,]+", kept[0]) and not _EVENT.search(kept[0]):
         kept[0] = f"born {kept[0]}"

@@ -8,7 +8,7 @@ from urqa.chains.name_parts import NAME_WORD, person_words, surname_of, telling_
 from urqa.core.cast import Role
 from urqa.core.seeded import choose
 from urqa.edit.draft import OLD_NAME, Unsafe
-from urqa.edit.slots import Slots, WordKind, work_titles
+from urqa.edit.slots import Slots, WordKind, once_each, work_titles
 from urqa.text.countries import find_countries, parse_countries
 from urqa.text.name_words import is_telling, is_title, without_designation
 from urqa.text.names import plain
@@ -44,7 +44,9 @@ class NewName:
         first = None
         for name in self.role.names:
             own = person_words(name)
-            surname = own[-1] if own and (surname_of(name) or re.match(r"\w\.", name)) else None
+            # 'J. Lorn' and 'Mac Lorn' have a surname, and 'King Ada' has none.
+            has_surname = surname_of(name) or (own and name.endswith(f" {own[0]}") and not is_title(name.split()[0]))
+            surname = own[-1] if own and (has_surname or re.match(r"\w\.", name)) else None
             if surname and (key := plain(surname)) not in self.words and key not in kept:
                 # A second surname, such as a maiden name or another spelling, becomes the first.
                 self.words[key] = self.short = self.short or families.setdefault(key, self._slots.word("family"))
@@ -58,7 +60,9 @@ class NewName:
             # 'Pedro' is 'Peter'.
             if first and givens and self.words.keys().isdisjoint(givens):
                 self.words[givens[0]] = first
-            self.words |= {word: self._slots.word(given) for word in givens if word not in self.words}
+            # Beside a surname, one given name is enough.
+            one = self._slots.word(given) if surname and givens else None
+            self.words |= {word: one or self._slots.word(given) for word in givens if word not in self.words}
             first = first or (self.words[givens[0]] if givens else None)
             bare = without_designation(name)
             # 'John Ronald Lorn' for 'J. R. Lorn' would have other initials.
@@ -81,10 +85,9 @@ class NewName:
             if " " in (short := name.partition(": ")[0]):
                 self._add(short, form)
 
-    def thing(self, text: str, kept: Container[str]) -> None:
+    def thing(self, text: str, families: dict[str, str], kept: Container[str]) -> None:
         """The words that tell it from others of its kind become one invented word: 'Taskel Brewing Company'."""
         is_place = self.role.kind == "place"
-        slot = self._slots.word("place" if is_place else "family")
         first = self.role.names[0]
         run = telling_run(first, text, place=is_place)
         if not run:
@@ -93,13 +96,17 @@ class NewName:
         is_term = first != first.lower() and f" {first.lower()}" in text
         if is_term or (is_national and (find_countries(run)[0].demonym or not is_name(first))):
             raise Unsafe(NO_NAME, first)
+        telling = [plain(word) for word in NAME_WORD.findall(run) if is_telling(word)]
+        is_free = (telling or (is_place and " " in run)) and plain(run) not in kept and not is_national
+        slot = self._slots.word("place" if is_place else "family")
+        # A club and its season, or a town and its railway, share their word.
+        slot = families.setdefault(plain(run), slot) if is_free else slot
         for name in self.role.names:
             form = replace_words(name, run, slot) if run in name else self.whole
             self._add(name, form.replace(f"{slot} City", slot) if is_place else form)
             if is_place and ", " in name:
                 self._add(name.partition(", ")[0], self.forms[name].partition(", ")[0])
-        telling = [plain(word) for word in NAME_WORD.findall(run) if is_telling(word)]
-        if (telling or (is_place and " " in run)) and plain(run) not in kept and not is_national:
+        if is_free:
             self.run, self.short, self.telling = run, slot, set(telling)
             self.words = dict.fromkeys(telling, slot)
 
@@ -116,7 +123,7 @@ class NewName:
         return without_designation(self.whole)
 
     def _replaced(self, name: str) -> str:
-        return NAME_WORD.sub(lambda word: self.words.get(plain(word[0]), word[0]), name)
+        return once_each(NAME_WORD.sub(lambda word: self.words.get(plain(word[0]), word[0]), name))
 
     def _add(self, name: str, form: str) -> None:
         if form == name:

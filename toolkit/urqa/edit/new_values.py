@@ -43,11 +43,13 @@ def new_date(draft: Draft, slots: Slots, value: str, position: int, others: Iter
     date, text = parse_date(value), draft.parts[position]
     if date is None or date.year < 120 or date.high - date.low > 366 or str(date.year) not in text:
         raise Unsafe(IMMOVABLE, value)
-    if _AGE.search(text):
+    # An age in the text still holds if only the day changes, and no other date lies in its month.
+    day_alone = bool(_AGE.search(text))
+    if day_alone and not (date.day and date.month and text.count(MONTHS[date.month - 1]) == text.count(value)):
         raise Unsafe("an age in the text would contradict the new date")
     mentions = [found.date for found in find_dates(text, short_years=date.year < 1000) if found.date.year == date.year]
     years = _free_years(date, draft, position, max(copies, _FEWEST_CHOICES))
-    by_year = len(years) >= copies
+    by_year = len(years) >= copies and not day_alone
     changes = {str(date.year): slots.among(years, distinct=True)} if by_year else {}
     if (
         date.day
@@ -55,7 +57,7 @@ def new_date(draft: Draft, slots: Slots, value: str, position: int, others: Iter
         and all((each.month, each.day) in ((date.month, date.day), (None, None)) for each in mentions)
     ):
         old = MONTHS[date.month - 1]
-        month = slots.among([name for name in MONTHS if name != old], distinct=False)
+        month = slots.among([name for name in MONTHS if (name == old) == day_alone], distinct=False)
         day = slots.among([str(number) for number in range(1, 29) if number != date.day], distinct=True)
         changes |= {f"{date.day} {old}": f"{day} {month}", f"{old} {date.day}": f"{month} {day}"}
         if not by_year and (copies > 27 or not any(form in value for form in changes)):
@@ -103,9 +105,12 @@ def new_number(draft: Draft, slots: Slots, value: str, position: int, copies: in
     if NUMBER.findall(draft.parts[position]).count(old) != 1 or re.search(r"\d(?:st|nd|rd|th|s)\b", value):
         raise Unsafe("the number cannot be changed", value)
     if re.search(
-        rf"{re.escape(old)}[^.,;]{{0,16}}\( ?\d|\( ?{re.escape(old)}|up from|down from", draft.parts[position]
+        rf"{re.escape(old)}[^.,;]{{0,16}}\( ?\d|\( ?{re.escape(old)}|up from|down from|{re.escape(old)}[^.,;]{{0,50}}[(:][^).]*,[^).]*,",
+        draft.parts[position],
     ):
-        raise Unsafe("the number cannot be changed", "The text also gives it in another unit, or as a change.")
+        raise Unsafe(
+            "the number cannot be changed", "The text also gives it in another unit, as a change or as a list."
+        )
     # A round number stays round, and any other moves by about a hundredth at each step.
     step = max(10 ** (len(digits) - len(digits.rstrip("0")) - (len(digits.rstrip("0")) < 2)), int(digits) // 97, 1)
     count = max(copies, _FEWEST_CHOICES)

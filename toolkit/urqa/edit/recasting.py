@@ -148,21 +148,25 @@ def _kept_words(record: Record, cast: Cast, starts: bool) -> set[str]:
 
     If they differed between copies, the question or its start would show which later paragraph belongs to it.
     """
-    question = record.question
-    for name in (name for role in cast.starts for name in role.names) if starts else ():
-        question = replace_words(question, name, "", any_case=True)
+    question = _without([name for role in cast.starts * starts for name in role.names], record.question)
     texts = [f"{record.paragraphs[at].title} {record.paragraphs[at].text}" for at in cast.later]
     later, kept = " ".join(texts), set()
     for role in (*cast.starts * starts, *cast.bridges, cast.answer):
         is_start = any(role is start for start in cast.starts)
         if role.kind == "person":
-            shown = plain(later if is_start else "" if starts else question)
+            shown = plain(_without(role.names, later) if is_start else "" if starts else question)
             kept |= {surname for name in role.names if (surname := surname_of(name)) and has_words(surname, shown)}
         elif run := telling_run(role.names[0], later, place=role.kind == "place"):
             # A firm that is named after a town leaves the town its name.
             as_place = re.search(rf"(?:\b(?:in|of|near|from)|,) (?:the )?{re.escape(run)}\b", later)
             kept |= {plain(run)} if run != role.names[0] and (as_place if is_start else run in question) else set()
     return kept
+
+
+def _without(names: Sequence[str], text: str) -> str:
+    for name in names:
+        text = replace_words(text, name, "", any_case=True)
+    return text
 
 
 def _slots(text: str) -> set[str]:

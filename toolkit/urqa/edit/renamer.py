@@ -8,11 +8,11 @@ from urqa.chains.kinds import is_name
 from urqa.chains.name_parts import NAME_WORD, person_words, surname_of
 from urqa.core.cast import Role
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
-from urqa.edit.glosses import without_glosses
+from urqa.edit.glosses import without_glosses, without_scripts
 from urqa.edit.leftovers import left_behind
 from urqa.edit.neighbours import CAPITALISED, neighbours
 from urqa.edit.new_names import NewName
-from urqa.edit.slots import SLOT, SLOT_RANGE, Slots
+from urqa.edit.slots import SLOT, SLOT_RANGE, Slots, once_each
 from urqa.text.leads import subject_name
 from urqa.text.name_words import Sex, is_common, is_ordinary, is_telling, is_title, sex_of
 from urqa.text.names import plain
@@ -23,8 +23,6 @@ _REALM = re.compile(r"(?:,? \w+)? of (?:the )?([A-ZÀ-Þ]\w+)")
 _ARTICLE = re.compile(rf"\b([Aa])n(?= \"?[{SLOT_RANGE}])")
 # What is left of "Norris' last film".
 _POSSESSIVE = re.compile(rf"([{SLOT_RANGE}]')(?= [a-z]+ )(?<!'[{SLOT_RANGE}]')")
-# What two words of one name, or a name and its abbreviation, have become.
-_DOUBLED = re.compile(rf"([{SLOT_RANGE}])(?:(?: |- ?)\1)+")
 _SHE = frozenset({"she", "her", "actress", "daughter"})
 _HE = frozenset({"he", "his", "him", "son"})
 _SEX_BY_RELATION: dict[str | None, Sex] = {"father": "man", "mother": "woman"}
@@ -65,7 +63,7 @@ class Renamer:
                 at_home = at == (near[-1] if name.role.home is None else name.role.home)
                 is_named = at_home or name.stands_in(text)
                 if name.run and is_named:
-                    text = _replace_run(text, name)
+                    text = _replace_run(text, name, at_home=at == name.role.home)
                 text = _replace_short_forms(text, name, at_home=at_home, is_named=is_named)
                 if name.role.kind == "thing" and is_named:
                     text = _replace_initials(text, name)
@@ -73,7 +71,7 @@ class Renamer:
                 # R4C's derivations often name a person by the surname.
                 text = JOINT.join(surnames.get(plain(label), label) for label in text.split(JOINT))
             if text != parts[at]:
-                parts[at] = with_articles(_POSSESSIVE.sub(r"\1s", _DOUBLED.sub(r"\1", text)))
+                parts[at] = with_articles(_POSSESSIVE.sub(r"\1s", once_each(without_scripts(text))))
         for name in names:
             self._check(name, near)
         return names
@@ -88,7 +86,7 @@ class Renamer:
         elif role.kind == "country":
             name.country(JOINT.join(self.draft.parts[at] for at in near))
         else:
-            name.thing(self.draft.parts[near[-1] if role.home is None else role.home], self._kept)
+            name.thing(self.draft.parts[near[-1] if role.home is None else role.home], self._families, self._kept)
         return name
 
     def _open(self, name: NewName, home: int) -> None:
@@ -129,12 +127,12 @@ class Renamer:
 
 
 def sex_of_bearer(role: Role, home: str) -> Sex:
-    """By the relation, the pronouns of the paragraph `home`, or the given name."""
+    """By the relation, the given name, or the pronouns of the paragraph `home`."""
     said = words(home)
     lead = sum(word in _SHE for word in said) - sum(word in _HE for word in said)
     by_name = sex_of(next(iter(person_words(role.names[0])), ""))
     by_text: Sex | None = "woman" if lead > 0 else "man" if lead else None
-    return _SEX_BY_RELATION.get(role.relation) or by_text or by_name or "given"
+    return _SEX_BY_RELATION.get(role.relation) or (by_text if by_name in (None, "given") else by_name) or "given"
 
 
 def _opens_unnamed(part: str) -> bool:
@@ -187,12 +185,12 @@ def _means_it(text: str, start: int, end: int, old: str, name: NewName) -> bool:
     return (before is None or is_title(before)) and (after is None or follows)
 
 
-def _replace_run(text: str, name: NewName) -> str:
-    """What is named after a place or a firm follows it, as its university does. A person does not."""
+def _replace_run(text: str, name: NewName, *, at_home: bool) -> str:
+    """What is named after a place or a firm follows it, as its university does. So does a person `at_home`."""
     assert name.run and name.short
     for start, end in reversed([*find_words(name.run, text)]):
         before, after = neighbours(text, start, end)
-        is_person = (before and sex_of(before)) or (after and is_telling(after) and sex_of(name.run))
+        is_person = (before and sex_of(before) and not at_home) or (after and is_telling(after) and sex_of(name.run))
         if text[start:end] == name.run and not is_person and not (before == "New" and name.role.kind == "place"):
             text = text[:start] + name.short + text[end:]
     return text
@@ -226,6 +224,7 @@ def _replace_short_forms(text: str, name: NewName, *, at_home: bool, is_named: b
         if slot != name.short:
             namesake = _REALM.match(text, found.end()) or text.startswith(" the ", found.end())
             beside_slot = after is not None and SLOT.match(after)
+            namesake = namesake or before in ("St", "St.", "Saint")
             is_own = (alone and not namesake) or (at_home and beside_slot)
             return slot if is_named and name.role.home is not None and is_own else word
         if is_ordinary(key) and before is None:

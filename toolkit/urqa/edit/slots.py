@@ -10,8 +10,6 @@ import msgspec
 from urqa.core.seeded import draws, shuffled
 from urqa.edit.draft import Unsafe
 from urqa.runtime.files import RESOURCES
-from urqa.text.countries import find_countries
-from urqa.text.name_words import is_ordinary
 from urqa.text.tables import read_toml
 
 WordKind = Literal["man", "woman", "given", "family", "word", "place", "country"]
@@ -22,11 +20,13 @@ Filling = dict[str, str]
 _FIRST, _MOST = 0xF400, 256
 SLOT_RANGE = f"{chr(_FIRST)}-{chr(_FIRST + _MOST - 1)}"
 SLOT = re.compile(f"[{SLOT_RANGE}]")
+_DOUBLED = re.compile(rf"([{SLOT_RANGE}])(?:(?: |- ?)\1)+")
 
 
 class _Parts(msgspec.Struct):
     starts: str
     middles: str
+    real: str
     endings: dict[WordKind, str]
     works: dict[str, list[str]]
 
@@ -93,6 +93,11 @@ def fill(text: str, filling: Filling) -> str:
     return text
 
 
+def once_each(text: str) -> str:
+    """Without the repeat where two words of one name have become the same slot."""
+    return _DOUBLED.sub(r"\1", text)
+
+
 def work_titles() -> list[str]:
     return _parts().works["titles"]
 
@@ -109,11 +114,12 @@ def _starts() -> list[str]:
 
 @cache
 def _words_with(start: str, kind: WordKind) -> tuple[str, ...]:
-    """Each ending three times by itself, and once after a middle."""
+    """Each ending three times by itself, and in a surname, a title or a place once after a middle."""
     middles, made = _parts().middles.split(), []
     for number, ending in enumerate(_parts().endings[kind].split()):
         longer = [start + middles[number % len(middles)] + ending]
         # 'Carn' and 'ford' do not join without a vowel.
         joins = ending[0] in "aeiou" or start[-2] in "aeiou" or start[-2:] in ("ll", "nn", "rn")
-        made += [start + ending] * 3 * joins + longer * (kind != "country")
-    return tuple(word for word in made if not is_ordinary(word) and not find_countries(word))
+        made += [start + ending] * 3 * joins + longer * (kind in ("family", "word", "place"))
+    real = _parts().real.split()
+    return tuple(word for word in made if word not in real)

@@ -22,5 +22,5 @@ def _prepared(record: Record) -> Recast:
     if isinstance(cast := cast_of(record), Skip):
         raise Unsafe(cast.reason, cast.detail)
     recast = Recast(record, cast, starts=False, copies=1)
-    rename_distractors(record, recast.renamer, [*cast.first, *cast.later])
+    rename_distractors(recast)
     return recast

@@ -1,27 +1,31 @@
 """Invented names in the distractors too, or such names would mark the gold paragraphs."""
 
-from collections.abc import Sequence
-
 from urqa.chains.casting import subject_role
 from urqa.chains.kinds import is_name, sure_names
 from urqa.chains.name_parts import person_words, telling_run
 from urqa.core.cast import Role
-from urqa.core.record import Record
+from urqa.core.seeded import shuffled
 from urqa.edit.draft import JOINT, LABELS, Unsafe
-from urqa.edit.renamer import Renamer
+from urqa.edit.new_values import new_country
+from urqa.edit.recasting import Recast
 from urqa.edit.slots import SLOT
+from urqa.entity_types import NEUTRAL, paragraph_type
+from urqa.text.countries import find_countries
+from urqa.text.leads import description, stated_countries
 from urqa.text.name_words import is_telling
 from urqa.text.tokens import paragraph_name
 
 # In characters. A lead names its subject within so many.
-_OPENING = 60
+_OPENING = 6
+_OUTDOING = 1
 
 
-def rename_distractors(record: Record, renamer: Renamer, gold: Sequence[int]) -> None:
-    """Their subjects get invented names, and then other people and works, until none has fewer than the gold ones.
+def rename_distractors(recast: Recast) -> None:
+    """Their subjects get invented names, and then other people and works, until they have as many as the gold ones.
 
     Only a name that is surely one changes, and it changes in every distractor.
     """
+    record, renamer, gold = recast.source, recast.renamer, [*recast.cast.first, *recast.cast.later]
     parts = renamer.draft.parts
     needed = " ".join([parts[LABELS], *(parts[at] for at in gold)])
     others = [at for at in range(len(record.paragraphs)) if at not in gold]
@@ -41,14 +45,38 @@ def rename_distractors(record: Record, renamer: Renamer, gold: Sequence[int]) ->
         for at in sorted(others, key=lambda at: -len(names[at])):
             if names.count(names[at]) == 1 and _is_free(subject := subject_role(record, at), parts[at], needed):
                 rename(subject, at)
-    wanted = max(len(SLOT.findall(parts[at])) for at in gold)
-    for at in others:
-        for role in sure_names(parts[at].partition(JOINT)[2]):
-            if len(SLOT.findall(parts[at])) > wanted:
-                break
-            is_titled = any(role.names[0] in name for name in names)
-            if not is_titled and _is_free(role, parts[at], needed):
+    invented = [at for at in others if SLOT.search(parts[at].partition(JOINT)[0])]
+    count = max(_invented(parts[at]) for at in gold)
+    density = max(_invented(parts[at]) / len(parts[at]) for at in gold)
+    for at in shuffled(others, 0, f"distractors/{record.id}"):
+        # One must outdo the gold paragraphs in each way. For the rest, one invented name is enough.
+        by_count = sum(_invented(parts[each]) > count for each in others) < _OUTDOING
+        by_density = sum(_invented(parts[each]) > density * len(parts[each]) for each in others) < _OUTDOING
+        enough = max(count * by_count, density * len(parts[at]) * by_density)
+        for role in sure_names(parts[at].partition(JOINT)[2]) if _invented(parts[at]) <= enough else ():
+            if not any(role.names[0] in name for name in names) and _is_free(role, parts[at], needed):
                 rename(role, at)
+                if _invented(parts[at]) > enough:
+                    break
+        if at in invented and (_invented(parts[at]) <= enough or (recast.cast.answer.kind == "country" and at % 2)):
+            _change_nationality(recast, at)
+
+
+def _change_nationality(recast: Recast, at: int) -> None:
+    """Only for a subject that is invented, so that no other paragraph can say otherwise."""
+    parts = recast.draft.parts
+    before, text = parts[at], recast.source.paragraphs[at].text
+    found = find_countries(said := description(text))
+    if len(stated_countries(text, places=False)) == 1 == len(found) and found[0].demonym:
+        try:
+            demonym = said[found[0].start : found[0].end]
+            new_country(recast.draft, recast.slots, recast.slots.word("country"), demonym, at, located=False)
+        except Unsafe:
+            parts[at] = before
+
+
+def _invented(text: str) -> int:
+    return len(SLOT.findall(text))
 
 
 def _is_free(role: Role, text: str, needed: str) -> bool:
@@ -56,12 +84,13 @@ def _is_free(role: Role, text: str, needed: str) -> bool:
     name, (title, _, body) = role.names[0], text.partition(JOINT)
     if any(each in needed for each in role.names) or name not in text:
         return False
-    if role.home is not None and (
-        SLOT.search(title) or not any(each in body[: len(each) + _OPENING] for each in role.names)
-    ):
-        return False
+    if role.home is not None:
+        opens = any(each in body[: len(each) + _OPENING] for each in role.names)
+        is_known = role.kind != "thing" or paragraph_type(title, body) != NEUTRAL
+        if SLOT.search(title) or not opens or not is_known:
+            return False
     if role.kind == "work":
         return " " in name or is_telling(name)
     own = person_words(name)[-1:] if role.kind == "person" else [telling_run(name, text, place=role.kind == "place")]
-    is_plain = is_name(name) and not any(map(str.isdigit, name))
+    is_plain = is_name(name) and not any(map(str.isdigit, name)) and (role.kind == "person" or " of " not in name)
     return is_plain and any(word and is_telling(word.split()[-1]) and word not in needed for word in own)
