@@ -13,6 +13,7 @@ from urqa.chains.kinds import (
     kind_of_subject,
     kind_of_value,
     name_in_answer,
+    names_a_thing,
     names_in,
     quoted_names,
     sure_names,
@@ -154,7 +155,11 @@ def _tells(record: Record, chain: Chain, hop: Link) -> bool:
         return True
     if hop.doubt == UNSTATED and hop.relation and is_titled(hop.subject, paragraph.title):
         # What a thing's first sentence names is its maker, its owner or its place. A life names many people and places.
-        is_of_life = relation_table()[hop.relation].value == "person" or kind_of_subject(paragraph) == "person"
+        is_of_life = "person" in (
+            kind_of_name(value, "", paragraph.text),
+            kind_of_subject(paragraph),
+            _kind_by_relation(hop),
+        )
         return not is_of_life and bool(sentences) and has_words(value, sentences[0])
     own = _stems(hop.relation or hop.wording) - _stems(" ".join([*given, _ASKING]))
     # All of a paragraph is about its subject.
@@ -163,7 +168,9 @@ def _tells(record: Record, chain: Chain, hop: Link) -> bool:
         near = " ".join([paragraph.title, *(sentences if about_value else sentences[max(number - 1, 0) : number + 1])])
         if has_words(value, sentence) and all(name in titled or has_words(name, near) for name in given):
             shared = len(own & _stems(near))
-            if 2 * shared >= len(own) or hop.doubt in (SEVERAL, UNCHECKED) or (hop.relation and shared):
+            # Two names in one sentence may be joined in any way, unless the paragraph is about one of them.
+            is_about = hop.doubt == UNCHECKED and (titled or about_value) and "border" not in (hop.relation or "")
+            if 2 * shared >= len(own) or hop.doubt == SEVERAL or is_about or (hop.relation and shared):
                 return True
     return False
 
@@ -174,6 +181,8 @@ def _starts(record: Record, hop: Link, later: list[int], bridges: list[Role]) ->
     paragraph = record.paragraphs[position]
     titled = is_titled(hop.subject, paragraph.title) or record.evidences
     subject = subject_role(record, position, hop.subject if titled else "")
+    if subject.kind == "thing" and (known := relation_table().get(hop.relation or "")) and known.of_work and titled:
+        subject = replace(subject, kind="work")
     if any(has_words(name, record.question) for name in subject.names):
         return [subject]
     if misspelt := next(filter(None, (find_similar(name, record.question) for name in subject.names)), None):
@@ -237,7 +246,8 @@ def _answer(record: Record, hop: Link, chain: Chain, bridges: list[Role]) -> Rol
         kind = _kind_by_relation(hop) or ("thing" if relation_table()[hop.relation or ""].value == "name" else None)
     elif kind in ("person", "place", "thing"):
         kind = _kind_by_relation(hop) or kind
-    if kind is None or (kind in ("person", "place", "thing") and not is_name(names[0])):
+    is_term = kind == "thing" and not names_a_thing(names[0])
+    if kind is None or is_term or (kind in ("person", "place", "thing") and not is_name(names[0])):
         raise _Unfit(NO_VALUE, answer)
     return Role(names=names, kind=kind, relation=hop.relation)
 

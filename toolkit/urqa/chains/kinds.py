@@ -10,7 +10,7 @@ from urqa.text.countries import find_countries, parse_countries
 from urqa.text.dates import parse_date
 from urqa.text.leads import life_years
 from urqa.text.name_words import is_common, is_ordinary, is_telling, is_title, sex_of, without_designation
-from urqa.text.tokens import WORD, paragraph_name, words
+from urqa.text.tokens import WORD, paragraph_name
 
 _BY_TYPE: dict[str, RoleKind] = {
     **dict.fromkeys(("person", "character"), "person"),
@@ -63,6 +63,7 @@ _ASKS_FOR_PLACE = _asking(
     r"^where\b",
     r"\bwhere\W*$",
 )
+_ASKS_FOR_TIME = _asking("year|date", r"^when\b")
 _ASKS_FOR_WORK = _asking(_WORKS)
 
 
@@ -87,19 +88,18 @@ def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
     if len(parse_countries(value)) == 1:
         return None if "language" in question else "country"
     if len(numbers := NUMBER.findall(value)) == 1 and not re.search(_CAPITAL, value):
-        return "number" if len(numbers[0]) > 1 and " and " not in value else None
+        is_count = len(numbers[0]) > 1 and " and " not in value and not _ASKS_FOR_TIME.search(question)
+        return "number" if is_count else None
     if not is_name(value) or _ASKS_FOR_TERM.search(question):
         return None
-    # "World's Best Goalkeeper" describes, and does not name.
-    kind, nouns = kind_of_name(value, question, text), [word.removesuffix("s") for word in words(value)]
-    is_named = any(is_telling(word) or word in ("League", "Conference") for word in WORD.findall(value)) or any(
-        head_nouns().get(noun, "person") != "person" for noun in nouns
-    )
-    return (
-        kind
-        if kind != "thing" or is_named or not all(is_ordinary(word) for word in words(value) if word != "s")
-        else None
-    )
+    kind = kind_of_name(value, question, text)
+    return kind if kind != "thing" or names_a_thing(value) else None
+
+
+def names_a_thing(name: str) -> bool:
+    """'Major League Soccer' does, by a noun for its kind. "World's Best Goalkeeper" only describes."""
+    kinds = (head_nouns().get(word.removesuffix("s"), "person") for word in words(name))
+    return any(map(is_telling, WORD.findall(name))) or any(kind != "person" for kind in kinds) or " League" in name
 
 
 def kind_of_name(name: str, question: str, text: str) -> RoleKind:

@@ -33,7 +33,7 @@ def person_words(name: str) -> list[str]:
 
 
 def telling_run(name: str, text: str, *, place: bool) -> str:
-    """Of a place or a thing: the first run of unusual words, or else what follows 'of', or the first word."""
+    """Of a place or a thing: the first unusual word, or else what follows 'of', or the first word."""
     name = name.partition(", ")[0].removesuffix(" City" * place)
     words = _telling_words(name, [word for word in NAME_WORD.finditer(name) if word[0] != "The"], text, place)
     return name[words[0].start() : words[-1].end()] if words else ""
@@ -55,14 +55,13 @@ def _telling_words(name: str, words: list[re.Match[str]], text: str, place: bool
         if not any(word.start() in span for span in national)
     ]
     if unusual:
-        first, last = unusual[0], next(at for at in unusual if at + 1 not in unusual)
-        # A team keeps its plural: 'Taskel Yankees'.
-        last -= last == len(words) - 1 > first and words[last][0].endswith("s") and f"the {name}" in text
-        # 'William Ulmer Brewery' is named after someone, who keeps a given name.
-        first += last > first and not place and bool(sex_of(words[first][0]))
-        return words[first - (first > 0 and words[first - 1][0] in _PREFIXES) : last + 1]
+        # 'William Ulmer Brewery' is named after someone, who keeps a given name. 'San Diego' is one name.
+        at = unusual[0] + (unusual[0] + 1 in unusual and not place and bool(sex_of(words[unusual[0]][0])))
+        if words[at][0] in _PREFIXES and at + 1 < len(words):
+            return words[at : at + 2]
+        return words[at - (at > 0 and words[at - 1][0] in _PREFIXES) : at + 1]
     after = [word for word in words if word.start() > name.find(" of ") + 3 > 2 and word[0] != "the"]
-    if after and words[1][0] == "of":
+    if after and words[1][0] == "of" and (place or national):
         return after
     # 'United States' in 'United States Naval Academy' goes as a whole.
     opening = [word for word in capitalised if national and word.start() in national[0]]

@@ -4,11 +4,14 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
-from urqa.core.record import DerivationStep, Paragraph, Record
+from urqa.core.record import DerivationStep, Fact, Paragraph, Record
+from urqa.text.sentences import split_sentences
 
 # Joins strings so that one search covers them all. No word spans it.
 JOINT = "\x1f"
 LABELS = -1
+# Stands in place of a sentence that is left out.
+_OMITTED = "\x1e"
 
 OLD_NAME = "an old name would remain"
 
@@ -50,6 +53,21 @@ class Draft:
         """Put every part through `change`."""
         self.parts = list(map(change, self.parts))
 
+    def omit(self, position: int, unwanted: Callable[[str], bool]) -> None:
+        """Leave out such sentences of a paragraph, other than its first and those that a label points to."""
+        record, (title, *sentences) = self._record, self.parts[position].split(JOINT)
+        if not record.segmented:
+            for sentence in filter(unwanted, split_sentences(sentences[0])[1:] if len(sentences) == 1 else ()):
+                self.parts[position] = self.parts[position].replace(f" {sentence}", "", 1)
+            return
+        needed = {0, *(fact.sentence for fact in record.facts or () if fact.paragraph == position)}
+        needed |= {step.sentence for step in record.derivation or () if step.title == self.title(position)}
+        # A title that stands twice is told apart by how many sentences its paragraphs have.
+        if sum(other.title == self.title(position) for other in record.paragraphs) == 1:
+            kept = [_OMITTED if at not in needed and unwanted(each) else each for at, each in enumerate(sentences)]
+            if kept != sentences:
+                self.parts[position] = JOINT.join([title, *kept])
+
     def finish(self, fill: Callable[[str], str] = str) -> Record:
         """The changed record. `fill` gives each changed part its last form, and leaves the draft as it is."""
         record = self._record
@@ -60,6 +78,15 @@ class Draft:
         if len({new.title for new in paragraphs}) != len({old.title for old in record.paragraphs}):
             raise Unsafe("a changed title would clash with another")
         titles = {old.title: new.title for old, new in zip(record.paragraphs, paragraphs, strict=True)}
+        omitting = {
+            old.title: part.split(JOINT)[1:]
+            for old, part in zip(record.paragraphs, self.parts, strict=False)
+            if _OMITTED in part
+        }
+
+        def number(title: str, old: int) -> int:
+            return old - omitting[title][: max(old, 0)].count(_OMITTED) if title in omitting else old
+
         take = iter(_pieces(fill(self.parts[LABELS]), self._label_count)).__next__
         return replace(
             record,
@@ -69,12 +96,24 @@ class Draft:
             evidences=record.evidences and [(take(), relation, take()) for _, relation, _ in record.evidences],
             derivation=record.derivation
             and [
-                DerivationStep(titles.get(step.title, step.title), step.sentence, (take(), step.triple[1], take()))
+                DerivationStep(
+                    titles.get(step.title, step.title),
+                    number(step.title, step.sentence),
+                    (take(), step.triple[1], take()),
+                )
                 for step in record.derivation
             ],
             hops=record.hops and [replace(hop, question=take(), answer=take()) for hop in record.hops],
             paragraphs=paragraphs,
-            facts=record.facts and [replace(fact, title=titles.get(fact.title, fact.title)) for fact in record.facts],
+            facts=record.facts
+            and [
+                Fact(
+                    titles.get(fact.title, fact.title),
+                    fact.sentence and number(fact.title, fact.sentence),
+                    fact.paragraph,
+                )
+                for fact in record.facts
+            ],
             # The official scorer would find the old values' aliases through these ids.
             evidences_id=None if record.evidences_id is None else [],
         )
@@ -82,7 +121,7 @@ class Draft:
 
 def _paragraph(part: str, old: Paragraph) -> Paragraph:
     title, *sentences = _pieces(part, len(old.sentences) + 1)
-    return Paragraph(title, sentences, old.extra)
+    return Paragraph(title, [each for each in sentences if each != _OMITTED], old.extra)
 
 
 def _pieces(part: str, count: int) -> list[str]:

@@ -16,7 +16,11 @@ _OTHER_NAME = re.compile(
     r"|short|alias|aka|a\.k\.a|n[ée]e?|born(?= [A-Z])|(?:birth|real|stage|pen) name"
     r"|who (?:\w+ )?(?:under|as|by))\b.*|;.*"
 )
-_BEHIND_SLOT = re.compile(rf'([{SLOT_RANGE}]"?) ?\(([^()\d{JOINT}]*)\)')
+_BEHIND_SLOT = re.compile(
+    rf'([{SLOT_RANGE}](?: (?:[A-Z]\w*|of|[{SLOT_RANGE}])){{0,5}}"?) ?\(([^()\d{JOINT}{SLOT_RANGE}]*)\)'
+)
+_INITIALS = re.compile(r"[A-Z]{3,6}")
+_LANGUAGE = re.compile(r"[A-Z][a-z]+:|[/\[]")
 _EVENT = re.compile(r"\b(?:born|died|baptised|baptized|[bd]\.)(?= )")
 _LONGEST_SUBJECT = 400
 
@@ -51,13 +55,17 @@ def without_glosses(text: str, *, life: bool) -> tuple[str, str, str]:
     return name, "".join(pieces), " ".join([*brackets, bare[len(name) :]])
 
 
-def without_scripts(text: str) -> str:
-    """Without the brackets that spell a renamed entity in another script."""
-    return (
-        text
-        if text.isascii()
-        else _BEHIND_SLOT.sub(lambda found: found[1] if _OTHER_SCRIPT.search(found[2]) else found[0], text)
-    )
+def without_asides(text: str) -> str:
+    """Without the brackets that give a renamed entity's old initials, or its name in another script or language."""
+
+    def kept(found: re.Match[str]) -> str:
+        name, aside = found[1], found[2].strip('" ')
+        opens = text.find(JOINT) + 1 == found.start() and aside[:1].isupper()
+        is_name = _OTHER_SCRIPT.search(aside) or _INITIALS.fullmatch(aside) or _LANGUAGE.match(aside)
+        is_title = JOINT not in text[: found.start()]
+        return name if (opens or is_name) and not is_title else found[0]
+
+    return _BEHIND_SLOT.sub(kept, text) if "(" in text else text
 
 
 def _life(brackets: str) -> str:

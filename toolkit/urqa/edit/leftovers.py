@@ -1,5 +1,6 @@
 """What a renamed text still holds of an old name."""
 
+import re
 from difflib import SequenceMatcher
 
 from urqa.chains.name_parts import NAME_WORD
@@ -9,9 +10,27 @@ from urqa.edit.slots import SLOT
 from urqa.text.countries import find_countries
 from urqa.text.name_words import is_telling
 from urqa.text.names import plain
+from urqa.text.tokens import has_words, unaccented
 
 _STEM = 5
 _ALIKE = 0.8
+_NAME_TALK = re.compile(
+    r"\b(?:named (?:after|for|in hono)|(?:[Ii]ts|[Tt]he|[Hh]is|[Hh]er|[Tt]heir|\w+'s) (?:\w+ ){0,2}(?:sur|nick)?name\b"
+    r"|(?:[Ii]ts|film's|song's|album's|book's|The|English) title|titular|title (?:role|character|track|song)"
+    r"|(?:known|referred to|released|credited) (?:\w+ ){0,3}as (?!an? |one )"
+    r"|also called|renamed|retitled|nicknamed|pseudonym|acronym|word for|eponym)"
+)
+
+
+def recalls(name: NewName, sentence: str, *, at_home: bool) -> bool:
+    """Whether a sentence may lean on the old name: it holds a word of it, or `at_home` it speaks of a name."""
+    if at_home and _NAME_TALK.search(sentence):
+        return True
+    folded = plain(sentence)
+    old = (word for word in name.old_words if word in folded)
+    return any(word.title() in unaccented(sentence) and has_words(word, folded) for word in old) or bool(
+        left_behind(name, sentence)
+    )
 
 
 def left_behind(name: NewName, text: str) -> str | None:

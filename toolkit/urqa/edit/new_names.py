@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from functools import cached_property
 
 from urqa.chains.kinds import is_name
 from urqa.chains.name_parts import NAME_WORD, person_words, surname_of, telling_run
@@ -10,7 +11,7 @@ from urqa.core.seeded import choose
 from urqa.edit.draft import OLD_NAME, Unsafe
 from urqa.edit.slots import Slots, WordKind, once_each, work_titles
 from urqa.text.countries import find_countries, parse_countries
-from urqa.text.name_words import is_telling, is_title, without_designation
+from urqa.text.name_words import is_telling, is_title, sex_of, without_designation
 from urqa.text.names import plain
 from urqa.text.tokens import replace_words
 
@@ -31,10 +32,19 @@ class NewName:
         self.run: str | None = None
         # The plain form of each word that tells the old name, and so must not stay behind in another spelling.
         self.telling: set[str] = set()
+        self._staying: set[str] = set()
 
     @property
     def whole(self) -> str:
         return self.forms[self.role.names[0]]
+
+    @cached_property
+    def old_words(self) -> set[str]:
+        """The plain forms of the unusual words that its new forms no longer have."""
+        old, new = (
+            {word for form in forms for word in NAME_WORD.findall(form)} for forms in (self.forms, self.forms.values())
+        )
+        return {plain(word) for word in old - new if is_telling(word) or sex_of(word)} - self._staying
 
     def stands_in(self, text: str) -> bool:
         return any(form in text for form in self.forms.values())
@@ -61,7 +71,8 @@ class NewName:
             if first and givens and self.words.keys().isdisjoint(givens):
                 self.words[givens[0]] = first
             # Beside a surname, one given name is enough.
-            one = self._slots.word(given) if surname and givens else None
+            is_plain = surname and givens and " ".join(own) in _NICKNAME.sub("", name)
+            one = self._slots.word(given) if is_plain else None
             self.words |= {word: one or self._slots.word(given) for word in givens if word not in self.words}
             first = first or (self.words[givens[0]] if givens else None)
             bare = without_designation(name)
@@ -101,8 +112,15 @@ class NewName:
         slot = self._slots.word("place" if is_place else "family")
         # A club and its season, or a town and its railway, share their word.
         slot = families.setdefault(plain(run), slot) if is_free else slot
+        # In a name of ordinary words, the invented one goes in front: 'Taskel Military Police Brigade'.
+        new = slot if telling or is_place or is_national else f"{slot} {run}"
+        self._staying = set() if is_free else set(telling)
         for name in self.role.names:
-            form = replace_words(name, run, slot) if run in name else self.whole
+            form = (
+                replace_words(name, f"{run}'s" if is_place and name.startswith(f"{run}'s") else run, new)
+                if run in name
+                else self.whole
+            )
             self._add(name, form.replace(f"{slot} City", slot) if is_place else form)
             if is_place and ", " in name:
                 self._add(name.partition(", ")[0], self.forms[name].partition(", ")[0])

@@ -26,6 +26,8 @@ _SURROUNDINGS = re.compile(rf"(?:\b(?:[Ii]n|of|at|on|near|from|to|and|between|\w
 _AGE = re.compile(
     r"\b(?:aged|age of|at age|at) \d\d?\b|\d(?:st|nd|rd|th) (?:birthday|anniversary)|\byears? (?:old|later|after)"
 )
+# The number # in another unit, as a change, or with the list that it counts.
+_RESTATED = r"#[^.,;]{0,16}\( ?\d|\( ?#|up from|down from|#[^.,;]{0,50}[(:][^).]*,[^).]*,"
 _FEWEST_CHOICES = 5
 # Where the dates of a name's bearer stand.
 _BEHIND_NAME = re.compile(f"{SLOT.pattern}[^.]{{0,60}}")
@@ -104,10 +106,7 @@ def new_number(draft: Draft, slots: Slots, value: str, position: int, copies: in
     digits = re.sub(r"\D", "", old)
     if NUMBER.findall(draft.parts[position]).count(old) != 1 or re.search(r"\d(?:st|nd|rd|th|s)\b", value):
         raise Unsafe("the number cannot be changed", value)
-    if re.search(
-        rf"{re.escape(old)}[^.,;]{{0,16}}\( ?\d|\( ?{re.escape(old)}|up from|down from|{re.escape(old)}[^.,;]{{0,50}}[(:][^).]*,[^).]*,",
-        draft.parts[position],
-    ):
+    if re.search(_RESTATED.replace("#", re.escape(old)), draft.parts[position]):
         raise Unsafe(
             "the number cannot be changed", "The text also gives it in another unit, as a change or as a list."
         )

@@ -14,8 +14,9 @@ from urqa.edit.new_values import country_like, new_country, new_date, new_number
 from urqa.edit.renamer import Renamer
 from urqa.edit.slots import SLOT, Filling, Slots, fill
 from urqa.text.countries import find_countries, parse_countries, related
+from urqa.text.dates import parse_date
 from urqa.text.names import distinct, plain
-from urqa.text.tokens import has_words, replace_words, words
+from urqa.text.tokens import has_words, paragraph_name, replace_words, words
 
 # 'Stettin (now Szczecin)', 'Stettin; Polish: Szczecin'.
 _SECOND_NAME = re.compile(r""" ?\( ?[^\d\s]|[^.()]{0,40}?[,;(]\s*(?:now|today|present|modern|"? ?[A-Z]\w+"? ?:)""")
@@ -43,6 +44,7 @@ class Recast:
         ]
         self._check_answer_is_new()
         names = self.renamer.rename(roles, chain, others)
+        self.names = names
         self._bridges = [name for name in names if any(name.role is role for role in cast.bridges)]
         if not is_named:
             self._change_value([at for at in (*chain[:-1], *others) if SLOT.search(draft.parts[at])], copies)
@@ -76,6 +78,7 @@ class Recast:
         question, _, _ = draft.parts[LABELS].partition(JOINT)
         if role.kind == "date":
             new_date(draft, self.slots, role.names[0], last, naming, copies)
+            self._forbid_old_date(role.names[0])
         elif role.kind == "number":
             new_number(draft, self.slots, role.names[0], last, copies)
         elif role.kind == "country":
@@ -85,10 +88,18 @@ class Recast:
             # A free-form question may ask for a place that its first paragraph gives too.
             first = [at for at in self.cast.first if at not in beside] if role.relation is None else []
             (name,) = self.renamer.rename([role], [*first, *beside, last])
+            self.names.append(name)
             if any(_SECOND_NAME.match(rest) for rest in draft.parts[last].split(name.whole)[1:]):
                 raise Unsafe(OLD_NAME, f"The text gives {role.names[0]} a second name.")
         if not draft.parts[LABELS].startswith(question + JOINT):
             raise Unsafe("the question holds the value that would change")
+
+    def _forbid_old_date(self, old: str) -> None:
+        """Where the date is not a renamed entity's, another paragraph on its subject may well give it too."""
+        subject, date = paragraph_name(self.draft.parts[self._last].partition(JOINT)[0]), parse_date(old)
+        for at, part in enumerate(self.draft.parts[:LABELS]):
+            if at != self._last and date and not SLOT.search(subject) and subject in part and str(date.year) in part:
+                raise Unsafe("another paragraph gives the old value", old)
 
     def _change_country(self, role: Role, naming: Sequence[int]) -> None:
         draft, slot = self.draft, self.slots.word("country")

@@ -8,21 +8,25 @@ from urqa.chains.kinds import is_name
 from urqa.chains.name_parts import NAME_WORD, person_words, surname_of
 from urqa.core.cast import Role
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
-from urqa.edit.glosses import without_glosses, without_scripts
-from urqa.edit.leftovers import left_behind
+from urqa.edit.glosses import without_asides, without_glosses
+from urqa.edit.leftovers import left_behind, recalls
 from urqa.edit.neighbours import CAPITALISED, neighbours
 from urqa.edit.new_names import NewName
 from urqa.edit.slots import SLOT, SLOT_RANGE, Slots, once_each
 from urqa.text.leads import subject_name
 from urqa.text.name_words import Sex, is_common, is_ordinary, is_telling, is_title, sex_of
 from urqa.text.names import plain
-from urqa.text.tokens import find_words, replace_words, unescape, words
+from urqa.text.tokens import find_words, replace_words, stopwords, unescape, words
 
 # What tells a namesake: 'Louis II of Hungary', 'John Carew, 3rd Baronet'.
 _REALM = re.compile(r"(?:,? \w+)? of (?:the )?([A-ZÀ-Þ]\w+)")
+_AS_A_WORK = re.compile(r'(?:["“] ?|\b(?:film|movie|play|novel|song|album|series|opera),? )$')
+_INITIALS = re.compile(rf"(?: [A-Z]\.)+ [{SLOT_RANGE}]")
 _ARTICLE = re.compile(rf"\b([Aa])n(?= \"?[{SLOT_RANGE}])")
 # What is left of "Norris' last film".
 _POSSESSIVE = re.compile(rf"([{SLOT_RANGE}]')(?= [a-z]+ )(?<!'[{SLOT_RANGE}]')")
+# So many words of a question may stand in a sentence that has nothing to do with it.
+_CHANCE_WORDS = 2
 _SHE = frozenset({"she", "her", "actress", "daughter"})
 _HE = frozenset({"he", "his", "him", "son"})
 _SEX_BY_RELATION: dict[str | None, Sex] = {"father": "man", "mother": "woman"}
@@ -36,9 +40,9 @@ class Renamer:
         self._families: dict[str, str] = {}
 
     def rename(self, roles: Sequence[Role], near: Sequence[int], far: Iterable[int] = ()) -> list[NewName]:
-        """Replace every form of the names in the paragraphs `near`, and whole names in those `far` and in the labels.
+        """Replace every form of the names in the labels, the paragraphs `near`, and those `far` that hold a whole name.
 
-        Raises Unsafe if a variant of a name stays behind.
+        A sentence that leans on an old name is left out. Raises Unsafe if one that is needed holds a variant of it.
         """
         return self.replace([self._new_name(role, near) for role in roles], near, far)
 
@@ -47,6 +51,8 @@ class Renamer:
         for name in names:
             if name.role.home is not None:
                 self._open(name, name.role.home)
+        clear = [old for name in names for old in name.forms if " " in old or is_telling(old)]
+        near = [*(at for at in far if any(old in self.draft.parts[at] for old in clear)), *near]
         spellings = [(old, new, name) for name in names for old, new in name.forms.items()]
         if len({plain(old) for old, _, _ in spellings}) < len({(plain(old), id(name)) for old, _, name in spellings}):
             raise Unsafe("two entities on the way have one name")
@@ -54,27 +60,51 @@ class Renamer:
         people = [name for name in names if name.role.kind == "person"]
         surnames = {word: slot for name in people for word, slot in name.words.items() if slot == name.short}
         parts = self.draft.parts
-        for at in (*near, *far, LABELS):
+        for at in (*near, LABELS):
             text = parts[at]
             for old, new, name in spellings:
-                if at == LABELS or at in near or " " in old:
-                    text = _replace(text, old, new, name, loosely=at == LABELS)
-            for name in names if at in near else ():
+                text = _replace(text, old, new, name, loosely=at == LABELS)
+            for name in names if at != LABELS else ():
                 at_home = at == (near[-1] if name.role.home is None else name.role.home)
                 is_named = at_home or name.stands_in(text)
                 if name.run and is_named:
                     text = _replace_run(text, name, at_home=at == name.role.home)
                 text = _replace_short_forms(text, name, at_home=at_home, is_named=is_named)
-                if name.role.kind == "thing" and is_named:
+                if name.role.kind == "thing":
                     text = _replace_initials(text, name)
             if at == LABELS:
                 # R4C's derivations often name a person by the surname.
                 text = JOINT.join(surnames.get(plain(label), label) for label in text.split(JOINT))
             if text != parts[at]:
-                parts[at] = with_articles(_POSSESSIVE.sub(r"\1s", once_each(without_scripts(text))))
+                parts[at] = with_articles(
+                    _POSSESSIVE.sub(r"\1s", once_each(text if at == LABELS else without_asides(text)))
+                )
+        for at in near:
+            named = [name for name in names if at == name.role.home or name.stands_in(parts[at])]
+            self._omit_doubtful(at, named)
+            if left := next(filter(None, (left_behind(name, parts[at]) for name in named)), None):
+                raise Unsafe(OLD_NAME, left)
         for name in names:
-            self._check(name, near)
+            self._check_home(name)
         return names
+
+    def _omit_doubtful(self, at: int, names: Sequence[NewName]) -> None:
+        def unwanted(sentence: str) -> bool:
+            doubtful = [name for name in names if recalls(name, sentence, at_home=at == name.role.home)]
+            if not doubtful:
+                return False
+            is_link = any(name.stands_in(sentence) for name in names if name.role.home != at)
+            return not is_link and not self._is_needed(sentence)
+
+        self.draft.omit(at, unwanted)
+
+    def _is_needed(self, sentence: str) -> bool:
+        """Whether it holds a value of the labels, or what the question says, though no label points to it."""
+        question, *values = self.draft.parts[LABELS].split(JOINT)
+        said = set(words(question)) & set(words(sentence)) - stopwords()
+        return len(said) > _CHANCE_WORDS or any(
+            value in sentence for value in values if value and not SLOT.search(value)
+        )
 
     def _new_name(self, role: Role, near: Sequence[int]) -> NewName:
         name = NewName(role, self.slots)
@@ -114,16 +144,12 @@ class Renamer:
                 name.forms.setdefault(acronym, name.whole.removeprefix("The "))
         self.draft.parts[home] = f"{unescape(title)}{JOINT}{opening}{rest}"
 
-    def _check(self, name: NewName, near: Sequence[int]) -> None:
+    def _check_home(self, name: NewName) -> None:
         parts, home = self.draft.parts, name.role.home
         if home is not None and not SLOT.search(parts[home].partition(JOINT)[0]):
             raise Unsafe(OLD_NAME, self.draft.title(home))
         if home is not None and not SLOT.search(parts[home].partition(JOINT)[2]) and not _opens_unnamed(parts[home]):
             raise Unsafe(OLD_NAME, f"The text of {self.draft.title(home)} calls its subject by another name.")
-        for at in near:
-            is_named = at == home or name.stands_in(parts[at])
-            if is_named and (left := left_behind(name, parts[at])):
-                raise Unsafe(OLD_NAME, left)
 
 
 def sex_of_bearer(role: Role, home: str) -> Sex:
@@ -177,6 +203,10 @@ def _means_it(text: str, start: int, end: int, old: str, name: NewName) -> bool:
     if kind == "person" and (realm := _REALM.match(text, end)) and not surname_of(old):
         realms = [spelling for spelling in name.role.names if " of " in spelling]
         return not realms or any(realm[1] in spelling for spelling in realms)
+    if kind == "work" and sex_of(old.partition(" ")[0]):
+        # The play 'Henry V' is not the king.
+        opens = JOINT not in text[:start] or start == text.index(JOINT) + 1
+        return opens or bool(_AS_A_WORK.search(text[max(start - 12, 0) : start]))
     if " " in old or kind == "country":
         return True
     before, after = neighbours(text, start, end)
@@ -191,7 +221,12 @@ def _replace_run(text: str, name: NewName, *, at_home: bool) -> str:
     for start, end in reversed([*find_words(name.run, text)]):
         before, after = neighbours(text, start, end)
         is_person = (before and sex_of(before) and not at_home) or (after and is_telling(after) and sex_of(name.run))
-        if text[start:end] == name.run and not is_person and not (before == "New" and name.role.kind == "place"):
+        if (
+            text[start:end] == name.run
+            and not is_person
+            and before != "New"
+            and not text.endswith("District of ", 0, start)
+        ):
             text = text[:start] + name.short + text[end:]
     return text
 
@@ -200,11 +235,10 @@ def _replace_initials(text: str, name: NewName) -> str:
     whole = name.whole.removeprefix("The ")
     for old in name.role.names:
         initials = "".join(word[0] for word in old.removeprefix("The ").split() if word[0].isupper())
-        if len(initials) > 1 and initials in text:
-            text = replace_words(text, initials, whole)
-    return (
-        re.sub(rf'{re.escape(whole)} ?\( ?"?{re.escape(whole)}"? ?\)', lambda _: whole, text) if "(" in text else text
-    )
+        # Two letters could stand for anything, unless the text also has the name.
+        if initials in text and (len(initials) > 2 or (len(initials) == 2 and whole in text)):
+            text = replace_words(re.sub(rf' ?\( ?"?{re.escape(initials)}"? ?\)', "", text), initials, whole)
+    return text
 
 
 def _replace_short_forms(text: str, name: NewName, *, at_home: bool, is_named: bool) -> str:
@@ -223,10 +257,10 @@ def _replace_short_forms(text: str, name: NewName, *, at_home: bool, is_named: b
         alone = (before is None or is_title(before)) and after is None
         if slot != name.short:
             namesake = _REALM.match(text, found.end()) or text.startswith(" the ", found.end())
-            beside_slot = after is not None and SLOT.match(after)
+            beside_slot = after is not None and (SLOT.match(after) or _INITIALS.match(text, found.end()))
             namesake = namesake or before in ("St", "St.", "Saint")
             is_own = (alone and not namesake) or (at_home and beside_slot)
-            return slot if is_named and name.role.home is not None and is_own else word
+            return slot if is_named and is_own and (name.role.home is not None or is_telling(word)) else word
         if is_ordinary(key) and before is None:
             return slot if is_named and alone else word
         ends_a_name = after is None or is_common(after) or is_ordinary(after)

@@ -6,6 +6,7 @@ from urqa.chains.name_parts import person_words, telling_run
 from urqa.core.cast import Role
 from urqa.core.seeded import shuffled
 from urqa.edit.draft import JOINT, LABELS, Unsafe
+from urqa.edit.leftovers import recalls
 from urqa.edit.new_values import new_country
 from urqa.edit.recasting import Recast
 from urqa.edit.slots import SLOT
@@ -13,7 +14,8 @@ from urqa.entity_types import NEUTRAL, paragraph_type
 from urqa.text.countries import find_countries
 from urqa.text.leads import description, stated_countries
 from urqa.text.name_words import is_telling
-from urqa.text.tokens import paragraph_name
+from urqa.text.names import plain
+from urqa.text.tokens import has_words, paragraph_name
 
 # In characters. A lead names its subject within so many.
 _OPENING = 6
@@ -34,10 +36,13 @@ def rename_distractors(recast: Recast) -> None:
         before = [*parts]
         near = [each for each in others if each != at and any(name in parts[each] for name in role.names)]
         try:
-            renamer.rename([role], [*near, at])
+            (name,) = renamer.rename([role], [*near, at])
+            is_clean = not any(recalls(name, parts[each], at_home=each == role.home) for each in (*near, at))
+            titles = plain(" ".join(parts[each].partition(JOINT)[0] for each in others))
+            is_clean = is_clean and not any(has_words(word, titles) for word in name.telling)
         except Unsafe:
-            parts[:] = before
-        parts[LABELS] = before[LABELS]
+            is_clean = False
+        parts[:] = [*parts[:LABELS], before[LABELS]] if is_clean else before
 
     names = [paragraph_name(paragraph.title) for paragraph in record.paragraphs]
     if any(SLOT.search(parts[at].partition(JOINT)[0]) for at in gold):
@@ -58,12 +63,13 @@ def rename_distractors(recast: Recast) -> None:
                 rename(role, at)
                 if _invented(parts[at]) > enough:
                     break
-        if at in invented and (_invented(parts[at]) <= enough or (recast.cast.answer.kind == "country" and at % 2)):
+        is_alone = at in invented or sum(names[at] in part for part in parts) == 1
+        if is_alone and (_invented(parts[at]) <= enough or (recast.cast.answer.kind == "country" and at % 2)):
             _change_nationality(recast, at)
 
 
 def _change_nationality(recast: Recast, at: int) -> None:
-    """Only for a subject that is invented, so that no other paragraph can say otherwise."""
+    """Only for a subject that is invented or named nowhere else, so that no other paragraph can say otherwise."""
     parts = recast.draft.parts
     before, text = parts[at], recast.source.paragraphs[at].text
     found = find_countries(said := description(text))

@@ -8,6 +8,7 @@ from urqa.chains.name_parts import person_words, surname_of
 from urqa.core.cast import Role
 from urqa.core.record import Record
 from urqa.edit.draft import JOINT, LABELS, Draft, Unsafe
+from urqa.edit.leftovers import recalls
 from urqa.edit.new_names import NewName
 from urqa.edit.renamer import Renamer, sex_of_bearer
 from urqa.edit.slots import Slots, fill
@@ -36,7 +37,9 @@ def exchange_names(record: Record, verdict: Verdict, homes: list[int]) -> Record
     near = sorted({*homes, *draft.naming(name for role in roles for name in role.names)})
     if any(at not in homes and paragraph_name(draft.title(at)) in (*one.names, *other.names) for at in near):
         raise Unsafe(UNFIT, "An option has a namesake in the context.")
-    Renamer(draft, slots).replace([_called(one, other, slots), _called(other, one, slots)], near)
+    for name in Renamer(draft, slots).replace([_called(one, other, slots), _called(other, one, slots)], near):
+        if any(recalls(name, draft.parts[at], at_home=at == name.role.home) for at in near):
+            raise Unsafe(UNFIT, f"The text leans on the name {name.role.names[0]}.")
     (filling,) = slots.draw(1, 0, "")
     # The question keeps its order. Only what stands in an option's brackets follows the paragraph.
     question = record.question

@@ -18,6 +18,7 @@ from urqa.edit.rearrange import with_paragraphs
 from urqa.edit.recasting import Recast
 from urqa.edit.slots import SLOT, Filling
 from urqa.text.dates import parse_date
+from urqa.text.name_words import is_telling
 from urqa.text.tokens import replace_words
 
 
@@ -52,7 +53,9 @@ def _recast(record: Record, count: int) -> Recast:
 
 
 def _old_names(recast: Recast) -> list[str]:
-    return [name for role in (*recast.cast.starts, *recast.cast.bridges) for name in role.names if len(name) > 2]
+    """Their spellings and their surnames."""
+    whole = [old for name in recast.names for old in name.forms if len(old) > 2]
+    return [*whole, *(word.title() for name in recast.names for word in name.telling if is_telling(word.title()))]
 
 
 def _of_comparison(record: Record, count: int) -> Copier:
