@@ -25,7 +25,7 @@ def suite(sample, tmp_path):
 
 def test_build_writes_every_split_and_prints_the_audit(cli, tmp_path):
     done = cli("urqa-data", "build", "sample", "--out", tmp_path)
-    families = ["add-unrelated", "add-related", "add2", "add2-swap", "balanced"]
+    families = ["add-unrelated", "add-related", "add2", "add2-swap", "balanced", "rivals"]
     names = ["original", *(f"{family}.seed{seed}" for family in families for seed in range(1, 6)), "adversarial"]
     manifest = read_manifest(tmp_path)
     assert list(manifest.splits) == names

@@ -1,4 +1,5 @@
 import re
+from operator import ge
 
 import pytest
 from hypothesis import given
@@ -27,13 +28,13 @@ def years(record, position):
     return [mention.date.year for mention in find_dates(record.paragraphs[position].text)]
 
 
-def born_first(first, second, **options):
-    """Who was born first, of two people with these (birth, death) years."""
+def born_first(first, second, other="Bo Kell", **options):
+    """Who was born first, of two people with these (birth, death) years. Two with one surname cannot change names."""
     sides = [
         (name, f"{name} (3 May {birth} – 9 June {death}) was a poet.", "date of birth", f"3 May {birth}")
-        for name, (birth, death) in (("Ada Lorn", first), ("Bo Kell", second))
+        for name, (birth, death) in (("Ada Lorn", first), (other, second))
     ]
-    return comparison("Who was born first, Ada Lorn or Bo Kell?", sides[first > second][0], *sides, **options)
+    return comparison(f"Who was born first, Ada Lorn or {other}?", sides[first > second][0], *sides, **options)
 
 
 @given(seeds)
@@ -96,8 +97,8 @@ def test_a_nationality_changes_with_its_country_and_its_article():
 @pytest.mark.parametrize(
     ("source", "reason"),
     [
-        (born_first((1800, 1850), (1910, 1960)), "the dates lie too far apart to move"),
-        (bridge(["It was directed by Ada Lornberg.", "It is Lornbergesque."], value="Ada Lornberg"), OLD_NAME),
+        (born_first((1800, 1850), (1910, 1960), other="Bo Lorn"), "the dates lie too far apart to move"),
+        (bridge("It is a Lornbergesque film directed by Ada Lornberg.", value="Ada Lornberg"), OLD_NAME),
         (bridge("It stars Ada Lorn."), "the text does not support a hop"),
         (bridge(FILM, last=("place of birth", "Lund")), "the text does not support a hop"),
         (
@@ -113,10 +114,12 @@ def test_a_nationality_changes_with_its_country_and_its_article():
         (bridge(FILM, evidences=None), "no evidence triples or decomposition"),
         (bridge(FILM, facts=[Fact("Salt Road", 0, None)]), "a gold paragraph is missing"),
         (
-            born_first((1900, 1950), (1910, 1960), others=[Paragraph("Poets", ["Ada Lorn met Bo Kell in 1930."])]),
+            born_first(
+                (1900, 1950), (1910, 1960), "Bo Lorn", others=[Paragraph("Poets", ["Ada Lorn met Bo Lorn in 1930."])]
+            ),
             "a paragraph is tied to both options",
         ),
-        (bridge("It was directed by Ada Lorn and Bo Kell."), "another answer is valid too"),
+        (bridge("It was directed by Ada Lorn, Bo Kell and Cy Orr."), "another answer is valid too"),
         (
             bridge(FILM, biography=["She was born in Lund (now Rusk).", TRADE], last=("place of birth", "Lund")),
             OLD_NAME,
@@ -147,14 +150,61 @@ lives = st.tuples(st.integers(1940, 1962), st.integers(20, 40)).map(lambda life:
 
 @given(seeds, st.lists(lives, min_size=2, max_size=2, unique_by=lambda life: life[0]))
 def test_dates_flip_the_answer_and_keep_each_lifespan(seed, pair):
-    source = born_first(*pair)
+    source = born_first(*pair, "Bo Lorn")
     changed = counterfactual(source, seed)
     new = [years(changed, 0), years(changed, 1)]
-    assert changed.answer == ("Ada Lorn" if new[0][0] < new[1][0] else "Bo Kell") != source.answer
+    assert changed.answer == ("Ada Lorn" if new[0][0] < new[1][0] else "Bo Lorn") != source.answer
     assert [death - birth for birth, death in new] == [death - birth for birth, death in pair]
     assert max(death for _, death in new) <= 2020
     assert [value for _, _, value in changed.evidences] == [f"3 May {birth}" for birth, _ in new]
     assert (changed.question, changed.old_answer) == (source.question, source.answer)
+
+
+def test_options_that_lie_far_apart_get_each_others_text_and_no_year_moves():
+    source = comparison(
+        "Which film came out first, Ice (1940 Film) or Salt Road?",
+        "Ice (1940 Film)",
+        ("Ice (1940 film)", "Ice is a 1940 silent film.", "publication date", "1940"),
+        ("Salt Road", "Salt Road is a 2010 film, released on Blu-ray.", "publication date", "2010"),
+        others=[Paragraph("Bo Kell", ["Bo Kell acted in Salt Road in 2010."])],
+    )
+    changed = counterfactual(source, 1)
+    assert (changed.question, changed.answer) == (
+        "Which film came out first, Ice or Salt Road (1940 Film)?",
+        "Salt Road (1940 Film)",
+    )
+    assert [(each.title, each.text) for each in changed.paragraphs] == [
+        ("Ice", "Ice is a 2010 film, released on Blu-ray."),
+        ("Salt Road (1940 film)", "Salt Road is a 1940 silent film."),
+        ("Bo Kell", "Bo Kell acted in Ice in 2010."),
+    ]
+    assert sorted(changed.evidences) == [
+        ("Ice", "publication date", "2010"),
+        ("Salt Road (1940 film)", "publication date", "1940"),
+    ]
+    assert "Ice" in changed.old_aliases
+
+
+def test_a_sentence_that_explains_an_old_name_goes_and_the_facts_follow():
+    life = ["Ada Lorn is a director.", "Her surname means lost.", "She was born in Lund."]
+    changed = counterfactual(bridge(FILM, biography=life, last=("place of birth", "Lund"), last_labelled=2), 1)
+    assert len(changed.paragraphs[1].sentences) == 2
+    assert changed.sentence(changed.facts[1]) == f"She was born in {changed.answer}."
+
+
+def test_a_second_director_is_invented_too():
+    assert "Kell" not in everything(counterfactual(bridge("It was directed by Ada Lorn and Bo Kell."), 1))
+
+
+def test_a_name_in_the_distractors_changes_in_all_of_them_and_common_words_stay():
+    others = [
+        Paragraph("Peter Vokarn", ["Peter Vokarn (born 1950) is a brewer.", "Vokarn ran the Miller Brewing Company."]),
+        Paragraph("Ale Cup", ["The Cup was won by Peter Vokarn at the Cape of Good Hope."]),
+    ]
+    _, _, brewer, cup = counterfactual(bridge(FILM, others=others), 1).paragraphs
+    assert "Vokarn" not in brewer.title
+    assert brewer.sentences[1] == f"{brewer.title.split()[1]} ran the Miller Brewing Company."
+    assert cup.text == f"The Cup was won by {brewer.title} at the Cape of Good Hope."
 
 
 def test_paragraphs_tied_to_an_option_move_with_it():
@@ -162,10 +212,10 @@ def test_paragraphs_tied_to_an_option_move_with_it():
         "Which film came out first, Salt Road or Night Ice?",
         "Salt Road",
         ("Salt Road", "Salt Road is a 1940 film.", "publication date", "1940"),
-        ("Night Ice", "Night Ice is a 1971 film, the sequel to Day Snow.", "publication date", "1971"),
+        ("Night Ice", "Night Ice is a 1942 film, the sequel to Day Snow.", "publication date", "1942"),
         others=[
             Paragraph("Bo Kell", ["Bo Kell (born 1910) acted in Salt  Road (1940)."]),
-            Paragraph("Day Snow", ["Day Snow is a 1970 film."]),
+            Paragraph("Day Snow", ["Day Snow is a 1941 film."]),
             Paragraph("Lund", ["Lund was founded in 1940."]),
         ],
     )
@@ -200,7 +250,7 @@ def test_years_move_in_titles_questions_ranges_and_decades():
         "Which film came out first, Ice (1940 Film) or Salt?",
         "Ice (1940 Film)",
         ("Ice (1940 film)", "Ice is a 1940 film, shot in 1938–39 and lost in the 1940s.", "publication date", "1940"),
-        ("Salt", "Salt is a 1970 film.", "publication date", "1970"),
+        ("Salt", "Salt is a 1943 film.", "publication date", "1943"),
     )
     changed = counterfactual(source, 1)
     year = int(changed.evidences[0][2])
@@ -274,12 +324,21 @@ def test_only_whole_words_are_substituted(words):
     assert replace_words(text, "Ada", "Eva") == re.sub(r"\bAda\b", "Eva", text)
 
 
+def spelt(record):
+    """For each end of each triple, whether the gold paragraphs spell it so."""
+    said = " ".join(f"{record.paragraphs[at].title} {record.paragraphs[at].text}" for at in record.gold)
+    return [end in said for subject, _, value in record.evidences or () for end in (subject, value)]
+
+
 def assert_sound(records, least):
     pairs = [(source, new) for source in records if not isinstance(new := counterfactual(source, 1), Skip)]
     assert len(pairs) >= least * len(records)
     for source, new in pairs:
         assert new.answer != source.answer == new.old_answer
-        assert [len(p.sentences) for p in new.paragraphs] == [len(p.sentences) for p in source.paragraphs]
+        assert [bool(new.sentence(fact)) for fact in new.facts] == [
+            bool(source.sentence(fact)) for fact in source.facts
+        ]
+        assert all(map(ge, spelt(new), spelt(source))), (new.id, new.evidences)
         assert all(fact.title == new.paragraphs[fact.paragraph].title for fact in new.facts)
         if not source.is_comparison:
             assert any(new.answer in f"{new.paragraphs[at].title} {new.paragraphs[at].text}" for at in new.gold)

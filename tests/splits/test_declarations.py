@@ -17,15 +17,16 @@ SPLITS = [split for name, split in all_splits().items() if name != "bpb"]
 each_split = pytest.mark.parametrize("split", SPLITS, ids=lambda split: split.name)
 
 ORDERS = {"gold-first", "gold-middle", "gold-last", "gold-apart"}
+RIVALS = {"rivals", "rivals-cut"}
 # For each real file, the splits that can use none of its records. Every other split must make some.
 SKIPPED = {
     "2wiki/dev.json": set(),
-    "2wiki/test.json": {"adversarial", "counterfactual", "sub-questions", "drop-hop", "gold-only", *ORDERS},
+    "2wiki/test.json": {"adversarial", "counterfactual", "sub-questions", "drop-hop", "gold-only", *ORDERS, *RIVALS},
     "hotpotqa/dev_gold_present.json": {"sub-questions"},
     "hotpotqa/dev_fullwiki.json": {"sub-questions"},
     "musique/sample.jsonl": set(),
     "layouts/hotpot_ircot.jsonl": {"sub-questions"},
-    "layouts/2wiki_flashrag.jsonl": {"sub-questions"},
+    "layouts/2wiki_flashrag.jsonl": {"sub-questions", *RIVALS},
 }
 
 

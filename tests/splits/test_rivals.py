@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import urqa
 from tests.chains.bridge_records import bridge
-from urqa.core.record import Paragraph
+from urqa.core.record import Fact, Paragraph, Record
 from urqa.core.split import Skip
 from urqa.edit.draft import OLD_NAME
 from urqa.splits.rivals import rivals_splits
@@ -91,10 +91,48 @@ def test_a_shortcut_is_skipped_and_a_stranger_is_not(life, reason):
     assert reason in result.reason if reason else "Lorne" in repr(result.paragraphs)
 
 
-def test_another_spelling_of_a_name_is_skipped():
+def test_another_spelling_of_a_name_goes_with_its_sentence_or_is_skipped():
     film, life = (text.replace("Lorn", "Puttanna") for text in (FILM, LIFE))
-    source = died([film, "It was Puttana's last."], life, "Ada Puttanna")
-    assert made(source) == Skip(OLD_NAME, "Puttana")
+    assert "Puttana" not in repr(made(died([film, "It was Puttana's last."], life, "Ada Puttanna")).paragraphs)
+    assert made(died(f"{film[:-1]}, and was Puttana's last.", life, "Ada Puttanna")) == Skip(OLD_NAME, "Puttana")
+
+
+def hotpot(question, answer, *pages):
+    return Record(
+        id="h1",
+        dataset="hotpotqa",
+        type="bridge",
+        question=question,
+        answer=answer,
+        paragraphs=[Paragraph(title, [text]) for title, text in pages],
+        facts=[Fact(title, 0, at) for at, (title, _) in enumerate(pages)],
+    )
+
+
+def test_a_question_may_end_at_its_bridge_and_misspell_its_start():
+    pages = (
+        ("Vokarn Harbour", "Vokarn Harbour is a 1950 film starring Ada Lorn."),
+        ("Ada Lorn", "Ada Lorn is an actress."),
+    )
+    record = made(hotpot("Which actress starred in Vokarn Harbor?", "Ada Lorn", *pages))
+    (film,) = (each for each in record.paragraphs if has_words(each.title, record.question))
+    assert film.text.endswith(f"starring {record.answer}.")
+    assert {record.answer, *record.rival_answers} == {
+        each.title for each in record.paragraphs if "actress" in each.text
+    }
+    assert len(record.paragraphs) == 8
+
+
+def test_a_question_that_names_its_bridge_is_skipped():
+    pages = ("Salt Road", FILM), ("Ada Lorn", LIFE)
+    assert isinstance(made(hotpot("When did Ada Lorn, who made Salt Road, die?", "9 June 1971", *pages)), Skip)
+
+
+def test_a_place_keeps_the_aliases_of_its_source():
+    source = bridge(FILM, biography=["Ada Lorn was born in Lund, Scania."], last=("place of birth", "Lund"))
+    record = made(source)
+    assert record.answer_aliases == [f"{record.answer}, Scania"]
+    assert sorted(record.rival_aliases) == sorted(f"{answer}, Scania" for answer in record.rival_answers)
 
 
 def test_real_facts_stay_on_their_sentences(real):

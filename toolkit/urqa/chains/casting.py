@@ -91,6 +91,8 @@ def _cast(record: Record, chain: Chain) -> Cast:
     roles = [_bridge(record, hop, hops, own) for hop, own in zip(bridges, links, strict=True)]
     ends_early = chain.source == "titles" and is_subject(last.value, record.paragraphs[places[-1]], bridges[0].value)
     if ends_early and roles[0].home == places[-1]:
+        if roles[0].kind == "thing" and not names_a_thing(roles[0].names[0]):
+            raise _Unfit(NO_VALUE, last.value)
         answer = roles[0] = replace(roles[0], names=list(dict.fromkeys([*roles[0].names, _bare(last.value)])))
     else:
         answer = _answer(record, last, chain, roles)

@@ -10,7 +10,7 @@ from urqa.text.countries import find_countries, parse_countries
 from urqa.text.dates import parse_date
 from urqa.text.leads import life_years
 from urqa.text.name_words import is_common, is_ordinary, is_telling, is_title, sex_of, without_designation
-from urqa.text.tokens import WORD, paragraph_name
+from urqa.text.tokens import WORD, paragraph_name, words
 
 _BY_TYPE: dict[str, RoleKind] = {
     **dict.fromkeys(("person", "character"), "person"),

@@ -43,7 +43,7 @@ def _telling_words(name: str, words: list[re.Match[str]], text: str, place: bool
     capitalised = [word for word in words if word[0][0].isupper()]
     if place and len(words) > 2 and words[1][0] == "of" and is_ordinary(words[0][0]):
         return [word for word in words[2:] if word[0] != "the"]
-    if place and words == capitalised and len(words) < 4:
+    if place and " of " not in name and len(capitalised) < 4:
         own = [word for word in words if not _KIND_OF_PLACE.fullmatch(word[0])]
         if len(own) == len(words) or not any(is_telling(word[0]) for word in own):
             return own or words[:1]

@@ -47,7 +47,7 @@ def verified(record: Record, chain: Chain, index: int) -> Link | Skip:
         return _about_title(record, link, paragraph)
 
     name = _unique_name(record, paragraph)
-    hop = _stated(link, _discreet(record, link, paragraph) or name or paragraph_name(paragraph.title), paragraph)
+    hop = _stated(link, name or paragraph_name(paragraph.title), paragraph)
     if _follows_namesake(record, chain, link, paragraph):
         return replace(hop, doubt=WRONG_PERSON)
     if hop.doubt:
@@ -116,7 +116,7 @@ def _stated(link: Link, subject: str, paragraph: Paragraph) -> Link:
     relation, check = relation_table()[link.relation], check_for(link.relation)
     value, fact = link.value, link.fact
     dangling = not 0 <= (fact.sentence or 0) < len(paragraph.sentences)
-    found = _find_statement(link.relation, value, tuple(paragraph.sentences), fact.sentence or 0)
+    found = None if dangling else _find_statement(link.relation, value, tuple(paragraph.sentences), fact.sentence or 0)
     number, (spelt, shared, fuller) = found or (fact.sentence, Statement(value, False, []))
     if not check or not found:
         doubt = DANGLING if dangling else UNSTATED if check else UNCHECKED
@@ -158,7 +158,7 @@ def _find_statement(
     if (check := check_for(relation)) is None:
         return None
     others = (number for number, sentence in enumerate(sentences) if number != labelled and value in sentence)
-    for number in (*[labelled] * (0 <= labelled < len(sentences)), *others):
+    for number in (labelled, *others):
         if found := statement(check, value, sentences[number]):
             return number, found._replace(shared=found.shared or names_another(check, found.value, sentences, number))
     return None

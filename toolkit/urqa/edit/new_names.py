@@ -105,6 +105,8 @@ class NewName:
             raise Unsafe(OLD_NAME, first)
         is_national = bool(parse_countries(run))
         is_term = first != first.lower() and f" {first.lower()}" in text
+        # 'SR Serbia' would stay as 'Serbia'.
+        is_term = is_term or (is_place and not is_national and bool(find_countries(run)))
         if is_term or (is_national and (find_countries(run)[0].demonym or not is_name(first))):
             raise Unsafe(NO_NAME, first)
         telling = [plain(word) for word in NAME_WORD.findall(run) if is_telling(word)]
@@ -126,7 +128,9 @@ class NewName:
                 self._add(name.partition(", ")[0], self.forms[name].partition(", ")[0])
         if is_free:
             self.run, self.short, self.telling = run, slot, set(telling)
-            self.words = dict.fromkeys(telling, slot)
+            # A station called 'KWCH-DT' also goes by 'KWCH'.
+            letters = [plain(part) for part in run.split("-") if part.isupper() and len(part) > 2]
+            self.words = dict.fromkeys([*telling, *letters], slot)
 
     def country(self, text: str) -> None:
         """Its demonym adds an 'n'."""

@@ -28,7 +28,7 @@ _AGE = re.compile(
 )
 # The number # in another unit, as a change, or with the list that it counts.
 _RESTATED = r"#[^.,;]{0,16}\( ?\d|\( ?#|up from|down from|#[^.,;]{0,50}[(:][^).]*,[^).]*,"
-_FEWEST_CHOICES = 5
+_FEWEST_CHOICES, _MOST_MENTIONS = 5, 3
 # Where the dates of a name's bearer stand.
 _BEHIND_NAME = re.compile(f"{SLOT.pattern}[^.]{{0,60}}")
 # A day with its month, or a year that is no decade, no part of a longer number and no start of a range like '1984–85'.
@@ -50,6 +50,8 @@ def new_date(draft: Draft, slots: Slots, value: str, position: int, others: Iter
     if day_alone and not (date.day and date.month and text.count(MONTHS[date.month - 1]) == text.count(value)):
         raise Unsafe("an age in the text would contradict the new date")
     mentions = [found.date for found in find_dates(text, short_years=date.year < 1000) if found.date.year == date.year]
+    if len(mentions) > _MOST_MENTIONS:
+        raise Unsafe(IMMOVABLE, "The paragraph gives the year to many things, as a table does.")
     years = _free_years(date, draft, position, max(copies, _FEWEST_CHOICES))
     by_year = len(years) >= copies and not day_alone
     changes = {str(date.year): slots.among(years, distinct=True)} if by_year else {}
@@ -158,7 +160,8 @@ def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int
 
 def country_like(value: str, slot: str) -> str:
     """The invented country's demonym if `value` is one, and its name otherwise."""
-    return slot + "n" * any(mention.demonym for mention in find_countries(value))
+    is_demonym = any(mention.demonym for mention in find_countries(value))
+    return slot + "n" * is_demonym + "-born" * value.endswith("-born")
 
 
 def _specific(place: str) -> str:

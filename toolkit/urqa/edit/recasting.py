@@ -131,7 +131,8 @@ class Recast:
         question, answer = parts[LABELS].split(JOINT)[:2]
         if not _slots(answer) or not _slots(answer) <= _slots(parts[self._last]):
             raise Unsafe("the new answer would not be in the text")
-        if cast.answer.kind == "person" and not has_words(answer, parts[self._last]):
+        was_spelt = has_words((self.source.answer or "").strip('",.'), self.source.paragraphs[self._last].text)
+        if (was_spelt or cast.answer.kind == "person") and not has_words(answer.strip('",.'), parts[self._last]):
             raise Unsafe("the new answer would not be in the text")
         for name, places in zip(self._bridges, cast.links, strict=True):
             if not all(name.stands_in(parts[at]) for at in places):

@@ -52,6 +52,7 @@ class Renamer:
             if name.role.home is not None:
                 self._open(name, name.role.home)
         clear = [old for name in names for old in name.forms if " " in old or is_telling(old)]
+        clear += [old.upper() for old in clear if " " in old]
         near = [*(at for at in far if any(old in self.draft.parts[at] for old in clear)), *near]
         spellings = [(old, new, name) for name in names for old, new in name.forms.items()]
         if len({plain(old) for old, _, _ in spellings}) < len({(plain(old), id(name)) for old, _, name in spellings}):

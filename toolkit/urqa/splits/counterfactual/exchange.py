@@ -1,15 +1,17 @@
-"""Flipping a comparison with no date moved: its two options change names, and each keeps the other's paragraph."""
+"""Flipping a comparison with no date moved: each of its two options gets the other's text."""
 
 from msgspec.structs import replace
 
 from urqa.chains.casting import subject_role
 from urqa.chains.comparisons.verdict import Verdict, check_comparison
+from urqa.chains.kinds import kind_of_subject
 from urqa.chains.name_parts import person_words, surname_of
 from urqa.core.cast import Role
 from urqa.core.record import Record
 from urqa.edit.draft import JOINT, LABELS, Draft, Unsafe
 from urqa.edit.leftovers import recalls
 from urqa.edit.new_names import NewName
+from urqa.edit.rearrange import with_paragraphs
 from urqa.edit.renamer import Renamer, sex_of_bearer
 from urqa.edit.slots import Slots, fill
 from urqa.splits.adversarial.invert import opposite_answer, option_spellings
@@ -25,11 +27,16 @@ def exchange_names(record: Record, verdict: Verdict, homes: list[int]) -> Record
     """`homes` are the positions of the options' own paragraphs."""
     comparison, draft = verdict.comparison, Draft(record)
     roles = [subject_role(record, at, option) for at, option in zip(homes, comparison.options, strict=True)]
+    # Whatever is no person changes its whole name, as a work does.
+    roles = [role if role.kind == "person" else _as_a_work(role, record) for role in roles]
     one, other = roles
     people = [role.kind == "person" for role in roles]
     if comparison.yes_no or has_words(one.names[0], other.names[0]) or has_words(other.names[0], one.names[0]):
         raise Unsafe(UNFIT)
-    if any(role.kind != "work" and ", " in role.names[0] for role in roles):
+    if any(
+        ", " in role.names[0] and kind_of_subject(record.paragraphs[at]) != "work"
+        for role, at in zip(roles, homes, strict=True)
+    ):
         raise Unsafe(UNFIT, "A name holds a rank, or says where its place lies.")
     if any(people) and not (all(people) and _are_alike(roles, draft)):
         raise Unsafe(UNFIT, "The names are of two sexes, share a word, or hold a title.")
@@ -49,7 +56,8 @@ def exchange_names(record: Record, verdict: Verdict, homes: list[int]) -> Record
         question = question.replace(mark, paragraph_name(option) + theirs[len(paragraph_name(theirs)) :])
     draft.parts[LABELS] = JOINT.join([question, *draft.parts[LABELS].split(JOINT)[1:]])
     changed = replace(draft.finish(lambda part: fill(part, filling)), answer_id=None)
-    return _labelled(changed, record, verdict)
+    order = [homes[at == homes[0]] if at in homes else at for at in range(len(record.paragraphs))]
+    return _labelled(with_paragraphs(changed, order), record, verdict)
 
 
 def _labelled(changed: Record, source: Record, before: Verdict) -> Record:
@@ -66,6 +74,11 @@ def _labelled(changed: Record, source: Record, before: Verdict) -> Record:
     answer = new.get(next(way for way, spelling in ways.items() if spelling == usual), new["question"])
     labelled = replace(changed, answer=answer, answer_aliases=distinct(new.values(), answer))
     return with_old_answer(labelled, source, old.values())
+
+
+def _as_a_work(role: Role, record: Record) -> Role:
+    names = [paragraph_name(record.paragraphs[role.home or 0].title), *role.names]
+    return replace(role, kind="work", names=list(dict.fromkeys(names)))
 
 
 def _are_alike(people: list[Role], draft: Draft) -> bool:
