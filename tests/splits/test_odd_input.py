@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from tests.chains.bridge_records import ALBUM, SINGER, comparison, musique
 from tests.mutations import dated_records, mutants
-from urqa import Paragraph, Skip, probe
+from urqa import Paragraph, Skip
 from urqa.audits.summary import audit_records
 from urqa.chains.comparisons.questions import parse_comparison
 from urqa.chains.comparisons.verdict import check_comparison
@@ -26,9 +26,10 @@ def born_first(life, birth):
 @pytest.mark.parametrize(
     ("life", "birth"), [("19021981", "1902"), ("born 2052", "2052"), ("１９０２ – May 1902", "１９０２")]
 )
-def test_a_year_that_cannot_move_is_a_named_skip(tmp_path, life, birth):
-    built = probe([born_first(life, birth)], tmp_path, seeds=[1])
-    assert built.splits["counterfactual.seed1"].skip_reasons == {"the dates cannot be moved": 1}
+def test_a_year_that_cannot_move_stays_and_the_names_change_places(life, birth):
+    (changed,) = SPLITS["counterfactual"].make(source := born_first(life, birth), 1)
+    assert changed.paragraphs[1].text == f"Bo Vik ({life}) was a poet."
+    assert {changed.answer, source.answer} == {"Ann Lee", "Bo Vik"}
 
 
 def test_a_title_with_an_endless_entity():

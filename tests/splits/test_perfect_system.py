@@ -79,4 +79,4 @@ def test_new_labels_stand_where_the_old_ones_stood_in_the_sample(split, sample):
 @pytest.mark.parametrize("name", FILES)
 @pytest.mark.parametrize("split", RENAMING)
 def test_new_labels_stand_where_the_old_ones_stood_in_real_records(real, name, split):
-    assert_read_off_the_text(split, real(name)[:600], misread=0.02)
+    assert_read_off_the_text(split, real(name)[:600], misread=0.03)

@@ -129,7 +129,9 @@ def test_a_question_that_names_its_bridge_is_skipped():
 
 
 def test_a_place_keeps_the_aliases_of_its_source():
-    source = bridge(FILM, biography=["Ada Lorn was born in Lund, Scania."], last=("place of birth", "Lund"))
+    source = bridge(
+        FILM, biography=["Ada Lorn was born in Lund, Scania.", "She directed films."], last=("place of birth", "Lund")
+    )
     record = made(source)
     assert record.answer_aliases == [f"{record.answer}, Scania"]
     assert sorted(record.rival_aliases) == sorted(f"{answer}, Scania" for answer in record.rival_answers)

@@ -30,7 +30,7 @@ from urqa.text.leads import subject_name
 from urqa.text.names import best_match, find_similar, is_titled, name_tokens
 from urqa.text.relations import relation_table
 from urqa.text.sentences import split_sentences
-from urqa.text.tokens import has_words, paragraph_name, stopwords, words
+from urqa.text.tokens import WORD, has_words, paragraph_name, stopwords, words
 
 NO_VALUE = "no invented value of this type"
 UNSUPPORTED = "the text does not support a hop"
@@ -81,6 +81,8 @@ def _cast(record: Record, chain: Chain) -> Cast:
         raise _Unfit("not a chain of two triples")
     hops = chain.links if chain.source == "titles" else [_stated(record, chain, link) for link in chain.links]
     places = [_position(hop) for hop in hops]
+    if not all(WORD.search(paragraph_name(record.paragraphs[at].title)) for at in places):
+        raise _Unfit("a gold paragraph has no title")
     if len(set(places)) < len(places) or set(places) != set(record.gold):
         raise _Unfit("the hops do not have a gold paragraph each")
     *bridges, last = hops
@@ -265,7 +267,7 @@ def _names(paragraph: Paragraph, kind: RoleKind, others: Sequence[str]) -> list[
     opening = re.sub(r"(?<=[a-z])(?: [A-Z]{2,4})+(?<![IVX])$", "", opening) if kind == "person" else opening.strip('" ')
     is_own = set(words(opening)) & set(words(name)) - stopwords() and len(opening) < 80 and is_name(opening)
     known = [name, *map(paragraph_name, others), opening if is_own else "", name.partition(",")[0] * (kind == "place")]
-    return list(dict.fromkeys(each if kind == "work" else each.removeprefix("The ") for each in known if each))
+    return list(dict.fromkeys(each if kind == "work" else each.removeprefix("The ") for each in known if each)) or [""]
 
 
 def _bare(value: str) -> str:

@@ -18,6 +18,7 @@ _BY_TYPE: dict[str, RoleKind] = {
     "place": "place",
 }
 NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\d]|[.,]\d)")
+_MOST_DIGITS = 20
 _CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſ]"
 _PARTICLE = "de|del|della|da|di|do|dos|du|la|le|van|von|der|den|y|al|bin|bint|ibn|mac|ua|am"
 _SMALL = f"{_PARTICLE}|of|the|and|for|in|on|at|to|a|an|&|upon|with"
@@ -88,7 +89,7 @@ def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
     if len(parse_countries(value)) == 1:
         return None if "language" in question else "country"
     if len(numbers := NUMBER.findall(value)) == 1 and not re.search(_CAPITAL, value):
-        is_count = len(numbers[0]) > 1 and " and " not in value and not _ASKS_FOR_TIME.search(question)
+        is_count = 1 < len(numbers[0]) < _MOST_DIGITS and " and " not in value and not _ASKS_FOR_TIME.search(question)
         return "number" if is_count else None
     if not is_name(value) or _ASKS_FOR_TERM.search(question):
         return None

@@ -59,7 +59,6 @@ class Renamer:
             raise Unsafe("two entities on the way have one name")
         spellings.sort(key=lambda spelling: -len(spelling[0]))
         people = [name for name in names if name.role.kind == "person"]
-        surnames = {word: slot for name in people for word, slot in name.words.items() if slot == name.short}
         parts = self.draft.parts
         for at in (*near, LABELS):
             text = parts[at]
@@ -74,8 +73,11 @@ class Renamer:
                 if name.role.kind == "thing":
                     text = _replace_initials(text, name)
             if at == LABELS:
-                # R4C's derivations often name a person by the surname.
-                text = JOINT.join(surnames.get(plain(label), label) for label in text.split(JOINT))
+                # A wife's fuller name holds her husband's, and R4C's derivations often name a person by the surname.
+                question, joint, labels = text.partition(JOINT)
+                for name in people:
+                    labels = _replace_short_forms(labels, name, at_home=False, is_named=True, surname_alone=True)
+                text = question + joint + labels
             if text != parts[at]:
                 parts[at] = with_articles(
                     _POSSESSIVE.sub(r"\1s", once_each(text if at == LABELS else without_asides(text)))
@@ -242,7 +244,9 @@ def _replace_initials(text: str, name: NewName) -> str:
     return text
 
 
-def _replace_short_forms(text: str, name: NewName, *, at_home: bool, is_named: bool) -> str:
+def _replace_short_forms(
+    text: str, name: NewName, *, at_home: bool, is_named: bool, surname_alone: bool = False
+) -> str:
     """A surname or a telling word by itself. Where the person `is_named`, a given name and a relative's surname too."""
     is_person = name.role.kind == "person"
 
@@ -257,6 +261,8 @@ def _replace_short_forms(text: str, name: NewName, *, at_home: bool, is_named: b
         before, after = neighbours(text, *found.span())
         alone = (before is None or is_title(before)) and after is None
         if slot != name.short:
+            if surname_alone:
+                return word
             namesake = _REALM.match(text, found.end()) or text.startswith(" the ", found.end())
             beside_slot = after is not None and (SLOT.match(after) or _INITIALS.match(text, found.end()))
             namesake = namesake or before in ("St", "St.", "Saint")

@@ -31,7 +31,7 @@ def is_ordinary(word: str) -> bool:
 
 def is_telling(word: str) -> bool:
     """Whether a word can only be a name."""
-    return word[0].isupper() and len(word) > 1 and not is_ordinary(word) and not is_common(word)
+    return len(word) > 1 and word[0].isupper() and not is_ordinary(word) and not is_common(word)
 
 
 def sex_of(word: str) -> Sex | None:

@@ -35,7 +35,11 @@ def with_rivals(record: Record, seed: int, rivals: int, *, cut: bool) -> Record 
         rival_aliases=[alias for copy in others for alias in copy.answer_aliases or ()] or None,
         dropped=record.paragraphs[chain.source_first].title if cut else None,
     )
-    return with_paragraphs(whole, order)
+    made = with_paragraphs(whole, order)
+    # Where whole paragraphs are labelled, a file gives their facts in the context's order.
+    return (
+        made if made.segmented else replace(made, facts=sorted(made.facts or (), key=lambda fact: fact.paragraph or 0))
+    )
 
 
 @once_per_record
