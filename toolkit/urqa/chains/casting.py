@@ -7,17 +7,8 @@ from itertools import islice
 from msgspec.structs import replace
 
 from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE
-from urqa.chains.kinds import (
-    is_name,
-    kind_of_name,
-    kind_of_subject,
-    kind_of_value,
-    name_in_answer,
-    names_a_thing,
-    names_in,
-    quoted_names,
-    sure_names,
-)
+from urqa.chains.kinds import is_name, kind_of_name, kind_of_subject, kind_of_value, name_in_answer, names_a_thing
+from urqa.chains.mentions import names_in, quoted_names, sure_names
 from urqa.chains.sources import askable_chain, chain_from_titles, is_subject, unfit_to_rewrite
 from urqa.chains.verify import NAMESAKE, SEVERAL, UNCHECKED, UNSTATED, verified
 from urqa.core.cast import Cast, Role, RoleKind
@@ -214,7 +205,7 @@ def _bridge(record: Record, hop: Link, hops: list[Link], places: list[int]) -> R
         home = next((at for at in places[::-1] if is_titled(names[0], record.paragraphs[at].title)), None)
     else:
         home = places[not best_match(names[0], [record.paragraphs[at].title for at in places[::-1]])]
-    if parse_countries(names[0]):
+    if parse_countries(names[0]) and (home is None or kind_of_subject(record.paragraphs[home]) == "place"):
         # 'United States' and 'Russian Federation' have too many other names.
         if " " in names[0] or find_countries(names[0])[0].demonym:
             raise _Unfit(NO_VALUE, names[0])

@@ -1,9 +1,8 @@
 """What kind of thing a name or an answer is, where no relation says so."""
 
 import re
-from itertools import dropwhile
 
-from urqa.core.cast import Role, RoleKind
+from urqa.core.cast import RoleKind
 from urqa.core.record import Paragraph
 from urqa.entity_types import NEUTRAL, head_nouns, paragraph_type
 from urqa.text.countries import find_countries, parse_countries
@@ -19,31 +18,16 @@ _BY_TYPE: dict[str, RoleKind] = {
 }
 NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\d]|[.,]\d)")
 _MOST_DIGITS = 20
-_CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſ]"
-_PARTICLE = "de|del|della|da|di|do|dos|du|la|le|van|von|der|den|y|al|bin|bint|ibn|mac|ua|am"
-_SMALL = f"{_PARTICLE}|of|the|and|for|in|on|at|to|a|an|&|upon|with"
-_WORD = rf"""(?:["(]|d'|al-)?(?:{_CAPITAL}|\d)[^\s/]*"""
+CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſ]"
+PARTICLE = "de|del|della|da|di|do|dos|du|la|le|van|von|der|den|y|al|bin|bint|ibn|mac|ua|am"
+_SMALL = f"{PARTICLE}|of|the|and|for|in|on|at|to|a|an|&|upon|with"
+_WORD = rf"""(?:["(]|d'|al-)?(?:{CAPITAL}|\d)[^\s/]*"""
 _NAME = re.compile(rf"(?:the )?{_WORD}(?: +(?:{_WORD}|{_SMALL}))*")
-_RUN = re.compile(rf"{_CAPITAL}(?:\.|[\w-]+)(?: {_CAPITAL}(?:\.|[\w-]+))+")
-_NAME_RUN = re.compile(rf"{_CAPITAL}[\w.-]*(?: (?:(?:{_PARTICLE}|of|the) )*{_CAPITAL}[\w-]*)*")
-_OPENERS = re.compile(r"^(?:(?:The|What|Which|Who|When|Where|In|How|Are|Is|Was|Did|At|On|This) )+")
-_WORKS = "film|movie|album|song|single|novel|book|series|show|sitcom|play|opera|game"
-_QUOTED = rf'" ?({_CAPITAL}[^"()]{{3,50}})"'
-_QUOTED_WORK = re.compile(rf"\b(?:{_WORKS})s?,? ?{_QUOTED}|{_QUOTED} ?\( ?\d{{4}}\)")
-_NAMED = rf"{_CAPITAL}[\w'’-]*(?: {_CAPITAL}[\w'’-]*)*"
+WORKS = "film|movie|album|song|single|novel|book|series|show|sitcom|play|opera|game"
+_NAMED = rf"{CAPITAL}[\w'’-]*(?: {CAPITAL}[\w'’-]*)*"
 _DESCRIBED = re.compile(
     rf"({_NAMED})(?: [a-z]+){{1,2}}|(?:[\w-]+ ){{0,3}}(?:club|side|team|band|town|city|lower|upper) ({_NAMED})"
 )
-_CREDIT = re.compile(
-    rf"\b(?:(?:directed|written|composed) by|starring|stars|married|(?:son|daughter|wife|father) of)"
-    rf"(?: {_CAPITAL}[\w.]*,?| and)* $"
-)
-_TOWN = re.compile(rf"\b(?:[Bb]orn|[Dd]ied|raised|\d{{4}}),? in ({_CAPITAL}[a-z]{{3,}})(?=, {_CAPITAL}| –)")
-_INSTITUTION = re.compile(
-    rf"(?<=[a-z,] )({_CAPITAL}[a-z]+) (?:State )?(?:University|College|Museum|High School)\b(?! of)"
-    rf"|(?<=the )University of ({_CAPITAL}[a-z]+)(?!,? {_CAPITAL}|\w)"
-)
-_BEFORE_NICKNAME = re.compile(r"(?:\bas|named?|called|dubbed|'s)(?: the)? $")
 _PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b")
 
 
@@ -65,7 +49,8 @@ _ASKS_FOR_PLACE = _asking(
     r"\bwhere\W*$",
 )
 _ASKS_FOR_TIME = _asking("year|date", r"^when\b")
-_ASKS_FOR_WORK = _asking(_WORKS)
+_ASKS_FOR_THING = _asking("company|firm|club|team|band|group|label|school|college|university|network|station|brand")
+_ASKS_FOR_WORK = _asking(WORKS)
 
 
 def kind_of_subject(paragraph: Paragraph) -> RoleKind:
@@ -78,7 +63,7 @@ def kind_of_subject(paragraph: Paragraph) -> RoleKind:
     ):
         return "work"
     lives = any(life_years(text)) and not text.startswith("The ") and sum(map(is_ordinary, name.split())) < 3
-    return "person" if is_name(name) and (lives or (_could_be_person(name) and _PRONOUN.search(text))) else "thing"
+    return "person" if is_name(name) and (lives or (could_be_person(name) and _PRONOUN.search(text))) else "thing"
 
 
 def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
@@ -88,7 +73,7 @@ def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
         return "date"
     if len(parse_countries(value)) == 1:
         return None if "language" in question else "country"
-    if len(numbers := NUMBER.findall(value)) == 1 and not re.search(_CAPITAL, value):
+    if len(numbers := NUMBER.findall(value)) == 1 and not re.search(CAPITAL, value):
         is_count = 1 < len(numbers[0]) < _MOST_DIGITS and " and " not in value and not _ASKS_FOR_TIME.search(question)
         return "number" if is_count else None
     if not is_name(value) or _ASKS_FOR_TERM.search(question):
@@ -106,14 +91,14 @@ def names_a_thing(name: str) -> bool:
 def kind_of_name(name: str, question: str, text: str) -> RoleKind:
     before, found, after = text.partition(name)
     before *= bool(found)
-    is_person = _could_be_person(name) and f"the {name}" not in text
+    is_person = could_be_person(name) and f"the {name}" not in text
     if is_person and _ASKS_FOR_PERSON.search(question):
         return "person"
     if (before.endswith(('"', '" ')) and after.lstrip(",.")[:1] == '"') or _ASKS_FOR_WORK.search(question):
         return "work"
     if _ASKS_FOR_PLACE.search(question) or (before.endswith((" in ", " near ")) and after[:1] in ",."):
         return "place"
-    first = _capitalised(name)[0] if is_person else ""
+    first = _capitalised(name)[0] if is_person and not _ASKS_FOR_THING.search(question) else ""
     return "person" if first and (sex_of(first) or not is_ordinary(first)) else "thing"
 
 
@@ -121,7 +106,7 @@ def _capitalised(name: str) -> list[str]:
     return [word for word in without_designation(name).split() if word[0].isupper() and not is_title(word)]
 
 
-def _could_be_person(name: str) -> bool:
+def could_be_person(name: str) -> bool:
     own = [word for word in _capitalised(name) if not re.fullmatch(r"[IVX]+|[JS]r\.?", word)]
     if len(own) not in (2, 3, 4) or any(word.isupper() and "." not in word for word in own) or name[0].isdigit():
         return False
@@ -141,7 +126,7 @@ def is_name(text: str) -> bool:
         or parse_countries(text)
     ):
         return False
-    if re.fullmatch(r"\w+ \w+, \w+ \w+", text) and all(map(_could_be_person, text.split(", "))):
+    if re.fullmatch(r"\w+ \w+, \w+ \w+", text) and all(map(could_be_person, text.split(", "))):
         return False
     listed = re.search(" and (?!the )", text.partition(" of ")[0])
     return not listed or any(is_ordinary(word) for word in text.split() if word.istitle())
@@ -153,50 +138,3 @@ def name_in_answer(answer: str) -> str | None:
     name = found and (found[1] or found[2])
     is_own = name and is_name(name) and not find_countries(name) and any(map(is_telling, name.split()))
     return name if is_own else None
-
-
-def names_in(text: str) -> list[str]:
-    """The runs of capitalised words that hold an unusual one, the longer ones first."""
-    names = (_OPENERS.sub("", run).rstrip(".") for run in _NAME_RUN.findall(text))
-    telling = (
-        name for name in names if any(map(is_telling, WORD.findall(name))) and not name.isupper() and is_name(name)
-    )
-    return sorted(telling, key=lambda name: " " not in name)
-
-
-def quoted_names(text: str) -> list[Role]:
-    """Titles of works, and nicknames."""
-    pieces = text.split('"')
-    return [
-        Role(names=[name], kind="thing" if _BEFORE_NICKNAME.search(before[-20:]) else "work")
-        for before, quoted in zip(pieces[::2], pieces[1::2], strict=False)
-        if (name := quoted.strip(" ,."))[:1].isupper() and len(name.split()) < 8
-    ]
-
-
-def sure_names(text: str) -> list[Role]:
-    """The people, works, towns and schools that a text names beyond doubt, by a given name or the words around."""
-    roles = {}
-    for found in _RUN.finditer(text):
-        run = list(dropwhile(lambda word: not sex_of(word) and not is_telling(word), found[0].rstrip(".").split()))
-        is_plain = len(run) == 2 or (len(run) == 3 and (sex_of(run[1]) or re.fullmatch(r"\w\.", run[1])))
-        if not (is_plain and is_telling(run[-1])) or text.count('"', 0, found.start()) % 2:
-            continue
-        name, is_credited = " ".join(run), _CREDIT.search(text, max(found.start() - 80, 0), found.start())
-        is_other = (
-            f"he {name}" in text
-            or f" in {name}" in text
-            or re.match(r"['’]\w\w| [a-z]{2,3} [A-Z]", text[found.end() :][:6].replace(" and ", ""))
-        )
-        if (sex_of(run[0]) or is_credited) and _could_be_person(name) and not is_other:
-            roles[name] = Role(names=[name], kind="person")
-    for found in _QUOTED_WORK.finditer(text):
-        if " " in (name := (found[1] or found[2]).strip(" ,.")):
-            roles[name] = Role(names=[name], kind="work")
-    for found in _TOWN.finditer(text):
-        if is_telling(found[1]) and not find_countries(found[1]):
-            roles[found[1]] = Role(names=[found[1]], kind="place")
-    for found in _INSTITUTION.finditer(text):
-        if is_telling(own := found[1] or found[2]) and not find_countries(own):
-            roles[found[0]] = Role(names=[found[0]], kind="thing")
-    return list(roles.values())

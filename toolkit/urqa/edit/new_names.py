@@ -130,7 +130,7 @@ class NewName:
             self.run, self.short, self.telling = run, slot, set(telling)
             # A station called 'KWCH-DT' also goes by 'KWCH'.
             letters = [plain(part) for part in run.split("-") if part.isupper() and len(part) > 2]
-            self.words = dict.fromkeys([*telling, *letters], slot)
+            self.words = dict.fromkeys([*telling * (len(telling) == 1), *letters], slot)
 
     def country(self, text: str) -> None:
         """Its demonym adds an 'n'."""

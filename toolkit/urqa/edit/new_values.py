@@ -26,8 +26,8 @@ _SURROUNDINGS = re.compile(rf"(?:\b(?:[Ii]n|of|at|on|near|from|to|and|between|\w
 _AGE = re.compile(
     r"\b(?:aged|age of|at age|at) \d\d?\b|\d(?:st|nd|rd|th) (?:birthday|anniversary)|\byears? (?:old|later|after)"
 )
-# The number # in another unit, as a change, or with the list that it counts.
-_RESTATED = r"#[^.,;]{0,16}\( ?\d|\( ?#|up from|down from|#[^.,;]{0,50}[(:][^).]*,[^).]*,"
+# The number # in another unit, as a change, beside other shares, or with the list that it counts.
+_RESTATED = r"#[^.,;]{0,16}\( ?\d|\( ?#|up from|down from|#%[^.]*%|%[^.]*#%|#[^.,;]{0,50}[(:][^).]*,[^).]*,"
 _FEWEST_CHOICES, _MOST_MENTIONS = 5, 3
 # Where the dates of a name's bearer stand.
 _BEHIND_NAME = re.compile(f"{SLOT.pattern}[^.]{{0,60}}")
@@ -137,7 +137,8 @@ def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int
     (country,) = countries
     text = draft.parts[position]
     for mention in reversed(find_countries(text)):
-        if related(mention.country, country):
+        is_sport = text.startswith(" football", mention.end) or text.endswith("All-", 0, mention.start)
+        if related(mention.country, country) and not (is_sport and mention.country == "United States"):
             # 'the United States' and 'U.S.' have an article and a stop that the new name does not take.
             start = mention.start - 4 * (not mention.demonym and text.endswith(" the ", 0, mention.start))
             end = mention.end + ("." in text[mention.start : mention.end] and text.startswith(". ", mention.end))

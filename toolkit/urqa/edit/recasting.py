@@ -15,6 +15,7 @@ from urqa.edit.renamer import Renamer
 from urqa.edit.slots import SLOT, Filling, Slots, fill
 from urqa.text.countries import find_countries, parse_countries, related
 from urqa.text.dates import parse_date
+from urqa.text.name_words import is_telling
 from urqa.text.names import distinct, plain
 from urqa.text.tokens import has_words, paragraph_name, replace_words, words
 
@@ -94,6 +95,15 @@ class Recast:
         if not draft.parts[LABELS].startswith(question + JOINT):
             raise Unsafe("the question holds the value that would change")
 
+    def _forbid_old_answer(self) -> None:
+        """A paragraph that has all the words of the old answer's name may still give it, in another order or form."""
+        role = self.cast.answer
+        own = [word for word in role.names[0].split() if is_telling(word) and word.isalpha()]
+        if role.kind in ("person", "thing") and len(own) > 1:
+            pattern = re.compile(r"\W+(?:\w+\W+)?".join(map(re.escape, own)))
+            if any(map(pattern.search, self.draft.parts[:LABELS])):
+                raise Unsafe("another paragraph gives the old value", role.names[0])
+
     def _forbid_old_date(self, old: str) -> None:
         """Where the date is not a renamed entity's, another paragraph on its subject may well give it too."""
         subject, date = paragraph_name(self.draft.parts[self._last].partition(JOINT)[0]), parse_date(old)
@@ -129,6 +139,17 @@ class Recast:
     def _check(self, starts: bool) -> None:
         parts, cast = self.draft.parts, self.cast
         question, answer = parts[LABELS].split(JOINT)[:2]
+        if word := next(
+            (
+                word
+                for name in self.names
+                for word in name.telling
+                if has_words(word, plain(question)) and is_telling(word.title())
+            ),
+            None,
+        ):
+            raise Unsafe(OLD_NAME, f"The question has '{word}'.")
+        self._forbid_old_answer()
         if not _slots(answer) or not _slots(answer) <= _slots(parts[self._last]):
             raise Unsafe("the new answer would not be in the text")
         was_spelt = has_words((self.source.answer or "").strip('",.'), self.source.paragraphs[self._last].text)

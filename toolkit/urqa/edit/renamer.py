@@ -24,7 +24,7 @@ _AS_A_WORK = re.compile(r'(?:["“] ?|\b(?:film|movie|play|novel|song|album|seri
 _INITIALS = re.compile(rf"(?: [A-Z]\.)+ [{SLOT_RANGE}]")
 _ARTICLE = re.compile(rf"\b([Aa])n(?= \"?[{SLOT_RANGE}])")
 # What is left of "Norris' last film".
-_POSSESSIVE = re.compile(rf"([{SLOT_RANGE}]')(?= [a-z]+ )(?<!'[{SLOT_RANGE}]')")
+_POSSESSIVE = re.compile(rf"([{SLOT_RANGE}]['’])(?= [a-z]+\b)(?<!['‘][{SLOT_RANGE}]['’])")
 # So many words of a question may stand in a sentence that has nothing to do with it.
 _CHANCE_WORDS = 2
 _SHE = frozenset({"she", "her", "actress", "daughter"})
@@ -130,7 +130,8 @@ class Renamer:
         known = any(next(_mentions(opening, old), None) for old in name.forms)
         if opening and not known:
             # 'Donald Muller, known as Don Medford', or a title in its own language. Anything else is another subject.
-            if (is_name(opening.strip('"')) and not is_ordinary(opening)) or (
+            is_family = is_person and rest.lstrip().startswith(("were ", "are "))
+            if (is_name(opening.strip('"')) and not is_ordinary(opening) and not is_family) or (
                 name.role.kind == "work" and text.lstrip()[0] == '"'
             ):
                 removed, opening = f"{opening} {removed}", name.role.names[0]
@@ -142,7 +143,7 @@ class Renamer:
             ):
                 if (surname := surname_of(other)) and surname not in self._kept:
                     name.words.setdefault(surname, name.short)
-        for acronym in re.findall(r"\b[A-Z]{2,6}\b", removed) if name.role.kind == "thing" else ():
+        for acronym in re.findall(r"\b[A-Z]{2,6}\b(?! \d)", removed) if name.role.kind == "thing" else ():
             if acronym[0] in name.role.names[0]:
                 name.forms.setdefault(acronym, name.whole.removeprefix("The "))
         self.draft.parts[home] = f"{unescape(title)}{JOINT}{opening}{rest}"
@@ -206,16 +207,26 @@ def _means_it(text: str, start: int, end: int, old: str, name: NewName) -> bool:
     if kind == "person" and (realm := _REALM.match(text, end)) and not surname_of(old):
         realms = [spelling for spelling in name.role.names if " of " in spelling]
         return not realms or any(realm[1] in spelling for spelling in realms)
-    if kind == "work" and sex_of(old.partition(" ")[0]):
-        # The play 'Henry V' is not the king.
-        opens = JOINT not in text[:start] or start == text.index(JOINT) + 1
-        return opens or bool(_AS_A_WORK.search(text[max(start - 12, 0) : start]))
+    if kind == "work":
+        return _means_the_work(text, start, end, old)
     if " " in old or kind == "country":
         return True
     before, after = neighbours(text, start, end)
     # A town's university follows the town, but 'New York' is not York, nor 'Heat Wave' the film Heat.
     follows = kind in ("place", "thing") and (after is None or is_ordinary(after) or is_common(after))
     return (before is None or is_title(before)) and (after is None or follows)
+
+
+def _means_the_work(text: str, start: int, end: int, old: str) -> bool:
+    """Not a longer title that holds this one, nor the character that it is named after, as the play 'Henry V' is."""
+    before, after = neighbours(text, start, end)
+    if (before and not is_title(before)) or (after and not is_common(after)) or text.endswith("'s The ", 0, start + 4):
+        return text[:start].rstrip()[-1:] == '"' == text[end:].lstrip()[:1]
+    lead_in = text[max(start - 12, 0) : start]
+    if sex_of(old.partition(" ")[0]):
+        opens = JOINT not in text[:start] or start == text.index(JOINT) + 1
+        return opens or bool(_AS_A_WORK.search(lead_in))
+    return not lead_in.endswith((" a ", " an ", "character ", "named "))
 
 
 def _replace_run(text: str, name: NewName, *, at_home: bool) -> str:
@@ -238,8 +249,8 @@ def _replace_initials(text: str, name: NewName) -> str:
     whole = name.whole.removeprefix("The ")
     for old in name.role.names:
         initials = "".join(word[0] for word in old.removeprefix("The ").split() if word[0].isupper())
-        # Two letters could stand for anything, unless the text also has the name.
-        if initials in text and (len(initials) > 2 or (len(initials) == 2 and whole in text)):
+        # Two letters could stand for anything.
+        if len(initials) > 2 and initials in text:
             text = replace_words(re.sub(rf' ?\( ?"?{re.escape(initials)}"? ?\)', "", text), initials, whole)
     return text
 

@@ -1,24 +1,28 @@
 """Invented names in the distractors too, or such names would mark the gold paragraphs."""
 
+import re
+
 from urqa.chains.casting import subject_role
-from urqa.chains.kinds import is_name, sure_names
+from urqa.chains.kinds import is_name
+from urqa.chains.mentions import sure_names
 from urqa.chains.name_parts import person_words, telling_run
 from urqa.core.cast import Role
 from urqa.core.seeded import shuffled
 from urqa.edit.draft import JOINT, LABELS, Unsafe
 from urqa.edit.leftovers import recalls
+from urqa.edit.new_names import NewName
 from urqa.edit.new_values import new_country
 from urqa.edit.recasting import Recast
 from urqa.edit.slots import SLOT
 from urqa.entity_types import NEUTRAL, paragraph_type
 from urqa.text.countries import find_countries
 from urqa.text.leads import description, stated_countries
-from urqa.text.name_words import is_telling
+from urqa.text.name_words import is_telling, sex_of
 from urqa.text.names import plain
 from urqa.text.tokens import has_words, paragraph_name
 
 # In characters. A lead names its subject within so many.
-_OPENING = 6
+_OPENING = 24
 _OUTDOING = 1
 
 
@@ -37,9 +41,7 @@ def rename_distractors(recast: Recast) -> None:
         near = [each for each in others if each != at and any(name in parts[each] for name in role.names)]
         try:
             (name,) = renamer.rename([role], [*near, at])
-            is_clean = not any(recalls(name, parts[each], at_home=each == role.home) for each in (*near, at))
-            titles = plain(" ".join(parts[each].partition(JOINT)[0] for each in others))
-            is_clean = is_clean and not any(has_words(word, titles) for word in name.telling)
+            is_clean = _is_clean(name, before, parts, others, [*near, at])
         except Unsafe:
             is_clean = False
         parts[:] = [*parts[:LABELS], before[LABELS]] if is_clean else before
@@ -68,12 +70,27 @@ def rename_distractors(recast: Recast) -> None:
             _change_nationality(recast, at)
 
 
+def _is_clean(name: NewName, before: list[str], parts: list[str], others: list[int], near: list[int]) -> bool:
+    """Whether nothing recalls the old name, no stranger's title has changed, and no work's title names a character."""
+    for at in others:
+        title, was = (each[at].partition(JOINT)[0] for each in (parts, before))
+        if any(old in parts[at] for old in name.forms) or (title != was and not name.stands_in(title)):
+            return False
+        if any(has_words(word, plain(title)) for word in name.telling):
+            return False
+    if name.role.kind == "work" and name.role.home is not None:
+        body = parts[name.role.home].partition(JOINT)[2]
+        if re.search(rf"[a-z] {re.escape(name.whole)}", body):
+            return False
+    return not any(recalls(name, parts[at], at_home=at == name.role.home) for at in near)
+
+
 def _change_nationality(recast: Recast, at: int) -> None:
     """Only for a subject that is invented or named nowhere else, so that no other paragraph can say otherwise."""
     parts = recast.draft.parts
     before, text = parts[at], recast.source.paragraphs[at].text
     found = find_countries(said := description(text))
-    if len(stated_countries(text, places=False)) == 1 == len(found) and found[0].demonym:
+    if len(stated_countries(text, places=False)) == len(found) == 1 and found[0].demonym:
         try:
             demonym = said[found[0].start : found[0].end]
             new_country(recast.draft, recast.slots, recast.slots.word("country"), demonym, at, located=False)
@@ -97,6 +114,13 @@ def _is_free(role: Role, text: str, needed: str) -> bool:
             return False
     if role.kind == "work":
         return " " in name or is_telling(name)
-    own = person_words(name)[-1:] if role.kind == "person" else [telling_run(name, text, place=role.kind == "place")]
-    is_plain = is_name(name) and not any(map(str.isdigit, name)) and (role.kind == "person" or " of " not in name)
-    return is_plain and any(word and is_telling(word.split()[-1]) and word not in needed for word in own)
+    if not is_name(name) or any(map(str.isdigit, name)):
+        return False
+    if role.kind == "person":
+        own = person_words(name)
+        return bool(own) and (is_telling(own[-1]) or bool(sex_of(own[0]))) and not has_words(own[-1], needed)
+    if role.kind == "thing" and not any(map(is_telling, name.split())):
+        # Such a name only gets an invented word in front.
+        return " " in name
+    run = telling_run(name, text, place=role.kind == "place")
+    return is_telling(run.rpartition(" ")[2]) and run not in needed
