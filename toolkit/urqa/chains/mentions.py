@@ -18,7 +18,7 @@ _CREDIT = re.compile(
     rf"\b(?:(?:directed|written|composed) by|starring|stars|married|(?:son|daughter|wife|father) of)"
     rf"(?: {CAPITAL}[\w.]*,?| and)* $"
 )
-_TOWN = re.compile(rf"\b(?:[Bb]orn|[Dd]ied|raised|\d{{4}}),? in ({CAPITAL}[a-z]{{3,}})(?=, {CAPITAL}| –)")
+_TOWN = re.compile(rf"\b(?:[Bb]orn|[Dd]ied|raised|\d{{4}}),? in ({CAPITAL}[a-z]{{3,}})(?=[,.)]| –| and [a-z])")
 _INSTITUTION = re.compile(
     rf"(?<=[a-z,] )({CAPITAL}[a-z]+) (?:State )?(?:University|College|Museum|High School)\b(?! of)"
     rf"|(?<=the )University of ({CAPITAL}[a-z]+)(?!,? {CAPITAL}|\w)"

@@ -17,13 +17,12 @@ from urqa.edit.slots import SLOT
 from urqa.entity_types import NEUTRAL, paragraph_type
 from urqa.text.countries import find_countries
 from urqa.text.leads import description, stated_countries
-from urqa.text.name_words import is_telling, sex_of
+from urqa.text.name_words import is_ordinary, is_telling, sex_of
 from urqa.text.names import plain
 from urqa.text.tokens import has_words, paragraph_name
 
 # In characters. A lead names its subject within so many.
 _OPENING = 24
-_OUTDOING = 1
 
 
 def rename_distractors(recast: Recast) -> None:
@@ -57,8 +56,8 @@ def rename_distractors(recast: Recast) -> None:
     density = max(_invented(parts[at]) / len(parts[at]) for at in gold)
     for at in shuffled(others, 0, f"distractors/{record.id}"):
         # One must outdo the gold paragraphs in each way. For the rest, one invented name is enough.
-        by_count = sum(_invented(parts[each]) > count for each in others) < _OUTDOING
-        by_density = sum(_invented(parts[each]) > density * len(parts[each]) for each in others) < _OUTDOING
+        by_count = all(_invented(parts[each]) <= count for each in others)
+        by_density = all(_invented(parts[each]) <= density * len(parts[each]) for each in others)
         enough = max(count * by_count, density * len(parts[at]) * by_density)
         for role in sure_names(parts[at].partition(JOINT)[2]) if _invented(parts[at]) <= enough else ():
             if not any(role.names[0] in name for name in names) and _is_free(role, parts[at], needed):
@@ -109,7 +108,10 @@ def _is_free(role: Role, text: str, needed: str) -> bool:
         return False
     if role.home is not None:
         opens = any(each in body[: len(each) + _OPENING] for each in role.names)
-        is_known = role.kind != "thing" or paragraph_type(title, body) != NEUTRAL
+        # 'Neosho Fishing Lake' says by itself what it is.
+        is_known = (
+            role.kind != "thing" or is_ordinary(name.rpartition(" ")[2]) or paragraph_type(title, body) != NEUTRAL
+        )
         if SLOT.search(title) or not opens or not is_known:
             return False
     if role.kind == "work":
