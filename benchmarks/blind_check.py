@@ -3,8 +3,9 @@
     python -m benchmarks.blind_check sheets DIR    write the questions and contexts, without labels
     python -m benchmarks.blind_check               compare the answers in blind_answers/ with today's labels
 
-An answer file has a line for each question: its `id` and `question`, the reader's `answer`, and `grammatical`. Where
-the answer and the label differ, a second look at the context adds `label_right` and `why`. All of it is model-labelled.
+An answer file has a line for each question: its `id` and `question`, the reader's `answer`, and `grammatical` or, for
+a renamed text, `natural` with any `fault`. Where the answer and the label differ, or the reader had to guess a hop, a
+second look at the context adds `label_right` and `why`. All of it is model-labelled.
 Source questions in blind_answers/seen.txt led to changes in the rules, so they are not drawn.
 """
 
@@ -66,9 +67,10 @@ def compare() -> None:
             gone += record is None
             if not agrees and "label_right" not in row:
                 print(f"  needs a second look: {row} against {labels}")
+        reading = "natural" if "natural" in rows[0] else "grammatical"
         print(
             f"{name}: {len(rows)} questions, {right} labels right ({same} to the letter), "
-            f"{sum(row['grammatical'] for row in rows)} grammatical, {gone} no longer generated"
+            f"{sum(row[reading] for row in rows)} {reading}, {gone} no longer generated"
         )
 
 

@@ -119,7 +119,10 @@ def test_a_nationality_changes_with_its_country_and_its_article():
             ),
             "a paragraph is tied to both options",
         ),
-        (bridge("It was directed by Ada Lorn, Bo Kell and Cy Orr."), "another answer is valid too"),
+        (
+            bridge("It was directed by Ada Lorn and Bo Kell.", others=[Paragraph("Bo Kell", ["He was born in 1900."])]),
+            "another answer is valid too",
+        ),
         (
             bridge(FILM, biography=["She was born in Lund (now Rusk).", TRADE], last=("place of birth", "Lund")),
             OLD_NAME,
@@ -190,6 +193,18 @@ def test_a_sentence_that_explains_an_old_name_goes_and_the_facts_follow():
     changed = counterfactual(bridge(FILM, biography=life, last=("place of birth", "Lund"), last_labelled=2), 1)
     assert len(changed.paragraphs[1].sentences) == 2
     assert changed.sentence(changed.facts[1]) == f"She was born in {changed.answer}."
+
+
+@pytest.mark.parametrize(
+    ("text", "last", "left"),
+    [
+        ("Ada Lorn is a Danish-American director.", ("country of citizenship", "American"), " is a {} director."),
+        ("Ada Lorn was born in Chilmark, Wiltshire.", ("place of birth", "Wiltshire"), " was born in {}."),
+    ],
+)
+def test_two_right_answers_become_one(text, last, left):
+    changed = counterfactual(bridge(FILM, biography=[text, TRADE], last=last), 1)
+    assert changed.paragraphs[1].sentences[0].endswith(left.format(changed.answer))
 
 
 def test_a_second_director_is_invented_too():

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE
 from urqa.chains.kinds import is_name, kind_of_name, kind_of_subject, kind_of_value, name_in_answer, names_a_thing
 from urqa.chains.mentions import names_in, quoted_names, sure_names
+from urqa.chains.several import address, partners
 from urqa.chains.sources import askable_chain, chain_from_titles, is_subject, unfit_to_rewrite
 from urqa.chains.verify import NAMESAKE, SEVERAL, UNCHECKED, UNSTATED, verified
 from urqa.core.cast import Cast, Role, RoleKind
@@ -29,7 +30,6 @@ NO_BRIDGE = "no bridge leads from one gold paragraph to an answer in the next"
 LAST_ALONE = "the last paragraph answers alone"
 
 _STEM = 4
-_PERSON = r"[A-ZÀ-Þ][\w-]+(?: [A-Z]\.)? [A-ZÀ-Þ][\w-]+"
 # A step's words that no sentence need repeat.
 _ASKING = "name called known year date time period"
 
@@ -103,7 +103,12 @@ def _cast(record: Record, chain: Chain) -> Cast:
         first=[_position(hop) for hop in starting],
         later=later,
         links=links,
-        others=[role for hop in bridges if hop.doubt == SEVERAL and (role := _partner(record, hop))],
+        others=[
+            role
+            for hop in bridges
+            if hop.doubt == SEVERAL and chain.source == "triples"
+            for role in partners(record, hop) or ()
+        ],
     )
 
 
@@ -120,24 +125,15 @@ def _stated(record: Record, chain: Chain, link: Link) -> Link:
             raise _Unfit(UNSUPPORTED, hop.question)
     elif not hop.stated:
         raise _Unfit(UNSUPPORTED, hop.question)
-    elif hop.doubt == SEVERAL and not _partner(record, hop):
-        raise _Unfit(SEVERAL)
+    elif hop.doubt == SEVERAL:
+        # One invented demonym stands for 'Danish-American'.
+        kind = _kind_by_relation(hop)
+        is_one = kind == "country" or (kind == "place" and address(record, hop))
+        if not (is_one if hop.after else partners(record, hop) is not None):
+            raise _Unfit(SEVERAL)
     elif hop.after and hop.doubt not in (None, NAMESAKE):
         raise _Unfit(hop.doubt or "")
     return hop
-
-
-def _partner(record: Record, hop: Link) -> Role | None:
-    """The other of two who made a work together, if nothing else in the record is about that person."""
-    relation, sentence = relation_table().get(hop.relation or ""), (hop.fact and record.sentence(hop.fact)) or ""
-    if hop.after or not relation or not relation.made_by or not hop.spelt:
-        return None
-    spelt = re.escape(hop.spelt)
-    pair = re.search(rf"\bby (?:{spelt} and ({_PERSON})|({_PERSON}) and {spelt})(?= and [a-z]|\.|, [a-z])", sentence)
-    name = pair and (pair[1] or pair[2])
-    if not name or sum(name in f"{each.title} {each.text}" for each in record.paragraphs) > 1:
-        return None
-    return Role(names=[name], kind="person")
 
 
 def _tells(record: Record, chain: Chain, hop: Link) -> bool:
@@ -244,7 +240,8 @@ def _answer(record: Record, hop: Link, chain: Chain, bridges: list[Role]) -> Rol
     is_term = kind == "thing" and not names_a_thing(names[0])
     if kind is None or is_term or (kind in ("person", "place", "thing") and not is_name(names[0])):
         raise _Unfit(NO_VALUE, answer)
-    return Role(names=names, kind=kind, relation=hop.relation)
+    fuller = address(record, hop) if kind == "place" and hop.doubt == SEVERAL else None
+    return Role(names=[*names, *filter(None, [fuller])], kind=kind, relation=hop.relation)
 
 
 def _kind_by_relation(hop: Link) -> RoleKind | None:

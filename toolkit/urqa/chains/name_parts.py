@@ -62,7 +62,7 @@ def _telling_words(name: str, words: list[re.Match[str]], text: str, place: bool
         return words[at - (at > 0 and words[at - 1][0] in _PREFIXES) : at + 1]
     after = [word for word in words if word.start() > name.find(" of ") + 3 > 2 and word[0] != "the"]
     if after and words[1][0] == "of" and (place or national):
-        return after
+        return [word for word in after if any(word.start() in span for span in national)] or after
     # 'United States' in 'United States Naval Academy' goes as a whole.
     opening = [word for word in capitalised if national and word.start() in national[0]]
     return opening if opening[:1] == capitalised[:1] else capitalised[:1]

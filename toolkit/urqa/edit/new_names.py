@@ -120,11 +120,11 @@ class NewName:
         for name in self.role.names:
             form = (
                 replace_words(name, f"{run}'s" if is_place and name.startswith(f"{run}'s") else run, new)
-                if run in name
+                if run in name.partition(", ")[0]
                 else self.whole
             )
             self._add(name, form.replace(f"{slot} City", slot) if is_place else form)
-            if is_place and ", " in name:
+            if is_place and run in name.partition(", ")[0] != name:
                 self._add(name.partition(", ")[0], self.forms[name].partition(", ")[0])
         if is_free:
             self.run, self.short, self.telling = run, slot, set(telling)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from urqa.chains.kinds import NUMBER
-from urqa.edit.draft import LABELS, OLD_NAME, Draft, Unsafe
+from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
 from urqa.edit.renamer import with_articles
 from urqa.edit.slots import SLOT, Slots
 from urqa.edit.years import IMMOVABLE, LAST_YEAR, years_in
@@ -86,7 +86,7 @@ def _free_years(date: Date, draft: Draft, position: int, count: int) -> list[str
     others = set(years_in(text)) - {date.year}
     before = max((year for year in others if year < date.year), default=100)
     after = min((year for year in others if year > date.year), default=LAST_YEAR + 1)
-    born, died = life_years(text.partition("\x1f")[2])
+    born, died = life_years(text.partition(JOINT)[2])
     low, high = (date.year if date.year == died else before), (date.year if date.year == born else after)
     # A year with a digit fewer, or in another century, would no longer fit the words around it.
     alike = (
@@ -143,6 +143,12 @@ def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int
             start = mention.start - 4 * (not mention.demonym and text.endswith(" the ", 0, mention.start))
             end = mention.end + ("." in text[mention.start : mention.end] and text.startswith(". ", mention.end))
             text = text[:start] + slot + "n" * mention.demonym + text[end:]
+    for mention in reversed(find_countries(text)):
+        # Of 'Danish-American', one invented word is left.
+        if mention.demonym and (joint := re.match(rf"(?:[-–] ?| )(?={slot}n)", text[mention.end :])):
+            text = text[: mention.start] + text[mention.end + joint.end() :]
+        elif mention.demonym and (joint := re.search(rf"(?<={slot}n)(?:[-–] ?| )$", text[: mention.start])):
+            text = text[: joint.start()] + text[mention.end :]
     if has_words(value, text):
         raise Unsafe("the country's name is also part of another", value)
     # The towns and regions are invented too, or they would tell the old country. The subject keeps its name.

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from urqa.chains.casting import LAST_ALONE, UNSUPPORTED
 from urqa.chains.name_parts import surname_of, telling_run
+from urqa.chains.verify import SEVERAL
 from urqa.core.cast import Cast, Role
 from urqa.core.record import Record
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
@@ -15,6 +16,7 @@ from urqa.edit.renamer import Renamer
 from urqa.edit.slots import SLOT, Filling, Slots, fill
 from urqa.text.countries import find_countries, parse_countries, related
 from urqa.text.dates import parse_date
+from urqa.text.leads import stated_countries, without_brackets
 from urqa.text.name_words import is_telling
 from urqa.text.names import distinct, plain
 from urqa.text.tokens import has_words, paragraph_name, replace_words, words
@@ -115,6 +117,10 @@ class Recast:
         draft, slot = self.draft, self.slots.word("country")
         located = role.relation == "country" or (role.relation is None and self.cast.bridges[-1].kind == "place")
         new_country(draft, self.slots, slot, role.names[0], self._last, located=located)
+        lead = without_brackets(draft.parts[self._last].partition(JOINT)[2].replace(JOINT, " "))
+        if role.relation == "country of citizenship" and stated_countries(lead, places=False):
+            # Even 'Hungarian-born' would be a second answer, and would put two copies' people in one country.
+            raise Unsafe(SEVERAL)
         countries = parse_countries(role.names[0])
         for at in naming:
             said = find_countries(self._beside_bridge(at))

@@ -13,7 +13,7 @@ from urqa.chains.sources import chain_from_triples, chain_triples, unfit_to_rewr
 from urqa.core.record import Record
 from urqa.core.seeded import draws
 from urqa.core.split import Skip
-from urqa.edit.draft import LABELS, Unsafe
+from urqa.edit.draft import JOINT, LABELS, Unsafe
 from urqa.edit.rearrange import with_paragraphs
 from urqa.edit.recasting import Recast
 from urqa.edit.slots import SLOT, Filling
@@ -97,7 +97,7 @@ def _pairs(record: Record, comparison: Comparison, recast: Recast, count: int, s
     fillings = recast.slots.draw(2 * count, seed, f"rivals/{record.id}")
     pairs = list(zip(fillings[::2], fillings[1::2], strict=True))
     if recast.cast.answer.kind == "country":
-        (country,) = SLOT.findall(recast.draft.parts[LABELS].split("\x1f")[1])
+        (country,) = SLOT.findall(recast.draft.parts[LABELS].split(JOINT)[1])
         for (one, other), number in zip(pairs, draws(count, seed, f"rivals/{record.id}/same"), strict=True):
             other[country] = (other if number % 2 else one)[country]
     return [_pair(record, comparison, recast, *pair) for pair in pairs]
