@@ -57,7 +57,11 @@ class Recast:
         changed = self.draft.finish(lambda part: fill(part, filling))
         # An alias that no slot reaches is another name of the old answer.
         old = {*self.cast.aliases, *(self.source.answer_aliases or ())}
-        aliases = [alias for alias in changed.answer_aliases or () if alias not in old]
+        text = changed.paragraphs[self._last].text
+        # So is one that has kept an initial which the text does not have.
+        aliases = [
+            each for each in changed.answer_aliases or () if each not in old and (each[1:2] != "." or each in text)
+        ]
         return replace(
             changed,
             answer_aliases=distinct(aliases, changed.answer or ""),
