@@ -1,6 +1,7 @@
 """Replacing the mentions of an entity, and not every use of its words."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
@@ -55,7 +56,8 @@ class Renamer:
         clear += [old.upper() for old in clear if " " in old]
         near = [*(at for at in far if any(old in self.draft.parts[at] for old in clear)), *near]
         spellings = [(old, new, name) for name in names for old, new in name.forms.items()]
-        if len({plain(old) for old, _, _ in spellings}) < len({(plain(old), id(name)) for old, _, name in spellings}):
+        bearers = Counter(old for name in names for old in set(map(plain, name.forms)))
+        if any(bearers[plain(name.role.names[0])] > 1 for name in names):
             raise Unsafe("two entities on the way have one name")
         spellings.sort(key=lambda spelling: -len(spelling[0]))
         people = [name for name in names if name.role.kind == "person"]
@@ -63,7 +65,9 @@ class Renamer:
         for at in (*near, LABELS):
             text = parts[at]
             for old, new, name in spellings:
-                text = _replace(text, old, new, name, loosely=at == LABELS)
+                # 'John Carew' may be the 1st or the 3rd baronet, but in his own paragraph it is he.
+                if bearers[plain(old)] == 1 or at == name.role.home:
+                    text = _replace(text, old, new, name, loosely=at == LABELS)
             for name in names if at != LABELS else ():
                 at_home = at == (near[-1] if name.role.home is None else name.role.home)
                 is_named = at_home or name.stands_in(text)
