@@ -7,11 +7,12 @@ from itertools import islice
 from msgspec.structs import replace
 
 from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE
+from urqa.chains.identity import WRONG_PERSON
 from urqa.chains.kinds import is_name, kind_of_name, kind_of_subject, kind_of_value, name_in_answer, names_a_thing
 from urqa.chains.mentions import names_in, quoted_names, sure_names
 from urqa.chains.several import address, partners
 from urqa.chains.sources import askable_chain, chain_from_titles, is_subject, unfit_to_rewrite
-from urqa.chains.verify import NAMESAKE, SEVERAL, UNCHECKED, UNSTATED, verified
+from urqa.chains.verify import NAMESAKE, SEVERAL, UNSTATED, verified
 from urqa.core.cast import Cast, Role, RoleKind
 from urqa.core.chain import Chain, Link
 from urqa.core.record import Paragraph, Record
@@ -20,7 +21,7 @@ from urqa.datasets.registry import DATASETS
 from urqa.text.countries import find_countries, parse_countries
 from urqa.text.leads import subject_name
 from urqa.text.names import best_match, find_similar, is_titled, name_tokens
-from urqa.text.relations import relation_table
+from urqa.text.relations import relation_table, relations_asked
 from urqa.text.sentences import split_sentences
 from urqa.text.tokens import WORD, has_words, paragraph_name, stopwords, words
 
@@ -152,6 +153,9 @@ def _tells(record: Record, chain: Chain, hop: Link) -> bool:
             _kind_by_relation(hop),
         )
         return not is_of_life and bool(sentences) and has_words(value, sentences[0])
+    if not hop.relation and any(is_titled(subject, paragraph.title) for _, subject in relations_asked(hop.wording)):
+        # A template knows the wording, and its check has failed.
+        return False
     own = _stems(hop.relation or hop.wording) - _stems(" ".join([*given, _ASKING]))
     # All of a paragraph is about its subject.
     about_value = is_subject(value, paragraph, "")
@@ -159,9 +163,7 @@ def _tells(record: Record, chain: Chain, hop: Link) -> bool:
         near = " ".join([paragraph.title, *(sentences if about_value else sentences[max(number - 1, 0) : number + 1])])
         if has_words(value, sentence) and all(name in titled or has_words(name, near) for name in given):
             shared = len(own & _stems(near))
-            # Two names in one sentence may be joined in any way, unless the paragraph is about one of them.
-            is_about = hop.doubt == UNCHECKED and (titled or about_value) and "border" not in (hop.relation or "")
-            if 2 * shared >= len(own) or hop.doubt == SEVERAL or is_about or (hop.relation and shared):
+            if 2 * shared >= len(own) or hop.doubt == SEVERAL or (hop.relation and shared):
                 return True
     return False
 
@@ -194,6 +196,11 @@ def _bridge(record: Record, hop: Link, hops: list[Link], places: list[int]) -> R
     names = [_bare(name) for name in (hop.value, hop.spelt) if name]
     if any(has_words(name, record.question) for name in names):
         raise _Unfit(LAST_ALONE, "The question names the bridge.")
+    said = (f"{record.paragraphs[at].title}. {record.paragraphs[at].text}" for at in places)
+    regions = [set(re.findall(rf"\b{re.escape(names[0])}, ([A-Z]\w+)", text)) for text in said]
+    if record.hops and all(regions) and not set.intersection(*regions):
+        # 'Columbia County, Oregon' is not 'Columbia County, Pennsylvania'.
+        raise _Unfit(WRONG_PERSON, names[0])
     known, home = _kind_by_relation(hop), None
     if record.evidences and not record.hops:
         home, names = places[1], [*names, *(each.subject for each in hops if hop.index in each.after)]

@@ -9,7 +9,7 @@ from urqa.text.countries import find_countries, parse_countries
 from urqa.text.dates import parse_date
 from urqa.text.leads import life_years
 from urqa.text.name_words import is_common, is_ordinary, is_telling, is_title, sex_of, without_designation
-from urqa.text.tokens import WORD, paragraph_name, words
+from urqa.text.tokens import WORD, paragraph_name
 
 _BY_TYPE: dict[str, RoleKind] = {
     **dict.fromkeys(("person", "character"), "person"),
@@ -83,9 +83,8 @@ def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
 
 
 def names_a_thing(name: str) -> bool:
-    """'Major League Soccer' does, by a noun for its kind. "World's Best Goalkeeper" only describes."""
-    kinds = (head_nouns().get(word.removesuffix("s"), "person") for word in words(name))
-    return any(map(is_telling, WORD.findall(name))) or any(kind != "person" for kind in kinds) or " League" in name
+    """'Taskel Environmental Protection Agency' would still be answered rightly with the old name."""
+    return any(map(is_telling, WORD.findall(name)))
 
 
 def kind_of_name(name: str, question: str, text: str) -> RoleKind:

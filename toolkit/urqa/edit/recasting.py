@@ -11,6 +11,7 @@ from urqa.chains.verify import SEVERAL
 from urqa.core.cast import Cast, Role
 from urqa.core.record import Record
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
+from urqa.edit.leftovers import recalls
 from urqa.edit.new_values import country_like, new_country, new_date, new_number
 from urqa.edit.renamer import Renamer
 from urqa.edit.slots import SLOT, Filling, Slots, fill
@@ -101,9 +102,15 @@ class Recast:
         if not draft.parts[LABELS].startswith(question + JOINT):
             raise Unsafe("the question holds the value that would change")
 
-    def _forbid_old_answer(self) -> None:
-        """A paragraph that has all the words of the old answer's name may still give it, in another order or form."""
-        role = self.cast.answer
+    def _forbid_old_answer(self, starts: bool) -> None:
+        """A reader must not find the old answer in the text: as the long form of an abbreviation, or by a few words."""
+        role, parts = self.cast.answer, self.draft.parts
+        for name in (name for name in self.names if name.role is role):
+            if re.search(rf'[A-Z]\w+"? ?\( ?"?{re.escape(name.whole)}"?\)', parts[self._last]):
+                raise Unsafe(OLD_NAME, f"The text gives {role.names[0]} a second name.")
+            gold = (parts[at] for at in (*self.cast.first, self._last) if role.kind == "person" and not starts)
+            if any(recalls(name, text, at_home=False) for text in gold):
+                raise Unsafe(OLD_NAME, role.names[0])
         own = [word for word in role.names[0].split() if is_telling(word) and word.isalpha()]
         if role.kind in ("person", "thing") and len(own) > 1:
             pattern = re.compile(r"\W+(?:\w+\W+)?".join(map(re.escape, own)))
@@ -159,7 +166,7 @@ class Recast:
             None,
         ):
             raise Unsafe(OLD_NAME, f"The question has '{word}'.")
-        self._forbid_old_answer()
+        self._forbid_old_answer(starts)
         if not _slots(answer) or not _slots(answer) <= _slots(parts[self._last]):
             raise Unsafe("the new answer would not be in the text")
         was_spelt = has_words((self.source.answer or "").strip('",.'), self.source.paragraphs[self._last].text)
