@@ -12,7 +12,7 @@ from urqa.chains.kinds import is_name, kind_of_name, kind_of_subject, kind_of_va
 from urqa.chains.mentions import names_in, quoted_names, sure_names
 from urqa.chains.several import address, partners
 from urqa.chains.sources import askable_chain, chain_from_titles, is_subject, unfit_to_rewrite
-from urqa.chains.verify import NAMESAKE, SEVERAL, UNSTATED, verified
+from urqa.chains.verify import NAMESAKE, SEVERAL, verified
 from urqa.core.cast import Cast, Role, RoleKind
 from urqa.core.chain import Chain, Link
 from urqa.core.record import Paragraph, Record
@@ -20,6 +20,7 @@ from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH, Skip
 from urqa.datasets.registry import DATASETS
 from urqa.text.countries import find_countries, parse_countries
 from urqa.text.leads import subject_name
+from urqa.text.name_words import without_designation
 from urqa.text.names import best_match, find_similar, is_titled, name_tokens
 from urqa.text.relations import relation_table, relations_asked
 from urqa.text.sentences import split_sentences
@@ -145,17 +146,14 @@ def _tells(record: Record, chain: Chain, hop: Link) -> bool:
     sentences, value = split_sentences(paragraph.text), _bare(hop.value)
     if hop.stated and hop.relation:
         return True
-    if hop.doubt == UNSTATED and hop.relation and is_titled(hop.subject, paragraph.title):
+    asked = [subject for _, subject in relations_asked(hop.wording)] if not hop.relation else [hop.subject]
+    if any(is_titled(subject, paragraph.title) for subject in asked):
         # What a thing's first sentence names is its maker, its owner or its place. A life names many people and places.
-        is_of_life = "person" in (
-            kind_of_name(value, "", paragraph.text),
-            kind_of_subject(paragraph),
-            _kind_by_relation(hop),
-        )
-        return not is_of_life and bool(sentences) and has_words(value, sentences[0])
-    if not hop.relation and any(is_titled(subject, paragraph.title) for _, subject in relations_asked(hop.wording)):
-        # A template knows the wording, and its check has failed.
-        return False
+        kinds = kind_of_name(value, "", paragraph.text), kind_of_subject(paragraph), _kind_by_relation(hop)
+        if "person" not in kinds and "border" not in (hop.relation or "") and has_words(value, "".join(sentences[:1])):
+            return True
+        if hop.doubt != UNCHECKED:
+            return False
     own = _stems(hop.relation or hop.wording) - _stems(" ".join([*given, _ASKING]))
     # All of a paragraph is about its subject.
     about_value = is_subject(value, paragraph, "")
@@ -235,7 +233,8 @@ def _answer(record: Record, hop: Link, chain: Chain, bridges: list[Role]) -> Rol
     if any(has_words(name, record.question) for name in names):
         raise _Unfit("the question offers its answer", answer)
     subject = subject_role(record, position)
-    if all(bridge.home != position for bridge in bridges) and names[0] in subject.names and is_name(names[0]):
+    is_own = names[0] in subject.names or (subject.kind == "person" and without_designation(names[0]) in subject.names)
+    if all(bridge.home != position for bridge in bridges) and is_own and is_name(names[0]):
         return subject_role(record, position, *names)
     if chain.source != "triples" and not is_name(names[0]) and (inner := name_in_answer(names[0])):
         names = [inner]

@@ -32,6 +32,10 @@ def person_words(name: str) -> list[str]:
     ]
 
 
+def initials_of(name: str) -> str:
+    return "".join(word[0] for word in name.removeprefix("The ").split() if word[0].isupper())
+
+
 def telling_run(name: str, text: str, *, place: bool) -> str:
     """Of a place or a thing: the first unusual word, or else what follows 'of', or the first word."""
     name = name.partition(", ")[0].removesuffix(" City" * place)
@@ -54,7 +58,8 @@ def _telling_words(name: str, words: list[re.Match[str]], text: str, place: bool
         if is_telling(word[0]) and (f" {word[0].lower()} " not in text or len(words) == 1)
         if not any(word.start() in span for span in national)
     ]
-    if unusual:
+    # 'USS' and 'FC' say what it is.
+    if unusual := [at for at in unusual if not words[at][0].isupper()] or unusual:
         # 'William Ulmer Brewery' is named after someone, who keeps a given name. 'San Diego' is one name.
         at = unusual[0] + (unusual[0] + 1 in unusual and not place and bool(sex_of(words[unusual[0]][0])))
         if words[at][0] in _PREFIXES and at + 1 < len(words):

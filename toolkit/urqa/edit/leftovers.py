@@ -3,7 +3,7 @@
 import re
 from difflib import SequenceMatcher
 
-from urqa.chains.name_parts import NAME_WORD
+from urqa.chains.name_parts import NAME_WORD, initials_of
 from urqa.edit.neighbours import neighbours
 from urqa.edit.new_names import NewName
 from urqa.edit.slots import SLOT
@@ -25,6 +25,8 @@ _NAME_TALK = re.compile(
 def recalls(name: NewName, sentence: str, *, at_home: bool) -> bool:
     """Whether a sentence may lean on the old name: it holds a word of it, or `at_home` it speaks of a name."""
     if at_home and _NAME_TALK.search(sentence):
+        return True
+    if len(initials := initials_of(name.role.names[0])) > 2 and initials in sentence:
         return True
     folded = plain(sentence)
     old = (word for word in name.old_words if word in folded)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container
 from functools import cached_property
+from itertools import dropwhile
 
 from urqa.chains.kinds import is_name
 from urqa.chains.name_parts import NAME_WORD, person_words, surname_of, telling_run
@@ -62,26 +63,26 @@ class NewName:
                 self.words[key] = self.short = self.short or families.setdefault(key, self._slots.word("family"))
                 self.telling.add(key)
             givens = [plain(word) for word in own if word is not surname]
-            if self.forms and first and surname:
-                # 'Robert James Lorn' is 'Bob Lorn', which no two invented given names would show.
+            bare = without_designation(name)
+            if self.forms and first:
+                # 'Robert James Lorn' is 'Bob Lorn', and 'Pedro' is 'Peter', which no two invented names would show.
                 self.words |= {word: first for word in givens[:1] if word not in self.words}
-                self._add(name, self._short_form() + name[len(without_designation(name)) :])
+                self._add(name, _with_titles_of(bare, self._short_form()) + name[len(bare) :])
                 continue
-            # 'Pedro' is 'Peter'.
-            if first and givens and self.words.keys().isdisjoint(givens):
-                self.words[givens[0]] = first
             # Beside a surname, one given name is enough.
             is_plain = surname and givens and " ".join(own) in _NICKNAME.sub("", name)
             one = self._slots.word(given) if is_plain else None
             self.words |= {word: one or self._slots.word(given) for word in givens if word not in self.words}
             first = first or (self.words[givens[0]] if givens else None)
-            bare = without_designation(name)
             # 'John Ronald Lorn' for 'J. R. Lorn' would have other initials.
             form = self.whole if self.forms and surname else _NICKNAME.sub("", self._replaced(bare))
             self._add(name, form + name[len(bare) :])
             # 'Louis II' for 'Louis II, Count of Flanders'.
             if bare != name and len([word for word in bare.split() if not is_title(word)]) > 1:
                 self._add(bare, form)
+            # 'Ada Lorn' for 'President Ada Lorn'.
+            if bare != (untitled := _untitled(bare)) and " " in untitled:
+                self._add(untitled, _untitled(form))
 
     def work(self) -> None:
         """A title of ordinary words gives way whole, since one invented word in it would read oddly."""
@@ -142,7 +143,7 @@ class NewName:
         self.telling = {plain(self.role.names[0])}
 
     def _short_form(self) -> str:
-        return without_designation(self.whole)
+        return _untitled(without_designation(self.whole))
 
     def _replaced(self, name: str) -> str:
         return once_each(NAME_WORD.sub(lambda word: self.words.get(plain(word[0]), word[0]), name))
@@ -151,3 +152,11 @@ class NewName:
         if form == name:
             raise Unsafe(OLD_NAME, name)
         self.forms.setdefault(name, form)
+
+
+def _untitled(name: str) -> str:
+    return " ".join(dropwhile(is_title, name.split(" "))) or name
+
+
+def _with_titles_of(old: str, new: str) -> str:
+    return old.removesuffix(_untitled(old)) + new

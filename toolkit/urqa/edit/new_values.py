@@ -1,7 +1,7 @@
 """Slots for another date, number or country in the paragraph that states it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from urqa.chains.kinds import NUMBER
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
@@ -37,11 +37,12 @@ _DATE_PART = re.compile(
 )
 
 
-def new_date(draft: Draft, slots: Slots, value: str, position: int, others: Iterable[int], copies: int) -> None:
-    """The date moves no further than the copies need, and past no other year of its paragraph.
+def new_date(draft: Draft, slots: Slots, value: str, chain: Sequence[int], others: Iterable[int], copies: int) -> None:
+    """The date in the last paragraph of `chain` moves no further than the copies need, and past no other year of it.
 
     In the `others`, only a year that stands behind a changed name moves with it.
     """
+    *earlier, position = chain
     date, text = parse_date(value), draft.parts[position]
     if date is None or date.year < 120 or date.high - date.low > 366 or str(date.year) not in text:
         raise Unsafe(IMMOVABLE, value)
@@ -53,7 +54,9 @@ def new_date(draft: Draft, slots: Slots, value: str, position: int, others: Iter
     if len(mentions) > _MOST_MENTIONS:
         raise Unsafe(IMMOVABLE, "The paragraph gives the year to many things, as a table does.")
     years = _free_years(date, draft, position, max(copies, _FEWEST_CHOICES))
-    by_year = len(years) >= copies and not day_alone
+    # A son who succeeds in that year ties it down too.
+    is_tied = any(str(date.year) in _BEHIND_NAME.sub("", draft.parts[at]) for at in earlier)
+    by_year = len(years) >= copies and not day_alone and not is_tied
     changes = {str(date.year): slots.among(years, distinct=True)} if by_year else {}
     if (
         date.day
@@ -67,7 +70,7 @@ def new_date(draft: Draft, slots: Slots, value: str, position: int, others: Iter
         if not by_year and (copies > 27 or not any(form in value for form in changes)):
             raise Unsafe(IMMOVABLE, value)
     elif not by_year:
-        raise Unsafe(IMMOVABLE, "Other years of the paragraph leave it no room.")
+        raise Unsafe(IMMOVABLE, "Other years of the text leave it no room.")
 
     def moved(text: str) -> str:
         return _DATE_PART.sub(lambda found: changes.get(found[0], found[0]), text)
@@ -137,8 +140,10 @@ def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int
     (country,) = countries
     text = draft.parts[position]
     for mention in reversed(find_countries(text)):
-        is_sport = text.startswith(" football", mention.end) or text.endswith("All-", 0, mention.start)
-        if related(mention.country, country) and not (is_sport and mention.country == "United States"):
+        is_sport = text.startswith((" football", " rules"), mention.end) or text.endswith("All-", 0, mention.start)
+        is_sport = is_sport and mention.country in ("United States", "Australia")
+        is_in_title = text.count('"', 0, mention.start) % 2 and not text.count('"') % 2
+        if related(mention.country, country) and not is_sport and not is_in_title:
             # 'the United States' and 'U.S.' have an article and a stop that the new name does not take.
             start = mention.start - 4 * (not mention.demonym and text.endswith(" the ", 0, mention.start))
             end = mention.end + ("." in text[mention.start : mention.end] and text.startswith(". ", mention.end))
@@ -156,10 +161,12 @@ def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int
     name = plain(paragraph_name(title).partition(",")[0])
     for places in dict.fromkeys((_SURROUNDINGS if located else _HOME).findall(text)):
         for place in filter(proper_words, map(str.strip, places.split(","))):
-            if plain(place) not in name and place in text:
+            if plain(place) not in name and place in text and f"{place} spelling" not in text:
                 if place in title:
                     raise Unsafe("a real place would still give the old country", title)
-                text = replace_words(text, _specific(place), slots.word("place"))
+                new = slots.word("place")
+                # 'the Andes' loses its article, and 'the Somme department' does not.
+                text = re.sub(rf"\bthe (?={new}(?:[,.]| in | and ))", "", replace_words(text, _specific(place), new))
     if slot not in text:
         raise Unsafe(OLD_NAME, value)
     draft.parts[position] = with_articles(text)

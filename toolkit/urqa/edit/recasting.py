@@ -85,7 +85,7 @@ class Recast:
         draft, role, last = self.draft, self.cast.answer, self._last
         question, _, _ = draft.parts[LABELS].partition(JOINT)
         if role.kind == "date":
-            new_date(draft, self.slots, role.names[0], last, naming, copies)
+            new_date(draft, self.slots, role.names[0], [*self.cast.first, *self.cast.later], naming, copies)
             self._forbid_old_date(role.names[0])
         elif role.kind == "number":
             new_number(draft, self.slots, role.names[0], last, copies)
@@ -106,7 +106,7 @@ class Recast:
         """A reader must not find the old answer in the text: as the long form of an abbreviation, or by a few words."""
         role, parts = self.cast.answer, self.draft.parts
         for name in (name for name in self.names if name.role is role):
-            if re.search(rf'[A-Z]\w+"? ?\( ?"?{re.escape(name.whole)}"?\)', parts[self._last]):
+            if re.search(rf'[A-Z]\w+"? ?\( ?"?{re.escape(name.whole)}(?! ?,)', parts[self._last]):
                 raise Unsafe(OLD_NAME, f"The text gives {role.names[0]} a second name.")
             gold = (parts[at] for at in (*self.cast.first, self._last) if role.kind == "person" and not starts)
             if any(recalls(name, text, at_home=False) for text in gold):

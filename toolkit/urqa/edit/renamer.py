@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from urqa.chains.kinds import is_name
-from urqa.chains.name_parts import NAME_WORD, person_words, surname_of
+from urqa.chains.name_parts import NAME_WORD, initials_of, person_words, surname_of
 from urqa.core.cast import Role
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
 from urqa.edit.glosses import without_asides, without_glosses
@@ -23,11 +23,11 @@ from urqa.text.tokens import find_words, replace_words, stopwords, unescape, wor
 _REALM = re.compile(r"(?:,? \w+)? of (?:the )?([A-ZÀ-Þ]\w+)")
 _AS_A_WORK = re.compile(r'(?:["“] ?|\b(?:film|movie|play|novel|song|album|series|opera),? )$')
 _INITIALS = re.compile(rf"(?: [A-Z]\.)+ [{SLOT_RANGE}]")
+_NAME_GOES_ON = re.compile(r" (?:de|von|van|&) [A-Z]")
 _ARTICLE = re.compile(rf"\b([Aa])n(?= \"?[{SLOT_RANGE}])")
-# What is left of "Norris' last film".
-_POSSESSIVE = re.compile(rf"([{SLOT_RANGE}]['’])(?= [a-z]+\b)(?<!['‘][{SLOT_RANGE}]['’])")
 # So many words of a question may stand in a sentence that has nothing to do with it.
 _CHANCE_WORDS = 2
+_KIN = re.compile(r"\b(?:son|daughter|child|children|father|mother|wife|husband|married|brother|sister|family)s?\b")
 _SHE = frozenset({"she", "her", "actress", "daughter"})
 _HE = frozenset({"he", "his", "him", "son"})
 _SEX_BY_RELATION: dict[str | None, Sex] = {"father": "man", "mother": "woman"}
@@ -64,6 +64,11 @@ class Renamer:
         parts = self.draft.parts
         for at in (*near, LABELS):
             text = parts[at]
+            for ending in (
+                {old.rpartition(" ")[2] for old, _, _ in spellings if old.endswith("s")} if "s' " in text else ()
+            ):
+                # The new name will end in another letter.
+                text = text.replace(f"{ending}' ", f"{ending}'s ") if " '" not in text else text
             for old, new, name in spellings:
                 # 'John Carew' may be the 1st or the 3rd baronet, but in his own paragraph it is he.
                 if bearers[plain(old)] == 1 or at == name.role.home:
@@ -74,8 +79,10 @@ class Renamer:
                 if name.run and is_named:
                     text = _replace_run(text, name, at_home=at == name.role.home)
                 text = _replace_short_forms(text, name, at_home=at_home, is_named=is_named)
-                if name.role.kind == "thing":
+                if name.role.kind in ("thing", "place"):
                     text = _replace_initials(text, name)
+                elif name.short and name.role.kind == "person" and "." not in name.whole:
+                    text = text.replace(f" {name.role.names[0][0]}. {name.short}", f" {name.short}")
             if at == LABELS:
                 # A wife's fuller name holds her husband's, and R4C's derivations often name a person by the surname.
                 question, joint, labels = text.partition(JOINT)
@@ -83,9 +90,7 @@ class Renamer:
                     labels = _replace_short_forms(labels, name, at_home=False, is_named=True, surname_alone=True)
                 text = question + joint + labels
             if text != parts[at]:
-                parts[at] = with_articles(
-                    _POSSESSIVE.sub(r"\1s", once_each(text if at == LABELS else without_asides(text)))
-                )
+                parts[at] = with_articles(once_each(text if at == LABELS else without_asides(text)))
         for at in near:
             named = [name for name in names if at == name.role.home or name.stands_in(parts[at])]
             self._omit_doubtful(at, named)
@@ -145,7 +150,7 @@ class Renamer:
             for other in re.findall(
                 rf"(?:^|born |n[ée]e? |as |name |of )({CAPITALISED}(?: {CAPITALISED}\.?)+)", removed
             ):
-                if (surname := surname_of(other)) and surname not in self._kept:
+                if (surname := surname_of(other)) and surname not in self._kept and is_telling(surname.title()):
                     name.words.setdefault(surname, name.short)
         for acronym in re.findall(r"\b[A-Z]{2,6}\b(?! \d)", removed) if name.role.kind == "thing" else ():
             if acronym[0] in name.role.names[0]:
@@ -198,7 +203,7 @@ def _replace(text: str, old: str, new: str, name: NewName, *, loosely: bool) -> 
     for start, end in sorted(_mentions(text, old)):
         if start >= done and (loosely or _means_it(text, start, end, old, name)):
             # 'the' before 'The Vellan Letters' is one too many.
-            doubled = new.startswith("The ") and text.endswith((" the ", " The "), 0, start)
+            doubled = new.startswith("The ") and text.endswith((" the ", " The ", f"{JOINT}The "), 0, start)
             pieces += text[done:start], new[4:] if doubled else new
             done = end
     return "".join([*pieces, text[done:]]) if pieces else text
@@ -252,7 +257,7 @@ def _replace_run(text: str, name: NewName, *, at_home: bool) -> str:
 def _replace_initials(text: str, name: NewName) -> str:
     whole = name.whole.removeprefix("The ")
     for old in name.role.names:
-        initials = "".join(word[0] for word in old.removeprefix("The ").split() if word[0].isupper())
+        initials = initials_of(old)
         # Two letters could stand for anything.
         if len(initials) > 2 and initials in text:
             text = replace_words(re.sub(rf' ?\( ?"?{re.escape(initials)}"? ?\)', "", text), initials, whole)
@@ -280,13 +285,16 @@ def _replace_short_forms(
                 return word
             namesake = _REALM.match(text, found.end()) or text.startswith(" the ", found.end())
             beside_slot = after is not None and (SLOT.match(after) or _INITIALS.match(text, found.end()))
-            namesake = namesake or before in ("St", "St.", "Saint")
+            namesake = namesake or _NAME_GOES_ON.match(text, found.end()) or before in ("St", "St.", "Saint")
             is_own = (alone and not namesake) or (at_home and beside_slot)
             return slot if is_named and is_own and (name.role.home is not None or is_telling(word)) else word
         if is_ordinary(key) and before is None:
             return slot if is_named and alone else word
         ends_a_name = after is None or is_common(after) or is_ordinary(after)
-        return slot if alone or (is_named and ends_a_name and is_person) else word
+        is_kin = (
+            at_home or surname_alone or before is None or len(before) < 3 or SLOT.match(before) or _KIN.search(text)
+        )
+        return slot if alone or (is_named and ends_a_name and is_person and is_kin) else word
 
     folded = plain(text) if name.words else ""
     return NAME_WORD.sub(replaced, text) if any(word in folded for word in name.words) else text

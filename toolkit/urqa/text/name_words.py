@@ -10,6 +10,7 @@ from urqa.text.tokens import WORD
 
 Sex = Literal["man", "woman", "given"]
 
+_DERIVED = re.compile(r"[A-Za-z]{4,}(?:ingly|ally|ously|ized|ised|ation|ations|ical|ology|ities|ism)")
 _NUMERAL = re.compile(r"[IVXL]+")
 # What follows is a realm or a rank, which relatives share: 'Louis, Count of Évreux', 'Mstislav I of Kiev'.
 _DESIGNATION = re.compile(r", | of | \(")
@@ -26,7 +27,7 @@ def is_common(word: str) -> bool:
 
 def is_ordinary(word: str) -> bool:
     """Whether a word is everyday English too, as 'Brewing' and 'Hope' are."""
-    return word.lower() in _listed("common_words.txt")
+    return word.lower() in _listed("common_words.txt") or bool(_DERIVED.fullmatch(word))
 
 
 def is_telling(word: str) -> bool:

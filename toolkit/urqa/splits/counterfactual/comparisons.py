@@ -131,7 +131,7 @@ def _change_countries(chain: Chain, record: Record, verdict: Verdict, sides: lis
         values[hop.index] = country_like(hop.value, country)
         if values[hop.index] not in draft.parts[side.positions[-1]]:
             raise Unsafe("the new evidence would not be in the text")
-        _forbid_elsewhere(record, draft, side, hop.spelt if located else f"{hop.spelt} director")
+        _forbid_elsewhere(record, draft, side, hop.spelt, located=located)
     if len(set(values.values())) > 1:
         raise Unsafe("the evidence would spell one country in two ways")
     (filling,) = slots.draw(1, seed, f"counterfactual/{record.id}")
@@ -234,11 +234,14 @@ def _shift_paragraph(record: Record, draft: Draft, position: int, year: int, shi
     draft.parts[LABELS] = labels
 
 
-def _forbid_elsewhere(record: Record, draft: Draft, side: _Side, value: str) -> None:
+def _forbid_elsewhere(record: Record, draft: Draft, side: _Side, value: str, *, located: bool) -> None:
     """Give up if a paragraph that does not change names the subject beside its old value."""
     name = paragraph_name(record.paragraphs[side.positions[-1]].title)
     for position, part in enumerate(draft.parts[:LABELS]):
         if name not in part or position in side.positions:
             continue
-        if any(name in sentence and value in sentence for sentence in record.paragraphs[position].sentences):
+        # 'A French film by Ada Lorn' says nothing of her, and 'by the French filmmaker Ada Lorn' does.
+        said = rf"{re.escape(value)} (?:director|(?:(?!by )[\w-]+,? ){{0,4}}{re.escape(name)})"
+        sentences = (each for each in record.paragraphs[position].sentences if name in each)
+        if any(value in each if located else re.search(said, each) for each in sentences):
             raise Unsafe("another paragraph gives the old value", name)
