@@ -6,7 +6,7 @@
 An answer file has a line for each question: its `id` and `question`, the reader's `answer`, and `grammatical` or, for
 a renamed text, `natural` with any `fault`. Where the answer and the label differ, or the reader had to guess a hop, a
 second look at the context adds `label_right` and `why`. All of it is model-labelled.
-Source questions in blind_answers/seen.txt led to changes in the rules, so they are not drawn.
+Source questions in blind_answers/seen*.txt led to changes in the rules, so they are not drawn.
 """
 
 import json
@@ -34,10 +34,13 @@ CHECKS = {
 
 def generated(split: str, data: str) -> list[Record]:
     """`data` is a dev file, of which the held-out half is taken, or a dataset, which also gives its unseen file."""
-    seen = set(read_lines(ANSWERS / "seen.txt")) if data not in UNSEEN else set()
-    sources = held_out(data) if data not in UNSEEN else unseen(data)
-    # MuSiQue's unseen file is too small by itself.
-    sources = sources + held_out("musique/sample.jsonl") if data == "musique" else sources
+    if data in UNSEEN:
+        rows = (line.split() for line in read_lines(ANSWERS / "seen-renamed.txt"))
+        seen, sources = {id for check, id in rows if check == f"{split}-{data}"}, unseen(data)
+        # MuSiQue's unseen file is too small by itself.
+        sources += held_out("musique/sample.jsonl") if data == "musique" else []
+    else:
+        seen, sources = set(read_lines(ANSWERS / "seen.txt")), held_out(data)
     results = (all_splits()[split].make(record, 1) for record in sources if record.id not in seen)
     records = [new for result in results if not isinstance(result, Skip) for new in result]
     return sorted(records, key=lambda record: draws(1, 1, f"blind/{split}/{record.id}"))

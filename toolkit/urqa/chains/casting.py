@@ -12,7 +12,7 @@ from urqa.chains.kinds import is_name, kind_of_name, kind_of_subject, kind_of_va
 from urqa.chains.mentions import names_in, quoted_names, sure_names
 from urqa.chains.several import address, partners
 from urqa.chains.sources import askable_chain, chain_from_titles, is_subject, unfit_to_rewrite
-from urqa.chains.verify import NAMESAKE, SEVERAL, verified
+from urqa.chains.verify import NAMESAKE, SEVERAL, UNCHECKED, verified
 from urqa.core.cast import Cast, Role, RoleKind
 from urqa.core.chain import Chain, Link
 from urqa.core.record import Paragraph, Record
