@@ -32,6 +32,7 @@ NO_BRIDGE = "no bridge leads from one gold paragraph to an answer in the next"
 LAST_ALONE = "the last paragraph answers alone"
 
 _STEM = 4
+_REGION = re.compile(r"[A-Z]\w+")
 # A step's words that no sentence need repeat.
 _ASKING = "name called known year date time period"
 
@@ -59,8 +60,12 @@ def cast_of(record: Record) -> Cast | Skip:
 def subject_role(record: Record, position: int, *spellings: str) -> Role:
     paragraph = record.paragraphs[position]
     kind = kind_of_subject(paragraph)
-    if kind == "work" and re.search(
-        rf"\b(?:by|of)(?: [\w-]+){{0,6}} {re.escape(paragraph_name(paragraph.title))}[.,]", paragraph.text
+    if (
+        kind == "work"
+        and paragraph.text.count(paragraph_name(paragraph.title)) > 1
+        and re.search(
+            rf"\b(?:by|of)(?: [\w-]+){{0,6}} {re.escape(paragraph_name(paragraph.title))}[.,]", paragraph.text
+        )
     ):
         # An album that bears its band's name changes with the band.
         kind = "thing"
@@ -195,7 +200,9 @@ def _bridge(record: Record, hop: Link, hops: list[Link], places: list[int]) -> R
     if any(has_words(name, record.question) for name in names):
         raise _Unfit(LAST_ALONE, "The question names the bridge.")
     said = (f"{record.paragraphs[at].title}. {record.paragraphs[at].text}" for at in places)
-    regions = [set(re.findall(rf"\b{re.escape(names[0])}, ([A-Z]\w+)", text)) for text in said]
+    regions = [
+        {found[0] for rest in text.split(f"{names[0]}, ")[1:] if (found := _REGION.match(rest))} for text in said
+    ]
     if record.hops and all(regions) and not set.intersection(*regions):
         # 'Columbia County, Oregon' is not 'Columbia County, Pennsylvania'.
         raise _Unfit(WRONG_PERSON, names[0])

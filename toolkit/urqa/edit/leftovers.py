@@ -2,6 +2,7 @@
 
 import re
 from difflib import SequenceMatcher
+from functools import cache
 
 from urqa.chains.name_parts import NAME_WORD, initials_of
 from urqa.edit.neighbours import neighbours
@@ -37,15 +38,22 @@ def recalls(name: NewName, sentence: str, *, at_home: bool) -> bool:
 
 def left_behind(name: NewName, text: str) -> str | None:
     """Another spelling of a telling word of the name, or an adjective of it. One in another name is a stranger's."""
-    telling = [old for old in name.telling if is_telling(old.title())]
-    initials = {old[0] for old in telling}
-    for found in NAME_WORD.finditer(text) if telling else ():
-        word = found[0]
-        if word[0].isupper() and (key := plain(word))[0] in initials and any(_is_variant(key, old) for old in telling):
-            beside = [each for each in neighbours(text, *found.span()) if each and not SLOT.match(each)]
-            if is_telling(word) and not any(map(is_telling, beside)) and not find_countries(word):
-                return word
+    for old in sorted(name.telling):
+        for found in _words_opening(old[0]).finditer(text) if is_telling(old.title()) else ():
+            if _is_variant(plain(word := found[0]), old) and is_telling(word) and not find_countries(word):
+                beside = [each for each in neighbours(text, *found.span()) if each and not SLOT.match(each)]
+                if not any(map(is_telling, beside)):
+                    return word
     return None
+
+
+@cache
+def _words_opening(letter: str) -> re.Pattern[str]:
+    """With its capital, or one that has an accent."""
+    capitals = letter.upper() + "".join(
+        each for each in map(chr, range(0xC0, 0x180)) if each.isupper() and plain(each) == letter
+    )
+    return re.compile(rf"(?=[{re.escape(capitals)}])(?<![^\W\d]-)(?<![^\W\d]- )(?<!\w['’]){NAME_WORD.pattern}")
 
 
 def _is_variant(word: str, old: str) -> bool:
@@ -53,4 +61,8 @@ def _is_variant(word: str, old: str) -> bool:
     if word[0] != old[0] or len(old) < _STEM:
         return word == old
     stem = old[: max(_STEM, len(old) - 3)]
-    return (len(old) > _STEM + 1 and word.startswith(stem)) or SequenceMatcher(None, word, old).ratio() > _ALIKE
+    if len(old) > _STEM + 1 and word.startswith(stem):
+        return True
+    # The share of common letters is quick to find, and bounds the ratio.
+    common = sum(letter in old for letter in word)
+    return 2 * common > _ALIKE * (len(word) + len(old)) and SequenceMatcher(None, word, old).ratio() > _ALIKE

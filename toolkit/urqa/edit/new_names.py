@@ -80,9 +80,10 @@ class NewName:
             # 'Louis II' for 'Louis II, Count of Flanders'.
             if bare != name and len([word for word in bare.split() if not is_title(word)]) > 1:
                 self._add(bare, form)
-            # 'Ada Lorn' for 'President Ada Lorn'.
-            if bare != (untitled := _untitled(bare)) and " " in untitled:
-                self._add(untitled, _untitled(form))
+            # 'Ada Lorn' for 'President Ada Lorn', and 'Felix of Parma' for 'Prince Felix of Parma'.
+            for rest in dict.fromkeys((name[len(bare) :], "")):
+                if bare != _untitled(bare) and " " in _untitled(bare) + rest:
+                    self._add(_untitled(bare) + rest, _untitled(form) + rest)
 
     def work(self) -> None:
         """A title of ordinary words gives way whole, since one invented word in it would read oddly."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from urqa.chains.kinds import NUMBER
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
-from urqa.edit.renamer import with_articles
+from urqa.edit.replacing import with_articles
 from urqa.edit.slots import SLOT, Slots
 from urqa.edit.years import IMMOVABLE, LAST_YEAR, years_in
 from urqa.text.countries import find_countries, parse_countries, related

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -20,6 +21,7 @@ Filling = dict[str, str]
 _FIRST, _MOST = 0xF400, 256
 SLOT_RANGE = f"{chr(_FIRST)}-{chr(_FIRST + _MOST - 1)}"
 SLOT = re.compile(f"[{SLOT_RANGE}]")
+_AT_SLOTS = re.compile(f"({SLOT.pattern})")
 _DOUBLED = re.compile(rf"([{SLOT_RANGE}])(?:(?: |- ?)\1)+")
 
 
@@ -79,7 +81,7 @@ class Slots:
             number, start = divmod(number, len(starts))
             known, start_used = _words_with(starts[start], kind), starts.pop(start)
             at = number % len(known)
-            free = (word for word in (*known[at:], *known[:at]) if word not in taken and not self._held(word))
+            free = (word for word in chain(known[at:], known) if word not in taken and not self._held(word))
             if (word := next(free, None)) is None:
                 raise Unsafe("there are too many names to invent", start_used)
             taken.add(word)
@@ -88,9 +90,15 @@ class Slots:
 
 
 def fill(text: str, filling: Filling) -> str:
-    for slot in set(SLOT.findall(text)):
-        text = text.replace(slot, filling[slot])
-    return text
+    pieces = _cut(text).copy()
+    pieces[1::2] = map(filling.__getitem__, pieces[1::2])
+    return "".join(pieces)
+
+
+# Every copy of every seed fills the same texts.
+@lru_cache(maxsize=2048)
+def _cut(text: str) -> list[str]:
+    return _AT_SLOTS.split(text)
 
 
 def once_each(text: str) -> str:

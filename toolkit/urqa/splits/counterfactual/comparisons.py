@@ -20,6 +20,7 @@ from urqa.edit.draft import LABELS, Draft, Unsafe
 from urqa.edit.hops import with_values
 from urqa.edit.new_values import country_like, new_country
 from urqa.edit.slots import Slots, fill
+from urqa.edit.soundness import OLD_VALUE
 from urqa.edit.years import IMMOVABLE, LAST_MOVED, LAST_YEAR, YEAR, shift_years
 from urqa.splits.adversarial.invert import opposite_answer, option_spellings, other_id
 from urqa.splits.counterfactual.exchange import exchange_names
@@ -72,11 +73,24 @@ def flip(record: Record, seed: int) -> Record:
     moves = [partial(_change_dates, most) for most in (_NEAR, _FARTHEST) if relations_dating(comparison.attribute)]
     ways = [partial(_with_values_changed, record, verdict, move, sides, seed) for move in moves]
     # The less the dates move, the better they fit what the text says around them.
-    ways.insert(1, partial(exchange_names, record, verdict, [side.positions[0] for side in sides]))
+    ways.insert(1, partial(_exchanged, record, tuple(side.positions[0] for side in sides)))
     for way in ways[:-1]:
         with suppress(Unsafe):
             return way()
     return ways[-1]()
+
+
+def _exchanged(record: Record, homes: tuple[int, ...]) -> Record:
+    if isinstance(changed := _exchange(record, homes), Skip):
+        raise Unsafe(changed.reason, changed.detail)
+    return changed
+
+
+@once_per_record
+def _exchange(record: Record, homes: tuple[int, ...]) -> Record:
+    verdict = _verdict(record)
+    assert isinstance(verdict, Verdict)
+    return exchange_names(record, verdict, homes)
 
 
 def _with_values_changed(
@@ -244,4 +258,4 @@ def _forbid_elsewhere(record: Record, draft: Draft, side: _Side, value: str, *, 
         said = rf"{re.escape(value)} (?:director|(?:(?!by )[\w-]+,? ){{0,4}}{re.escape(name)})"
         sentences = (each for each in record.paragraphs[position].sentences if name in each)
         if any(value in each if located else re.search(said, each) for each in sentences):
-            raise Unsafe("another paragraph gives the old value", name)
+            raise Unsafe(OLD_VALUE, name)

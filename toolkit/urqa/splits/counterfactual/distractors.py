@@ -75,7 +75,7 @@ def _is_clean(name: NewName, before: list[str], parts: list[str], others: list[i
         title, was = (each[at].partition(JOINT)[0] for each in (parts, before))
         if any(old in parts[at] for old in name.forms) or (title != was and not name.stands_in(title)):
             return False
-        if any(has_words(word, plain(title)) for word in name.telling):
+        if any(word in plain(title) and has_words(word, plain(title)) for word in name.telling):
             return False
     if name.role.kind == "work" and name.role.home is not None:
         body = parts[name.role.home].partition(JOINT)[2]

@@ -1,5 +1,7 @@
 """Flipping a comparison with no date moved: each of its two options gets the other's text."""
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from urqa.chains.casting import subject_role
@@ -23,7 +25,7 @@ from urqa.text.tokens import has_words, paragraph_name, replace_words
 UNFIT = "the options can change neither dates nor names"
 
 
-def exchange_names(record: Record, verdict: Verdict, homes: list[int]) -> Record:
+def exchange_names(record: Record, verdict: Verdict, homes: Sequence[int]) -> Record:
     """`homes` are the positions of the options' own paragraphs."""
     comparison, draft = verdict.comparison, Draft(record)
     roles = [subject_role(record, at, option) for at, option in zip(homes, comparison.options, strict=True)]
