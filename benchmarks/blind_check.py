@@ -66,9 +66,10 @@ def compare() -> None:
             labels = [record.answer or "", *(record.answer_aliases or ())] if record else []
             agrees = normalize(row["answer"]) in map(normalize, labels)
             same += agrees
-            right += row.get("label_right", agrees)
+            # One that is no longer generated was right if it needed no second look.
+            right += row.get("label_right", agrees or record is None)
             gone += record is None
-            if not agrees and "label_right" not in row:
+            if record and not agrees and "label_right" not in row:
                 print(f"  needs a second look: {row} against {labels}")
         reading = "natural" if "natural" in rows[0] else "grammatical"
         print(

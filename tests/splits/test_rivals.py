@@ -109,18 +109,29 @@ def hotpot(question, answer, *pages):
     )
 
 
-def test_a_question_may_end_at_its_bridge_and_misspell_its_start():
-    pages = (
-        ("Vokarn Harbour", "Vokarn Harbour is a 1950 film starring Ada Lorn."),
-        ("Ada Lorn", "Ada Lorn is an actress."),
-    )
-    record = made(hotpot("Which actress starred in Vokarn Harbor?", "Ada Lorn", *pages))
+FILM_PAGE = "Vokarn Harbour", "Vokarn Harbour is a 1950 film starring Ada Lorn."
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "life"),
+    [
+        ("How many awards did the star of Vokarn Harbor win?", "four", "Ada Lorn is an actress who won four awards."),
+        ("When did the star of Vokarn Harbor act?", "1931 to 1960", "Ada Lorn was an actress from 1931 to 1960."),
+    ],
+)
+def test_counts_and_spans_of_years_get_their_own_values_and_a_start_may_be_misspelt(question, answer, life):
+    record = made(hotpot(question, answer, FILM_PAGE, ("Ada Lorn", life)))
     (film,) = (each for each in record.paragraphs if has_words(each.title, record.question))
-    assert film.text.endswith(f"starring {record.answer}.")
-    assert {record.answer, *record.rival_answers} == {
-        each.title for each in record.paragraphs if "actress" in each.text
-    }
-    assert len(record.paragraphs) == 8
+    (star,) = (each for each in record.paragraphs if film.text.endswith(f"starring {each.title}."))
+    assert star.text == life.replace("Ada Lorn", star.title).replace(answer, record.answer)
+    assert len({answer, record.answer, *record.rival_answers}) == 5
+
+
+def test_a_question_that_ends_at_its_bridge_is_skipped():
+    source = hotpot(
+        "Which actress starred in Vokarn Harbour?", "Ada Lorn", FILM_PAGE, ("Ada Lorn", "Ada Lorn is an actress.")
+    )
+    assert made(source).reason == "the answer also stands in the first paragraph"
 
 
 def test_a_question_that_names_its_bridge_is_skipped():

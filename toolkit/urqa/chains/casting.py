@@ -8,7 +8,15 @@ from msgspec.structs import replace
 
 from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE
 from urqa.chains.identity import WRONG_PERSON
-from urqa.chains.kinds import is_name, kind_of_name, kind_of_subject, kind_of_value, name_in_answer, names_a_thing
+from urqa.chains.kinds import (
+    date_in_answer,
+    is_name,
+    kind_of_name,
+    kind_of_subject,
+    kind_of_value,
+    name_in_answer,
+    names_a_thing,
+)
 from urqa.chains.mentions import names_in, quoted_names, sure_names
 from urqa.chains.several import address, partners
 from urqa.chains.sources import askable_chain, chain_from_titles, is_subject, unfit_to_rewrite
@@ -18,7 +26,8 @@ from urqa.core.chain import Chain, Link
 from urqa.core.record import Paragraph, Record
 from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH, Skip
 from urqa.datasets.registry import DATASETS
-from urqa.text.countries import find_countries, parse_countries
+from urqa.text.countries import is_demonym, parse_countries
+from urqa.text.dates import parse_date
 from urqa.text.leads import subject_name
 from urqa.text.name_words import without_designation
 from urqa.text.names import best_match, find_similar, is_titled, name_tokens
@@ -121,7 +130,14 @@ def _cast(record: Record, chain: Chain) -> Cast:
 
 def _stated(record: Record, chain: Chain, link: Link) -> Link:
     hop = verified(record, chain, link.index)
-    if isinstance(hop, Skip) and chain.source == "steps" and link.relation and link.fact and not link.unfit:
+    if (
+        isinstance(hop, Skip)
+        and chain.source == "steps"
+        and link.relation
+        and link.fact
+        and link.value
+        and not link.unfit
+    ):
         hop = link
     if isinstance(hop, Skip):
         raise _Unfit(hop.reason, hop.detail)
@@ -215,7 +231,7 @@ def _bridge(record: Record, hop: Link, hops: list[Link], places: list[int]) -> R
         home = places[not best_match(names[0], [record.paragraphs[at].title for at in places[::-1]])]
     if parse_countries(names[0]) and (home is None or kind_of_subject(record.paragraphs[home]) == "place"):
         # 'United States' and 'Russian Federation' have too many other names.
-        if " " in names[0] or find_countries(names[0])[0].demonym:
+        if " " in names[0] or is_demonym(names[0]):
             raise _Unfit(NO_VALUE, names[0])
         return Role(names=names[:1], kind="country", home=home, relation=hop.relation)
     if home is None:
@@ -243,7 +259,11 @@ def _answer(record: Record, hop: Link, chain: Chain, bridges: list[Role]) -> Rol
     is_own = names[0] in subject.names or (subject.kind == "person" and without_designation(names[0]) in subject.names)
     if all(bridge.home != position for bridge in bridges) and is_own and is_name(names[0]):
         return subject_role(record, position, *names)
-    if chain.source != "triples" and not is_name(names[0]) and (inner := name_in_answer(names[0])):
+    if (
+        chain.source != "triples"
+        and not is_name(names[0])
+        and (inner := name_in_answer(names[0]) or (not parse_date(names[0]) and date_in_answer(names[0])))
+    ):
         names = [inner]
     kind = kind_of_value(names[0], hop.wording or record.question, record.paragraphs[position].text)
     if chain.source == "triples":
@@ -272,7 +292,7 @@ def _names(paragraph: Paragraph, kind: RoleKind, others: Sequence[str]) -> list[
 
 
 def _bare(value: str) -> str:
-    return re.sub(r"^(?:(?:[Ii]n|at|on|near|from|by) )?(?:the )?", "", value).strip('"').rstrip(",")
+    return re.sub(r"^(?:(?:[Ii]n|at|on|near|from|by) )?(?:the )?", "", value).strip('"').rstrip(",") or value
 
 
 def _stems(text: str) -> set[str]:

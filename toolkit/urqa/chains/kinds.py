@@ -6,7 +6,7 @@ from urqa.core.cast import RoleKind
 from urqa.core.record import Paragraph
 from urqa.entity_types import NEUTRAL, head_nouns, paragraph_type
 from urqa.text.countries import find_countries, parse_countries
-from urqa.text.dates import parse_date
+from urqa.text.dates import find_dates, parse_date
 from urqa.text.leads import life_years
 from urqa.text.name_words import is_common, is_ordinary, is_telling, is_title, sex_of, without_designation
 from urqa.text.tokens import WORD, paragraph_name
@@ -17,6 +17,9 @@ _BY_TYPE: dict[str, RoleKind] = {
     "place": "place",
 }
 NUMBER = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?(?![\d]|[.,]\d)")
+COUNT_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+# A small count, in words or as one digit.
+COUNT = re.compile(rf"(?<![\w.,-])(?:{'|'.join(COUNT_WORDS)}|[2-9])(?!\w|[.,]\d)")
 _MOST_DIGITS = 20
 CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſ]"
 PARTICLE = "de|del|della|da|di|do|dos|du|la|le|van|von|der|den|y|al|bin|bint|ibn|mac|ua|am"
@@ -28,6 +31,7 @@ _NAMED = rf"{CAPITAL}[\w'’-]*(?: {CAPITAL}[\w'’-]*)*"
 _DESCRIBED = re.compile(
     rf"({_NAMED})(?: [a-z]+){{1,2}}|(?:[\w-]+ ){{0,3}}(?:club|side|team|band|town|city|lower|upper) ({_NAMED})"
 )
+_AROUND_DATES = re.compile(r"(?:[ ,.–-]|from|since|between|and|until|to|through|in|on|around|about|early|late)+")
 _PRONOUN = re.compile(r"\b(?:[Hh]e|[Ss]he|[Hh]is|[Hh]er)\b")
 
 
@@ -73,6 +77,8 @@ def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
         return "date"
     if len(parse_countries(value)) == 1:
         return None if "language" in question else "country"
+    if len(COUNT.findall(value)) == 1 and not NUMBER.search(COUNT.sub("", value)) and "how many" in question.lower():
+        return None if re.search(rf"{CAPITAL}|\b(?:and|million|billion|hundred|thousand)\b", value) else "number"
     if len(numbers := NUMBER.findall(value)) == 1 and not re.search(CAPITAL, value):
         is_count = 1 < len(numbers[0]) < _MOST_DIGITS and " and " not in value and not _ASKS_FOR_TIME.search(question)
         return "number" if is_count else None
@@ -137,3 +143,13 @@ def name_in_answer(answer: str) -> str | None:
     name = found and (found[1] or found[2])
     is_own = name and is_name(name) and not find_countries(name) and any(map(is_telling, name.split()))
     return name if is_own else None
+
+
+def date_in_answer(answer: str) -> str | None:
+    """'1974' in 'from 1969 until 1974', and 'May 2008' in 'since May 2008'."""
+    dates = find_dates(answer)
+    rest = "".join(
+        answer[start:end]
+        for start, end in zip([0, *(each.end for each in dates)], [*(each.start for each in dates), None], strict=True)
+    )
+    return answer[dates[-1].start : dates[-1].end] if dates and _AROUND_DATES.fullmatch(rest) else None

@@ -11,7 +11,7 @@ from urqa.core.cast import Role
 from urqa.core.seeded import choose
 from urqa.edit.draft import OLD_NAME, Unsafe
 from urqa.edit.slots import Slots, WordKind, once_each, work_titles
-from urqa.text.countries import find_countries, parse_countries
+from urqa.text.countries import find_countries, is_demonym, parse_countries
 from urqa.text.name_words import is_telling, is_title, sex_of, without_designation
 from urqa.text.names import plain
 from urqa.text.tokens import replace_words
@@ -109,7 +109,7 @@ class NewName:
         is_term = first != first.lower() and f" {first.lower()}" in text
         # 'SR Serbia' would stay as 'Serbia'.
         is_term = is_term or (is_place and not is_national and bool(find_countries(run)))
-        if is_term or (is_national and (find_countries(run)[0].demonym or not is_name(first))):
+        if is_term or (is_national and (is_demonym(run) or not is_name(first))):
             raise Unsafe(NO_NAME, first)
         telling = [plain(word) for word in NAME_WORD.findall(run) if is_telling(word)]
         is_free = (telling or (is_place and " " in run)) and plain(run) not in kept and not is_national

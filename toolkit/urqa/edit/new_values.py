@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from urqa.chains.kinds import NUMBER
+from urqa.chains.kinds import COUNT, COUNT_WORDS, NUMBER
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
 from urqa.edit.replacing import with_articles
 from urqa.edit.slots import SLOT, Slots
 from urqa.edit.years import IMMOVABLE, LAST_YEAR, years_in
-from urqa.text.countries import find_countries, parse_countries, related
+from urqa.text.countries import find_countries, is_demonym, parse_countries, related
 from urqa.text.dates import MONTHS, Date, find_dates, parse_date
 from urqa.text.leads import life_years
 from urqa.text.name_words import proper_words
@@ -28,6 +28,9 @@ _AGE = re.compile(
 )
 # The number # in another unit, as a change, beside other shares, or with the list that it counts.
 _RESTATED = r"#[^.,;]{0,16}\( ?\d|\( ?#|up from|down from|#%[^.]*%|%[^.]*#%|#[^.,;]{0,50}[(:][^).]*,[^).]*,"
+# The few things that the count # is of are named after it, or were before it.
+_LISTED = r"\b#\b[^.]{0,60}?(?:[:(–—]|, (?:namely|[A-Z\"])|including|consisting)|(?:consists?|composed) of|\b(?:[Aa]ll|[Tt]he(?:se)?) #\b"
+_FIXED_NUMBER = "the number cannot be changed"
 _FEWEST_CHOICES, _MOST_MENTIONS = 5, 3
 # Where the dates of a name's bearer stand.
 _BEHIND_NAME = re.compile(f"{SLOT.pattern}[^.]{{0,60}}")
@@ -107,24 +110,31 @@ def _free_years(date: Date, draft: Draft, position: int, count: int) -> list[str
 
 def new_number(draft: Draft, slots: Slots, value: str, position: int, copies: int) -> None:
     """A near number of the same form, where the paragraph has it only once."""
-    (old,) = NUMBER.findall(value)
-    digits = re.sub(r"\D", "", old)
-    if NUMBER.findall(draft.parts[position]).count(old) != 1 or re.search(r"\d(?:st|nd|rd|th|s)\b", value):
-        raise Unsafe("the number cannot be changed", value)
-    if re.search(_RESTATED.replace("#", re.escape(old)), draft.parts[position]):
-        raise Unsafe(
-            "the number cannot be changed", "The text also gives it in another unit, as a change or as a list."
-        )
-    # A round number stays round, and any other moves by about a hundredth at each step.
-    step = max(10 ** (len(digits) - len(digits.rstrip("0")) - (len(digits.rstrip("0")) < 2)), int(digits) // 97, 1)
-    count = max(copies, _FEWEST_CHOICES)
-    near = [str(int(digits) + sign * step * away) for away in range(1, count + 1) for sign in (1, -1)]
-    values = [_in_form(old, number) for number in near if len(number) == len(digits) and number[0] not in "-0"][:count]
-    if len(values) < copies:
-        raise Unsafe("the number cannot be changed", value)
+    pattern = COUNT if COUNT.search(value) else NUMBER
+    old, text = pattern.findall(value)[0], draft.parts[position]
+    if pattern.findall(text).count(old) != 1 or re.search(r"\d(?:st|nd|rd|th|s)\b", value):
+        raise Unsafe(_FIXED_NUMBER, value)
+    if re.search(_RESTATED.replace("#", re.escape(old)), text):
+        raise Unsafe(_FIXED_NUMBER, "The text also gives it in another unit, as a change or as a list.")
+    values = (_near_counts if pattern is COUNT else _near_numbers)(old, max(copies, _FEWEST_CHOICES))
+    if len(values) < copies or (pattern is COUNT and re.search(_LISTED.replace("#", old), text)):
+        raise Unsafe(_FIXED_NUMBER, value)
     slot = slots.among(values, distinct=True)
     for at in (position, LABELS):
-        draft.parts[at] = NUMBER.sub(lambda found: slot if found[0] == old else found[0], draft.parts[at])
+        draft.parts[at] = pattern.sub(lambda found: slot if found[0] == old else found[0], draft.parts[at])
+
+
+def _near_counts(old: str, count: int) -> list[str]:
+    known = "23456789" if old.isdigit() else COUNT_WORDS
+    return sorted(set(known) - {old}, key=lambda each: (abs(known.index(each) - known.index(old)), each))[:count]
+
+
+def _near_numbers(old: str, count: int) -> list[str]:
+    """A round number stays round, and any other moves by about a hundredth at each step."""
+    digits = re.sub(r"\D", "", old)
+    step = max(10 ** (len(digits) - len(digits.rstrip("0")) - (len(digits.rstrip("0")) < 2)), int(digits) // 97, 1)
+    near = [str(int(digits) + sign * step * away) for away in range(1, count + 1) for sign in (1, -1)]
+    return [_in_form(old, number) for number in near if len(number) == len(digits) and number[0] not in "-0"][:count]
 
 
 def _in_form(form: str, digits: str) -> str:
@@ -174,8 +184,7 @@ def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int
 
 def country_like(value: str, slot: str) -> str:
     """The invented country's demonym if `value` is one, and its name otherwise."""
-    is_demonym = any(mention.demonym for mention in find_countries(value))
-    return slot + "n" * is_demonym + "-born" * value.endswith("-born")
+    return slot + "n" * is_demonym(value) + "-born" * value.endswith("-born")
 
 
 def _specific(place: str) -> str:

@@ -73,7 +73,8 @@ def check_chain(source: Record, parts: Sequence[str], cast: Cast, bridges: Seque
         raise Unsafe("the question names nothing to start from")
     elif any(asked & _slots(parts[at]) for at in cast.later):
         raise Unsafe("the question's start also stands in a later paragraph")
-    elif not cast.ends_early and any(answered <= _slots(parts[at]) for at in cast.first):
+    elif any(answered <= _slots(parts[at]) for at in cast.first):
+        # The question's words would lead straight to it.
         raise Unsafe("the answer also stands in the first paragraph")
 
 

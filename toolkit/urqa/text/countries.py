@@ -114,3 +114,8 @@ def _atlas() -> _Atlas:
             else:
                 atlas.links.add(frozenset((name, link)))
     return atlas
+
+
+def is_demonym(name: str) -> bool:
+    """Whether a name is or holds a word such as 'Danish'."""
+    return any(mention.demonym for mention in find_countries(name))
