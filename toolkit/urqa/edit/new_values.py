@@ -29,7 +29,10 @@ _AGE = re.compile(
 # The number # in another unit, as a change, beside other shares, or with the list that it counts.
 _RESTATED = r"#[^.,;]{0,16}\( ?\d|\( ?#|up from|down from|#%[^.]*%|%[^.]*#%|#[^.,;]{0,50}[(:][^).]*,[^).]*,"
 # The few things that the count # is of are named after it, or were before it.
-_LISTED = r"\b#\b[^.]{0,60}?(?:[:(–—]|, (?:namely|[A-Z\"])|including|consisting)|(?:consists?|composed) of|\b(?:[Aa]ll|[Tt]he(?:se)?) #\b"
+_LISTED = (
+    r"\b#\b[^.]{0,60}?(?:[:(–—]|, (?:namely|[A-Z\"])|including|consisting)"
+    r"|(?:consists?|composed) of|\b(?:[Aa]ll|[Tt]he(?:se)?) #\b"
+)
 _FIXED_NUMBER = "the number cannot be changed"
 _FEWEST_CHOICES, _MOST_MENTIONS = 5, 3
 # Where the dates of a name's bearer stand.
