@@ -1,4 +1,4 @@
-"""How much of the held-out half pruning, the sub-questions and the counterfactuals keep, and why they skip the rest."""
+"""How much of the held-out half pruning and the sub-questions keep, and why they skip the rest."""
 
 from collections import Counter
 
@@ -8,7 +8,6 @@ from urqa.chains.sources import askable_chain
 from urqa.chains.verify import verified
 from urqa.core.split import Skip
 from urqa.splits.adversarial.prune import prune
-from urqa.splits.counterfactual.changing import counterfactual
 
 FILES = ("2wiki/dev.json", "musique/sample.jsonl", "hotpotqa/dev_distractor.json")
 
@@ -24,14 +23,10 @@ def sub_questions(records: list[Record]) -> list[str | None]:
     return [hop.reason if isinstance(hop, Skip) else hop.doubt for hop in hops]
 
 
-def counterfactuals(records: list[Record]) -> list[str | None]:
-    return [result.reason if isinstance(result := counterfactual(record, 1), Skip) else None for record in records]
-
-
 def main() -> None:
     for name in FILES:
         records = held_out(name)
-        for measure, unit in ((pruning, "bridge questions"), (sub_questions, "hops"), (counterfactuals, "questions")):
+        for measure, unit in ((pruning, "bridge questions"), (sub_questions, "hops")):
             reasons = Counter(measure(records))
             if total := reasons.total():
                 print(f"{name}, {measure.__name__}: keeps {reasons.pop(None, 0) / total:.1%} of {total} {unit}")

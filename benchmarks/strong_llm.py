@@ -2,6 +2,8 @@
 
 python -m benchmarks.strong_llm requests DIR    write DIR/SPLIT.jsonl in OpenAI's Batch format
 python -m benchmarks.strong_llm [DIR]           score the replies in DIR/SPLIT.jsonl, by default the stored ones
+
+The questions are those of the stored replies, which were drawn at random from the unseen ones that have rivals.
 """
 
 import json
@@ -15,20 +17,19 @@ from benchmarks.heldout import unseen
 from benchmarks.rivals import made
 from urqa import Record
 from urqa.cli.shell import print_results
-from urqa.core.seeded import shuffled
+from urqa.runtime.files import read_lines
 from urqa.splits.registry import all_splits
 from urqa.splits.rivals import rivals_splits
 from urqa.suites.manifest import find_splits
 from urqa_model.readers.llm.prompt import Prompt
 
 REPLIES = Path(__file__).with_name("strong_llm_replies")
-QUESTIONS = 100
 
 
 def build_suite(folder: str) -> None:
     """Of `drop-hop`, only the records that lack the paragraph which `rivals-cut` lacks."""
-    cuts = [pair for pair in made("rivals-cut", unseen("hotpotqa")) if isinstance(pair[1], Record)]
-    chosen = shuffled(cuts, 1, "strong-llm")[:QUESTIONS]
+    ids = {json.loads(line)["custom_id"] for line in read_lines(REPLIES / "original.jsonl")}
+    chosen = made("rivals-cut", [record for record in unseen("hotpotqa") if record.id in ids])
     first, drop_hop = {source.id: cut.dropped for source, cut in chosen}, all_splits()["drop-hop"]
 
     def first_hop(record: Record, seed: int) -> list[Record]:

@@ -3,6 +3,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+from msgspec.structs import replace
 
 import urqa
 from urqa.suites.manifest import find_splits
@@ -58,7 +59,17 @@ def test_the_original_is_cut_at_the_same_hop(suite, needs_first_hop, survives):
 
 def test_a_cut_of_other_rivals_is_not_compared(tmp_path):
     urqa.debias("sample", tmp_path, sets=["rivals"], seeds=[1], rivals=1)
-    urqa.probe("sample", tmp_path, sets=["rivals-cut"], seeds=[2])
-    split = scored(tmp_path).split("rivals-cut.seed2")
+    urqa.probe("sample", tmp_path, sets=["rivals-cut"], seeds=[1])
+    split = scored(tmp_path).split("rivals-cut.seed1")
     assert "survives_cut" not in split.shares
     assert any("same seed" in note for note in split.notes)
+
+
+def test_comparisons_stay_out_of_the_shares_of_bridges_without_their_type(sample, tmp_path):
+    counts = []
+    for folder, records in (("typed", sample), ("untyped", [replace(record, type=None) for record in sample])):
+        urqa.debias(records, tmp_path / folder, sets=["rivals"], seeds=[1])
+        counts.append(
+            scored(tmp_path / folder, rivals=lambda *_: "maybe").split("rivals.seed1").shares["rival_of_wrong"].n
+        )
+    assert counts[0] == counts[1] > 0

@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 import urqa
 from tests.chains.bridge_records import bridge
@@ -11,6 +12,7 @@ from urqa.core.record import Fact, Paragraph, Record
 from urqa.core.split import Skip
 from urqa.edit.draft import OLD_NAME
 from urqa.splits.rivals import rivals_splits
+from urqa.text.dates import parse_date
 from urqa.text.tokens import has_words
 
 FILM = "Salt Road is a 1950 film directed by Ada Lorn."
@@ -146,6 +148,22 @@ def test_a_place_keeps_the_aliases_of_its_source():
     record = made(source)
     assert record.answer_aliases == [f"{record.answer}, Scania"]
     assert sorted(record.rival_aliases) == sorted(f"{answer}, Scania" for answer in record.rival_answers)
+
+
+def test_no_alias_keeps_the_day_of_the_old_date():
+    record = made(replace(died(), answer_aliases=["June 9, 1971", "9th June 1971", "June 1971"]))
+    assert [parse_date(alias) for alias in record.answer_aliases] == [parse_date(record.answer)]
+
+
+@pytest.mark.parametrize("rivals", [1, 2, 3, 4])
+def test_counting_countries_does_not_tell_whether_two_directors_share_one(sample, rivals):
+    compared = (each for each in sample if each.type == "bridge_comparison" and each.answer in ("yes", "no"))
+    source = next(each for each in compared if not isinstance(made(each), Skip))
+    records = [made(source, seed, rivals, cut=True) for seed in range(200)]
+    for record in records:
+        people = [each.text for each in record.paragraphs if each.title not in {old.title for old in source.paragraphs}]
+        assert set(Counter(re.search(r" a (\w+ian) ", text)[1] for text in people).values()) == {2}
+    assert 75 < sum(record.answer == "yes" for record in records) < 125
 
 
 def test_real_facts_stay_on_their_sentences(real):

@@ -126,7 +126,7 @@ def is_name(text: str) -> bool:
     """Whether a text is one proper name, and neither a country, a list nor a date."""
     if (
         not _NAME.fullmatch(text)
-        or not re.search(r"(?!BC|AD|CE)\b[^\W\d]{2}", text)
+        or not re.search(rf"\b(?!BC|AD|CE){CAPITAL}[^\W\d]", text)
         or parse_date(text)
         or parse_countries(text)
     ):

@@ -60,9 +60,9 @@ def sure_names(text: str) -> list[Role]:
             continue
         name, is_credited = " ".join(run), _CREDIT.search(text, max(found.start() - 80, 0), found.start())
         # 'Ann Arbor' and 'St. Louis Cardinals' stand behind other words than people do.
-        is_other = _BEFORE_NO_PERSON.search(text, max(found.start() - 12, 0), found.start()) and not is_credited
+        is_placed = _BEFORE_NO_PERSON.search(text, max(found.start() - 12, 0), found.start()) and not is_credited
         is_other = (
-            is_other or f"he {name}" in text or _NAME_GOES_ON.match(text, found.end()) or found[0].startswith("Saint")
+            is_placed or f"he {name}" in text or _NAME_GOES_ON.match(text, found.end()) or found[0].startswith("Saint")
         )
         if (sex_of(run[0]) or is_credited) and could_be_person(name) and not is_other:
             roles[name] = Role(names=[name], kind="person")

@@ -54,19 +54,22 @@ class Recast:
 
     def filled(self, filling: Filling) -> Record:
         changed = self.draft.finish(lambda part: fill(part, filling))
-        # An alias that no slot reaches is another name of the old answer.
-        old = {*self.cast.aliases, *(self.source.answer_aliases or ())}
         text = changed.paragraphs[self._last].text
-        # So is one that has kept an initial which the text does not have.
-        aliases = [
-            each for each in changed.answer_aliases or () if each not in old and (each[1:2] != "." or each in text)
-        ]
+        aliases = [each for each in changed.answer_aliases or () if self._is_new(each, changed.answer or "", text)]
         return replace(
             changed,
             answer_aliases=distinct(aliases, changed.answer or ""),
             answer_id=None,
             entity_ids=None if self.source.entity_ids is None else "",
         )
+
+    def _is_new(self, alias: str, answer: str, text: str) -> bool:
+        """An alias may be wholly of the old answer, or have kept its day or its initial."""
+        if alias in self.cast.aliases or alias in (self.source.answer_aliases or ()):
+            return False
+        if self.cast.answer.kind == "date":
+            return alias in text or alias in answer or parse_date(alias) == parse_date(answer) is not None
+        return alias[1:2] != "." or alias in text
 
     def _change_value(self, naming: Sequence[int], copies: int) -> None:
         """`naming` are the other paragraphs that hold a changed name."""

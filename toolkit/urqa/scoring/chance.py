@@ -12,13 +12,17 @@ _YES_NO = ("yes", "no")
 
 def chance(label: Label) -> float:
     """A guess is right half the time on yes/no and two-option questions. On open ones it can only pick a rival."""
+    return 0.5 if offers_two(label) else 1 / (label.rivals + 1) if label.rivals else 0.0
+
+
+def offers_two(label: Label) -> bool:
     answer, question = normalize(label.answer or ""), f" {normalize(label.question)} "
     comparison = label.type in COMPARISON_TYPES
     if answer in _YES_NO or (comparison and not label.question):
-        return 0.5
+        return True
     named = any(f" {name} " in question for name in map(normalize, [answer, *(label.aliases or ())]) if name)
     # One sign is too few: "What do A and B have in common?" is a comparison, and bridge questions may say "or".
-    return 0.5 if comparison + (" or " in question) + named >= 2 else 1 / (label.rivals + 1) if label.rivals else 0.0
+    return comparison + (" or " in question) + named >= 2
 
 
 def chance_of_any(label: Label, right: bool, wrong_answers: Iterable[str]) -> float:

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from urqa.core.record import COMPARISON_TYPES
 from urqa.core.split import Declaration
 from urqa.datasets.metrics import answer_match
 from urqa.formats.labels import Label
-from urqa.scoring.chance import chance, chance_of_any
+from urqa.scoring.chance import chance, chance_of_any, offers_two
 from urqa.scoring.pairing import Pairing
 from urqa.scoring.sheet import Column, Columns, Sheet
 
@@ -127,7 +126,7 @@ def _rival_answer(answers: _Answers) -> Shares:
     rival, sheet = answers.blank(), answers.sheet
     for at, (label, prediction) in enumerate(zip(sheet.labels, sheet.predictions, strict=True)):
         # A comparison offers its options, and the rivals' answers are not among them.
-        if label.rival_answers and label.type not in COMPARISON_TYPES and sheet.scores["em"][at] == 0:
+        if label.rival_answers and not offers_two(label) and sheet.scores["em"][at] == 0:
             rival[at] = prediction.answer is not None and answer_match(prediction.answer, tuple(label.rival_answers))[0]
     return {"rival_of_wrong": ShareColumns(rival, np.ones_like(rival))}
 
@@ -136,7 +135,7 @@ def _survives_cut(answers: _Answers) -> Shares:
     """Whether a right answer is still given without the first hop: among rivals, and in the original."""
     sheet, (whole, dropped) = answers.sheet, answers.uncut or (answers.blank(), answers.blank())
     # `drop-hop` removes only one of a comparison's two first hops.
-    comparable = (answers.source_em == 1) & np.array([label.type not in COMPARISON_TYPES for label in sheet.labels])
+    comparable = (answers.source_em == 1) & np.array([not offers_two(label) for label in sheet.labels])
     return {
         "survives_cut": ShareColumns(np.where(whole == 1, sheet.scores["em"], nan), _chances(sheet.labels)),
         "original_survives_cut": ShareColumns(np.where(comparable, dropped, nan), _chances(answers.sources)),

@@ -13,8 +13,8 @@ class Uncut:
     """The EM of the earlier splits that a cut is compared with."""
 
     def __init__(self) -> None:
-        # By split, then by question and answer, which differ if the two splits were built with other options.
-        self._whole: dict[str, dict[tuple[str, str | None], float]] = {}
+        # By split, then by question, answer and number of rivals, which tell splits built with other options apart.
+        self._whole: dict[str, dict[tuple[str, str | None, int | None], float]] = {}
         # By source question and the title that was dropped. NaN where two of its paragraphs have that title.
         self._dropped: dict[tuple[str, str | None], float] = {}
 
@@ -22,7 +22,7 @@ class Uncut:
         measure = declared.measure if declared and "em" in sheet.scores else None
         scored = zip(sheet.labels, sheet.scores["em"].tolist(), strict=True) if measure else ()
         if measure == "rival-answer":
-            self._whole[name] = {(label.question, label.answer): em for label, em in scored}
+            self._whole[name] = {(label.question, label.answer, label.rivals): em for label, em in scored}
         elif measure == "still-answered":
             for label, em in scored:
                 key = label.source_key, label.dropped
@@ -32,6 +32,6 @@ class Uncut:
         """For each record of the cut split `name`: its EM uncut, and its original's EM without the first hop."""
         whole = self._whole.get(seeded_name("rivals", split_family(name)[1]), {})
         return (
-            np.array([whole.get((label.question, label.answer), nan) for label in sheet.labels]),
+            np.array([whole.get((label.question, label.answer, label.rivals), nan) for label in sheet.labels]),
             np.array([self._dropped.get((label.source_key, label.dropped), nan) for label in sheet.labels]),
         )

@@ -11,7 +11,7 @@ from urqa.chains.comparisons.solving import country_set, decide
 from urqa.chains.comparisons.verdict import check_comparison
 from urqa.chains.sources import chain_from_triples, chain_triples, unfit_to_rewrite
 from urqa.core.record import Record
-from urqa.core.seeded import draws
+from urqa.core.seeded import draws, shuffled
 from urqa.core.split import Skip
 from urqa.edit.draft import JOINT, LABELS, Unsafe
 from urqa.edit.rearrange import with_paragraphs
@@ -19,7 +19,8 @@ from urqa.edit.recasting import Recast
 from urqa.edit.slots import SLOT, Filling
 from urqa.text.dates import parse_date
 from urqa.text.name_words import is_telling
-from urqa.text.tokens import replace_words
+from urqa.text.names import distinct
+from urqa.text.tokens import paragraph_name, replace_words
 
 
 class Copier(NamedTuple):
@@ -64,6 +65,8 @@ def _of_comparison(record: Record, count: int) -> Copier:
     chain = chain_from_triples(record) if chain_triples(record) and not record.hops else None
     if verdict is None or chain is None or not verdict.comparison.via:
         raise Unsafe("the question has no bridge")
+    if count == 1:
+        raise Unsafe("a comparison is made anew, which is more than renaming")
     comparison, failure = verdict.comparison, Unsafe("the comparison is not of two dates or countries")
     for first in (link for link in chain.links if link.relation == comparison.via):
         values = [
@@ -98,8 +101,15 @@ def _pairs(record: Record, comparison: Comparison, recast: Recast, count: int, s
     pairs = list(zip(fillings[::2], fillings[1::2], strict=True))
     if recast.cast.answer.kind == "country":
         (country,) = SLOT.findall(recast.draft.parts[LABELS].split(JOINT)[1])
-        for (one, other), number in zip(pairs, draws(count, seed, f"rivals/{record.id}/same"), strict=True):
-            other[country] = (other if number % 2 else one)[country]
+        # Every country has two people, in one copy or in two, so counting them tells nothing.
+        odd, either = draws(2, seed, f"rivals/{record.id}/same")
+        size = (count + odd % 2) // 2
+        size = 2 * (either % 2) if size == 1 else size
+        apart = shuffled(pairs, seed, f"rivals/{record.id}/apart")[:size]
+        for one, other in pairs:
+            other[country] = one[country]
+        for (one, _), (_, other) in zip(apart, apart[1:] + apart[:1], strict=True):
+            other[country] = one[country]
     return [_pair(record, comparison, recast, *pair) for pair in pairs]
 
 
@@ -118,7 +128,7 @@ def _pair(record: Record, comparison: Comparison, recast: Recast, *fillings: Fil
         type=record.type,
         question=question.replace("\0", names[0]).replace("\1", names[1]),
         answer=answer,
-        answer_aliases=None,
+        answer_aliases=distinct([paragraph_name(answer)], answer) or None,
         paragraphs=[side.paragraphs[hop] for side, hop in in_turn],
         facts=[replace((side.facts or [])[hop], paragraph=at) for at, (side, hop) in enumerate(in_turn)],
         evidences=[(side.evidences or [])[hop] for side, hop in in_turn],
