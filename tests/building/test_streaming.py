@@ -1,3 +1,4 @@
+import gc
 import json
 import weakref
 
@@ -9,6 +10,8 @@ import urqa
 from urqa import UrqaError, read_records
 from urqa.formats.feed import Feed
 from urqa.formats.official import write_records
+from urqa.runtime.memory import collector_paused
+from urqa.splits.registry import all_splits
 
 COMMANDS = [urqa.build, urqa.debias, urqa.probe, urqa.adversarial]
 
@@ -38,6 +41,19 @@ def test_records_are_let_go_as_the_input_is_read(command, sample, tmp_path, monk
 
     command(source()) if command is urqa.audit_bias else run(command, source(), tmp_path / "suite")
     assert 0 < len(held) < 700
+
+
+@pytest.mark.parametrize("name", ["2wiki/dev.json", "hotpotqa/dev_distractor.json", "musique/sample.jsonl"])
+def test_no_split_leaves_cycles_since_builds_run_without_the_collector(name, real):
+    records = real(name)[:140]
+    for split in all_splits().values():
+        with collector_paused():
+            # The first pass imports modules and fills tables.
+            for _ in range(2):
+                gc.collect(0)
+                for record in records:
+                    split.make(record, 1)
+            assert (split.name, gc.collect(0)) == (split.name, 0)
 
 
 @pytest.mark.parametrize("format", ["official", "parquet"])

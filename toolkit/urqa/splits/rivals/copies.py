@@ -67,7 +67,8 @@ def _of_comparison(record: Record, count: int) -> Copier:
         raise Unsafe("the question has no bridge")
     if count == 1:
         raise Unsafe("a comparison is made anew, which is more than renaming")
-    comparison, failure = verdict.comparison, Unsafe("the comparison is not of two dates or countries")
+    # An exception that is kept would hold this frame in a cycle, and builds run without the collector.
+    comparison, failure = verdict.comparison, Skip("the comparison is not of two dates or countries")
     for first in (link for link in chain.links if link.relation == comparison.via):
         values = [
             link for link in chain.links if link.fact and link.relation != comparison.via and first.index in link.after
@@ -88,12 +89,12 @@ def _of_comparison(record: Record, count: int) -> Copier:
         try:
             recast = _recast(side, 2 * count)
         except Unsafe as unsafe:
-            failure = unsafe
+            failure = Skip(*unsafe.args)
             continue
         if recast.cast.answer.kind in ("date", "country") and comparison.attribute != "lifespan":
             names = [*_old_names(recast), *(link.subject for link in chain.links)]
             return Copier(lambda seed: _pairs(record, comparison, recast, count, seed), [0, 1], names, side.gold[0])  # noqa: B023
-    raise failure
+    raise Unsafe(failure.reason, failure.detail)
 
 
 def _pairs(record: Record, comparison: Comparison, recast: Recast, count: int, seed: int) -> list[Record]:
