@@ -7,12 +7,14 @@ import pyarrow.parquet
 from msgspec.structs import replace
 
 from benchmarks.heldout import held_out
-from urqa import Paragraph, Record, build, read_records, score
+from urqa import Paragraph, Record, adversarial, debias, read_records, score
 from urqa.core.seeded import draws
 from urqa.formats.columns import arrow_schema, column_row
 from urqa.formats.official import official_row
 from urqa.runtime.files import write_json
 from urqa.suites.manifest import find_splits
+
+SETS = ["add-unrelated", "add-related", "add2", "add2-swap", "balanced"]
 
 
 def tiled(size: int) -> list[Record]:
@@ -64,11 +66,12 @@ def made_up_predictions(records: list[Record], split: str) -> dict[str, dict[str
 
 
 def prepare(name: str, size: int, suites: list[str]) -> None:
-    """The inputs, and a suite with one seed in each of these formats, with predictions and a run."""
+    """The inputs, and a suite of seven splits in each of these formats, with predictions and a run."""
     folder = Path(name)
     write_inputs(folder, size)
     for format in suites:
-        suite = build(folder / "dev.json", folder / format, seeds=[1], format=format).folder
+        debias(folder / "dev.json", folder / format, sets=SETS, seeds=[1], format=format)
+        suite = adversarial(folder / "dev.json", folder / format, format=format).folder
         for split, path in find_splits(suite).items() if format == "official" else ():
             write_json(folder / f"predictions/{split}.json", made_up_predictions(read_records(path), split), indent=0)
         score(suite, folder / "predictions", out=folder / f"{format}-run")

@@ -1,11 +1,11 @@
-"""The figures in docs/model.md and the model card, on the held-out half of each dev file.
+"""The figures in docs/model.md and the model card, on records that were not used for tuning.
 
 python -m benchmarks.model_quality COMMAND
 
-    selection                   paragraphs kept, and the lengths that the splits reach
+    selection [--split NAME]... paragraphs kept, and the lengths that the splits reach
     mentions [--ner SPEC]...    the gold triples that each finder makes reachable
-    scores                      scores on the original questions
-    drops [--limit N]           scores on every split of 2Wiki, or with --dataset HotpotQA
+    scores [--dataset NAME]...  scores on the unseen questions, and on 2Wiki's inverted ones
+    drops [--limit N]           scores on each --split of 2Wiki (by default all), or with --dataset HotpotQA
     agreement [--limit N]       answers in reduced precision that equal those in fp32
 """
 
@@ -16,7 +16,7 @@ from typing import Annotated
 import typer
 
 import urqa
-from benchmarks.heldout import held_out
+from benchmarks.heldout import UNSEEN, held_out, unseen
 from urqa.cli.shell import print_results, print_tables
 from urqa.core.table import Table
 from urqa.edit.rearrange import with_paragraphs
@@ -37,19 +37,20 @@ def build_suite(name: str, folder: str) -> None:
 
 
 @app.command()
-def selection(checkpoint: str | None = None) -> None:
+def selection(split: Annotated[list[str] | None, typer.Option()] = None, checkpoint: str | None = None) -> None:
     reader = MultiTaskReader(checkpoint)
     for dataset, name in DEV.items():
         rows = []
         with TemporaryDirectory() as suite:
             build_suite(name, suite)
-            for split, source in find_splits(suite).items():
-                records = urqa.read_records(source)
+            sources = find_splits(suite)
+            for label in split or sources:
+                records = urqa.read_records(sources[label])
                 chosen = [(record, reader.ranker.select(record.blind())) for record in records]
                 kept = 100 * mean(set(record.gold) <= set(positions) for record, positions in chosen)
                 lengths = [len(each.ids) for each in reader.featurise([with_paragraphs(*each) for each in chosen])]
                 figures = kept, mean(len(positions) for _, positions in chosen), mean(lengths)
-                rows.append([split, str(len(records)), *(f"{figure:.1f}" for figure in figures), str(max(lengths))])
+                rows.append([label, str(len(records)), *(f"{figure:.1f}" for figure in figures), str(max(lengths))])
         title = f"{dataset} (trained on inputs of up to {reader.description.longest_input} tokens)"
         print_tables([Table(title, ["split", "n", "all gold kept", "paragraphs", "tokens", "longest"], rows)])
 
@@ -68,19 +69,24 @@ def mentions(ner: Annotated[list[str] | None, typer.Option()] = None, checkpoint
 
 
 @app.command()
-def scores(checkpoint: str | None = None) -> None:
+def scores(dataset: Annotated[list[str] | None, typer.Option()] = None, checkpoint: str | None = None) -> None:
     reader = MultiTaskReader(checkpoint)
-    for name in (*DEV.values(), "musique/sample.jsonl"):
+    for name in dataset or UNSEEN:
         with TemporaryDirectory() as suite:
-            urqa.probe(held_out(name), suite, sets=["closed-book"])
-            print_results(evaluate(suite, reader, splits=["original"]))
+            urqa.adversarial(unseen(name), suite)
+            print_results(evaluate(suite, reader, splits=None if name == "2wiki" else ["original"]))
 
 
 @app.command()
-def drops(dataset: str = "2Wiki", checkpoint: str | None = None, limit: int | None = None) -> None:
+def drops(
+    dataset: str = "2Wiki",
+    split: Annotated[list[str] | None, typer.Option()] = None,
+    checkpoint: str | None = None,
+    limit: int | None = None,
+) -> None:
     with TemporaryDirectory() as suite:
         build_suite(DEV[dataset], suite)
-        print_results(evaluate(suite, MultiTaskReader(checkpoint), limit=limit))
+        print_results(evaluate(suite, MultiTaskReader(checkpoint), splits=split, limit=limit))
 
 
 @app.command()

@@ -43,7 +43,7 @@ def round_trip(folder: Path, pattern: str = "out/*.json") -> list[Arguments]:
 
 
 def plain_build(folder: Path) -> list[Arguments]:
-    rest = [f"out/{name}.json" for name in ("original", "balanced.seed1", "adversarial")]
+    rest = [f"out/{name}.json" for name in ("original", "balanced.seed1", "rivals.seed1", "adversarial")]
     debias = baseline("plain_debias", "dev.json", "out/plain", "1")
     return [debias, baseline("round_trip", *rest), baseline("plain_audit", "dev.json")]
 
