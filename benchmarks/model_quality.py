@@ -74,7 +74,7 @@ def scores(dataset: Annotated[list[str] | None, typer.Option()] = None, checkpoi
     for name in dataset or UNSEEN:
         with TemporaryDirectory() as suite:
             urqa.adversarial(unseen(name), suite)
-            print_results(evaluate(suite, reader, splits=None if name == "2wiki" else ["original"]))
+            print_results(evaluate(suite, reader, splits=[] if name == "2wiki" else ["original"]))
 
 
 @app.command()
@@ -86,7 +86,7 @@ def drops(
 ) -> None:
     with TemporaryDirectory() as suite:
         build_suite(DEV[dataset], suite)
-        print_results(evaluate(suite, MultiTaskReader(checkpoint), splits=split, limit=limit))
+        print_results(evaluate(suite, MultiTaskReader(checkpoint), splits=split or [], limit=limit))
 
 
 @app.command()
