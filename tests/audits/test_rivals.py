@@ -5,7 +5,7 @@ from urqa.splits.rivals import rivals_splits
 
 
 def with_rivals(sample, seeds):
-    made = (rivals_splits()[0].make(record, seed) for record in sample if not record.is_comparison for seed in seeds)
+    made = (rivals_splits().whole.make(record, seed) for record in sample if not record.is_comparison for seed in seeds)
     return [replace(each[0], id=str(at)) for at, each in enumerate(made) if not isinstance(each, urqa.Skip)]
 
 

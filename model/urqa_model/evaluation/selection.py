@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from urqa.core import Record, UrqaError, draws
 from urqa.formats import read_records, warn_about_gaps
 from urqa.runtime import Digest, StrPath, log
-from urqa.splits import split_family
+from urqa.splits import declaration, seeded_name, split_family
 from urqa.suites import find_splits
 from urqa_model.evaluation.journal import input_hash
 
@@ -103,5 +103,7 @@ def _pick(names: list[str], wanted: Sequence[str]) -> list[str]:
         return names
     kept = {names[0], *wanted}
     # A cut is measured against the same records uncut.
-    kept |= {name.replace("rivals-cut", "rivals") for name in wanted}
+    for name in wanted:
+        if (declared := declaration(name)) and declared.cut_from:
+            kept.add(seeded_name(declared.cut_from, split_family(name)[1]))
     return [name for name in names if name in kept or split_family(name)[0] in kept]

@@ -42,7 +42,7 @@ def build(
     splits = [
         *prefixed_splits(SentenceChooser()),
         balanced_split(),
-        rivals_splits(rivals)[0],
+        rivals_splits(rivals).whole,
         all_splits()["adversarial"],
     ]
     built = _write(source, out, splits, seeds, format, side_job=SideJob(count_records, counts.update))
@@ -69,7 +69,7 @@ def debias(
     if no chosen set uses it.
     """
     papers = prefixed_splits(SentenceChooser(sentences, templates, ner))
-    splits = papers if sets is None else _named(sets, [*papers, balanced_split(), rivals_splits(rivals)[0]])
+    splits = papers if sets is None else _named(sets, [*papers, balanced_split(), rivals_splits(rivals).whole])
     related, unrelated = sets_adding("related"), sets_adding("unrelated")
     _refuse_unused("--sentences", sentences, unrelated, splits)
     _refuse_unused("--templates", templates, related, splits)

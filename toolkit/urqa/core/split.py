@@ -53,6 +53,8 @@ class Declaration:
     seeded: bool = False
     # Names a score of its own that the scorer adds for this split.
     measure: Literal["still-answered", "old-answer", "hop-consistency", "rival-answer", "survives-cut"] | None = None
+    # The family whose records, of the same seed, this one's are cut from and measured against.
+    cut_from: str | None = None
     # Whether to show accuracy per question type beside chance.
     beside_chance: bool = False
 

@@ -11,11 +11,15 @@ from urqa.text.leads import parse_lead
 _OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7ff]{2}")
 _BRACKETS = re.compile(r" *(?:\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\])")
 _OTHER_NAME = re.compile(
-    r",? +(?:or|also|better|best|more|most|often|sometimes|usually|commonly|popularly|professionally|officially"
-    r"|formerly|previously|originally|simply|known|called|nicknamed|styl[ie]\w+|abbreviated|credited|titled|released"
-    r"|short|alias|aka|a\.k\.a|n[ée]e?|born(?= [A-Z])|(?:birth|real|stage|pen) name"
+    r",? +(?:[a-z]+ly )?(?:or|also|better|best|more|most|often|sometimes|usually|commonly|popularly"
+    r"|professionally|officially|formerly|previously|originally|simply"
+    r"|known|called|nicknamed|styl[ie]\w+|abbreviated|credited|titled|released"
+    r"|short|referred|alias|aka|a\.k\.a|n[ée]e?|born(?= [A-Z])|(?:birth|real|stage|pen) name"
     r"|who (?:\w+ )?(?:under|as|by))\b.*|;.*"
 )
+# What is left of a clause that gave another name: 'Ada Lorn, who'.
+_LOOSE_END = re.compile(r",(?: [a-z]+){1,3}$")
+_GLOSS_PIECE = re.compile(r'(?:^|[(;,":]|\b(?:as|or|title|literally) ) *([A-ZÀ-ÞĀ-ſ][^();,":]*)(?=[();,"]|$)')
 _BEHIND_SLOT = re.compile(
     rf'([{SLOT_RANGE}](?: (?:[A-Z]\w*|of|[{SLOT_RANGE}])){{0,5}}"?) ?\(([^()\d{JOINT}{SLOT_RANGE}]*)\)'
 )
@@ -42,6 +46,8 @@ def without_glosses(text: str, *, life: bool) -> tuple[str, str, str]:
     dates = next(filter(None, map(_life, brackets)), "") if life else ""
     bare = _BRACKETS.sub("", subject)
     name = _OTHER_NAME.sub("", bare).rstrip(" ,")
+    if name != bare.rstrip(" ,"):
+        name = _LOOSE_END.sub("", name)
     if "(" in name or ")" in name:
         raise Unsafe(OLD_NAME, "The lead's brackets do not pair up.")
     if _OTHER_SCRIPT.search(name + dates):
@@ -53,6 +59,11 @@ def without_glosses(text: str, *, life: bool) -> tuple[str, str, str]:
     early = joints and dates and (joints == 2 or JOINT in lead.subject[: subject.find(dates.strip(" ()")[-4:])])
     pieces = JOINT * bool(early), dates, comma, JOINT * (joints - bool(early)), " ", rest
     return name, "".join(pieces), " ".join([*brackets, bare[len(name) :]])
+
+
+def other_titles(removed: str) -> list[str]:
+    """A work's other titles of several words, among what was taken out of its lead."""
+    return [title for piece in _GLOSS_PIECE.findall(removed) if " " in (title := piece.strip()) and len(title) > 8]
 
 
 def without_asides(text: str) -> str:

@@ -19,6 +19,7 @@ _NAME_TALK = re.compile(
     r"\b(?:named (?:after|for|in hono)|(?:[Ii]ts|[Tt]he|[Hh]is|[Hh]er|[Tt]heir|\w+'s) (?:\w+ ){0,2}(?:sur|nick)?name\b"
     r"|(?:[Ii]ts|film's|song's|album's|book's|The|English) title|titular|title (?:role|character|track|song)"
     r"|(?:known|referred to|released|credited) (?:\w+ ){0,3}as (?!an? |one )"
+    r"|confused with|the title (?:is|was|being|comes|refers)|literally|short for|pun o[fn]"
     r"|also called|renamed|retitled|nicknamed|pseudonym|acronym|word for|eponym)"
 )
 
@@ -27,13 +28,25 @@ def recalls(name: NewName, sentence: str, *, at_home: bool) -> bool:
     """Whether a sentence may lean on the old name: it holds a word of it, or `at_home` it speaks of a name."""
     if at_home and _NAME_TALK.search(sentence):
         return True
-    if len(initials := initials_of(name.role.names[0])) > 2 and initials in sentence:
+    if holds_short_form(name, sentence):
         return True
     folded = plain(sentence)
     old = (word for word in name.old_words if word in folded)
     return any(word.title() in unaccented(sentence) and has_words(word, folded) for word in old) or bool(
         left_behind(name, sentence)
     )
+
+
+def holds_short_form(name: NewName, text: str) -> bool:
+    """Whether a text has the old name's initials, or a work's subtitle."""
+    old = name.role.names[0]
+    for initials in filter(text.__contains__, {initials_of(old), initials_of(name.run or "")}):
+        # Two letters could stand for anything, but hardly for a person, and some stand for a country.
+        is_pair = len(initials) == 2 and name.role.kind in ("thing", "place") and not find_countries(initials)
+        if len(initials) > 2 or (is_pair and re.search(rf"\b{re.escape(initials)}\b", text)):
+            return True
+    subtitle = old.partition(": ")[2] if name.role.kind == "work" else ""
+    return bool(subtitle) and subtitle in text
 
 
 def left_behind(name: NewName, text: str) -> str | None:
@@ -60,6 +73,8 @@ def _is_variant(word: str, old: str) -> bool:
     """'Puttana' for 'Puttanna', or 'Komnenian' for 'Komnenos'."""
     if word[0] != old[0] or len(old) < _STEM:
         return word == old
+    if word.removeprefix(old) in ("ian", "an", "n", "ese", "er", "ite"):
+        return True
     stem = old[: max(_STEM, len(old) - 3)]
     if len(old) > _STEM + 1 and word.startswith(stem):
         return True

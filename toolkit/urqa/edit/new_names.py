@@ -12,9 +12,9 @@ from urqa.core.seeded import choose
 from urqa.edit.draft import OLD_NAME, Unsafe
 from urqa.edit.slots import Slots, WordKind, once_each, work_titles
 from urqa.text.countries import find_countries, is_demonym, parse_countries
-from urqa.text.name_words import is_telling, is_title, sex_of, without_designation
+from urqa.text.name_words import is_common, is_telling, is_title, sex_of, without_designation
 from urqa.text.names import plain
-from urqa.text.tokens import replace_words
+from urqa.text.tokens import find_words, has_words, stopwords, words
 
 NO_NAME = "something on the way is a common term, not a name"
 _NICKNAME = re.compile(r' *["“][^"”]*["”]')
@@ -48,7 +48,7 @@ class NewName:
         return {plain(word) for word in old - new if is_telling(word) or sex_of(word)} - self._staying
 
     def stands_in(self, text: str) -> bool:
-        return any(form in text for form in self.forms.values())
+        return any(form.removeprefix("The ") in text for form in self.forms.values())
 
     def person(self, given: WordKind, families: dict[str, str], kept: Container[str]) -> None:
         """Titles, initials, numerals, realms and `kept` surnames stay. Relatives share a surname of `families`."""
@@ -113,21 +113,31 @@ class NewName:
             raise Unsafe(NO_NAME, first)
         telling = [plain(word) for word in NAME_WORD.findall(run) if is_telling(word)]
         is_free = (telling or (is_place and " " in run)) and plain(run) not in kept and not is_national
-        slot = self._slots.word("place" if is_place else "family")
+        is_ordinary_name = not (telling or is_place or is_national)
+        # 'Taskel Labs', but 'Taskel Military Police Brigade', whose first word the text uses too.
+        opens = first.startswith(f"{run} ") and first[len(run) + 1].isupper()
+        is_spare = opens and not (
+            is_common(run) or run.lower() in stopwords() or has_words(run, text.replace(first, ""))
+        )
+        if is_ordinary_name and not is_spare and _reads_as_a_title(first, text):
+            self.work()
+            return
+        slot = self._slots.word("place" if is_place else "country" if is_national and " of " in first else "family")
         # A club and its season, or a town and its railway, share their word.
         slot = families.setdefault(plain(run), slot) if is_free else slot
-        # In a name of ordinary words, the invented one goes in front: 'Taskel Military Police Brigade'.
-        new = slot if telling or is_place or is_national else f"{slot} {run}"
+        new = f"{slot} {run}" if is_ordinary_name and not is_spare else slot
         self._staying = set() if is_free else set(telling)
         for name in self.role.names:
-            form = (
-                replace_words(name, f"{run}'s" if is_place and name.startswith(f"{run}'s") else run, new)
-                if run in name.partition(", ")[0]
-                else self.whole
-            )
+            old = f"{run}'s" if is_place and name.startswith(f"{run}'s") else run
+            span = next(find_words(old, name), None) if run in name.partition(", ")[0] else None
+            form = name[: span[0]] + new + name[span[1] :] if span else self.forms.get(first, name)
             self._add(name, form.replace(f"{slot} City", slot) if is_place else form)
             if is_place and run in name.partition(", ")[0] != name:
                 self._add(name.partition(", ")[0], self.forms[name].partition(", ")[0])
+        shorter = first.rpartition(" ")[0]
+        if is_national and shorter.startswith(f"{run} ") and is_name(shorter) and shorter.rpartition(" ")[2].istitle():
+            # 'Georgia Southern' for 'Georgia Southern University', though 'Georgia' by itself stays.
+            self._add(shorter, self.whole.rpartition(" ")[0])
         if is_free:
             self.run, self.short, self.telling = run, slot, set(telling)
             # A station called 'KWCH-DT' also goes by 'KWCH'.
@@ -153,6 +163,11 @@ class NewName:
         if form == name:
             raise Unsafe(OLD_NAME, name)
         self.forms.setdefault(name, form)
+
+
+def _reads_as_a_title(name: str, text: str) -> bool:
+    """Whether it stands in quotes, or is a phrase such as 'Falling in Reverse'."""
+    return f'"{name}"' in text or not (stopwords() - {"of", "the", "and", "for", "no"}).isdisjoint(words(name))
 
 
 def _untitled(name: str) -> str:

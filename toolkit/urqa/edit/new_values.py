@@ -34,6 +34,7 @@ _LISTED = (
     r"|(?:consists?|composed) of|\b(?:[Aa]ll|[Tt]he(?:se)?) #\b"
 )
 _FIXED_NUMBER = "the number cannot be changed"
+_IN_ANOTHER_NAME = "the country's name is also part of another"
 _FEWEST_CHOICES, _MOST_MENTIONS = 5, 3
 # Where the dates of a name's bearer stand.
 _BEHIND_NAME = re.compile(f"{SLOT.pattern}[^.]{{0,60}}")
@@ -62,6 +63,8 @@ def new_date(draft: Draft, slots: Slots, value: str, chain: Sequence[int], other
     years = _free_years(date, draft, position, max(copies, _FEWEST_CHOICES))
     # A son who succeeds in that year ties it down too.
     is_tied = any(str(date.year) in _BEHIND_NAME.sub("", draft.parts[at]) for at in earlier)
+    # So does a season, as in '2017–2018'.
+    is_tied = is_tied or any(f"{year}{dash}{year + 1}" in text for year in (date.year - 1, date.year) for dash in "–-/")
     by_year = len(years) >= copies and not day_alone and not is_tied
     changes = {str(date.year): slots.among(years, distinct=True)} if by_year else {}
     if (
@@ -157,6 +160,8 @@ def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int
         is_sport = is_sport and mention.country in ("United States", "Australia")
         is_in_title = text.count('"', 0, mention.start) % 2 and not text.count('"') % 2
         if related(mention.country, country) and not is_sport and not is_in_title:
+            if text.endswith(("de-", "de- "), 0, mention.start):
+                raise Unsafe(_IN_ANOTHER_NAME, value)
             # 'the United States' and 'U.S.' have an article and a stop that the new name does not take.
             start = mention.start - 4 * (not mention.demonym and text.endswith(" the ", 0, mention.start))
             end = mention.end + ("." in text[mention.start : mention.end] and text.startswith(". ", mention.end))
@@ -168,12 +173,14 @@ def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int
         elif mention.demonym and (joint := re.search(rf"(?<={slot}n)(?:[-–] ?| )$", text[: mention.start])):
             text = text[: joint.start()] + text[mention.end :]
     if has_words(value, text):
-        raise Unsafe("the country's name is also part of another", value)
+        raise Unsafe(_IN_ANOTHER_NAME, value)
     # The towns and regions are invented too, or they would tell the old country. The subject keeps its name.
     title = draft.title(position)
     name = plain(paragraph_name(title).partition(",")[0])
     for places in dict.fromkeys((_SURROUNDINGS if located else _HOME).findall(text)):
         for place in filter(proper_words, map(str.strip, places.split(","))):
+            if parse_countries(place):
+                continue
             if plain(place) not in name and place in text and f"{place} spelling" not in text:
                 if place in title:
                     raise Unsafe("a real place would still give the old country", title)

@@ -24,6 +24,11 @@ from urqa.text.tokens import has_words, paragraph_name, replace_words
 _SECOND_NAME = re.compile(r""" ?\( ?[^\d\s]|[^.()]{0,40}?[,;(]\s*(?:now|today|present|modern|"? ?[A-Z]\w+"? ?:)""")
 
 
+_AROUND_MARK = re.compile(
+    rf"(?:(?!by |film |of )[^.,{JOINT}]){{0,36}}\0(?:[^.,{JOINT}]{{0,25}}[,(][^.{JOINT}]{{0,40}})?"
+)
+
+
 class Recast:
     """`starts` also renames what the question starts from. `copies` is how many different answers are needed."""
 
@@ -124,9 +129,7 @@ class Recast:
     def _beside_bridge(self, position: int) -> str:
         """The words around the last bridge's name, which may well be about it: 'by the Danish director Ada Lorn'."""
         slot, text = next(iter(SLOT.findall(self._bridges[-1].whole))), self.draft.parts[position]
-        near = re.findall(
-            rf"((?:(?!by |film |of )[^.,{JOINT}]){{0,36}}{slot}(?:[^.,{JOINT}]{{0,25}}[,(][^.{JOINT}]{{0,40}})?)", text
-        )
+        near = (found[0] for found in _AROUND_MARK.finditer(text.replace(slot, "\0")))
         return " | ".join(near)
 
 

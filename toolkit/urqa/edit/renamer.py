@@ -8,7 +8,7 @@ from urqa.chains.kinds import is_name
 from urqa.chains.name_parts import person_words, surname_of
 from urqa.core.cast import Role
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
-from urqa.edit.glosses import without_asides, without_glosses
+from urqa.edit.glosses import other_titles, without_asides, without_glosses
 from urqa.edit.leftovers import left_behind, recalls
 from urqa.edit.neighbours import CAPITALISED
 from urqa.edit.new_names import NewName
@@ -18,9 +18,10 @@ from urqa.edit.replacing import (
     replace_run,
     replace_short_forms,
     replace_spelling,
-    with_articles,
+    tidied,
 )
-from urqa.edit.slots import SLOT, Slots, once_each
+from urqa.edit.slots import SLOT, Slots
+from urqa.text.countries import find_countries
 from urqa.text.leads import subject_name
 from urqa.text.name_words import Sex, is_ordinary, is_telling, sex_of
 from urqa.text.names import plain
@@ -28,6 +29,7 @@ from urqa.text.tokens import stopwords, unescape, words
 
 # So many words of a question may stand in a sentence that has nothing to do with it.
 _CHANCE_WORDS = 2
+_OF_A_YEAR = re.compile(r" *is an? \d{4} ")
 _SHE = frozenset({"she", "her", "actress", "daughter"})
 _HE = frozenset({"he", "his", "him", "son"})
 _SEX_BY_RELATION: dict[str | None, Sex] = {"father": "man", "mother": "woman"}
@@ -62,7 +64,7 @@ class Renamer:
         spellings.sort(key=lambda spelling: -len(spelling[0]))
         parts = self.draft.parts
         for at in (*near, LABELS):
-            text = _with_possessives(parts[at], [old for old, _, _ in spellings])
+            text = parts[at]
             for old, new, name in spellings:
                 # 'John Carew' may be the 1st or the 3rd baronet, but in his own paragraph it is he.
                 if bearers[plain(old)] == 1 or at == name.role.home:
@@ -70,7 +72,7 @@ class Renamer:
             for name in names:
                 text = _in_labels(text, name) if at == LABELS else _in_paragraph(text, name, at, near[-1])
             if text != parts[at]:
-                parts[at] = with_articles(once_each(text if at == LABELS else without_asides(text)))
+                parts[at] = tidied(text if at == LABELS else without_asides(text))
         for at in near:
             named = [name for name in names if at == name.role.home or name.stands_in(parts[at])]
             if any(recalls(name, parts[at], at_home=at == name.role.home) for name in named):
@@ -121,9 +123,8 @@ class Renamer:
         if opening and not known:
             # 'Donald Muller, known as Don Medford', or a title in its own language. Anything else is another subject.
             is_family = is_person and rest.lstrip().startswith(("were ", "are "))
-            if (is_name(opening.strip('"')) and not is_ordinary(opening) and not is_family) or (
-                name.role.kind == "work" and text.lstrip()[0] == '"'
-            ):
+            is_title = name.role.kind == "work" and (text.lstrip()[0] == '"' or _OF_A_YEAR.match(rest))
+            if is_title or (is_name(opening.strip('"')) and not is_ordinary(opening) and not is_family):
                 removed, opening = f"{opening} {removed}", name.role.names[0]
             else:
                 opening, rest = "", text
@@ -133,6 +134,9 @@ class Renamer:
             ):
                 if (surname := surname_of(other)) and surname not in self._kept and is_telling(surname.title()):
                     name.words.setdefault(surname, name.short)
+        for other in other_titles(removed) if name.role.kind == "work" else ():
+            if not any(other in old or old in other for old in name.forms) and not find_countries(other):
+                name.forms[other] = name.whole
         for acronym in re.findall(r"\b[A-Z]{2,6}\b(?! \d)", removed) if name.role.kind == "thing" else ():
             if acronym[0] in name.role.names[0]:
                 name.forms.setdefault(acronym, name.whole.removeprefix("The "))
@@ -144,14 +148,6 @@ class Renamer:
             raise Unsafe(OLD_NAME, self.draft.title(home))
         if home is not None and not SLOT.search(parts[home].partition(JOINT)[2]) and not _opens_unnamed(parts[home]):
             raise Unsafe(OLD_NAME, f"The text of {self.draft.title(home)} calls its subject by another name.")
-
-
-def _with_possessives(text: str, spellings: Sequence[str]) -> str:
-    """A name that ends in 's' takes a bare apostrophe, and the new one will not."""
-    if "s' " in text and " '" not in text:
-        for ending in {old.rpartition(" ")[2] for old in spellings if old.endswith("s")}:
-            text = text.replace(f"{ending}' ", f"{ending}'s ")
-    return text
 
 
 def _in_paragraph(text: str, name: NewName, at: int, last: int) -> str:

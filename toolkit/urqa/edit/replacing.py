@@ -8,23 +8,36 @@ from urqa.chains.name_parts import NAME_WORD, initials_of, surname_of
 from urqa.edit.draft import JOINT
 from urqa.edit.neighbours import neighbours
 from urqa.edit.new_names import NewName
-from urqa.edit.slots import SLOT, SLOT_RANGE
+from urqa.edit.slots import SLOT, SLOT_RANGE, once_each
 from urqa.text.name_words import is_common, is_ordinary, is_telling, is_title, sex_of
 from urqa.text.names import plain
-from urqa.text.tokens import find_words, replace_words
+from urqa.text.tokens import find_words, replace_words, stopwords
 
 # What tells a namesake: 'Louis II of Hungary', 'John Carew, 3rd Baronet'.
 _REALM = re.compile(r"(?:,? \w+)? of (?:the )?([A-ZÀ-Þ]\w+)")
 _AS_A_WORK = re.compile(r'(?:["“] ?|\b(?:film|movie|play|novel|song|album|series|opera),? )$')
 _INITIALS = re.compile(rf"(?: [A-Z]\.)+ [{SLOT_RANGE}]")
-_NAME_GOES_ON = re.compile(r" (?:de|von|van|&) [A-Z]")
+_SURNAME_FOLLOWS = re.compile(r" (?:de|von|van|&) [A-Z]")
 _ARTICLE = re.compile(rf"\b([Aa])n(?= \"?[{SLOT_RANGE}])")
+# A name that ended in 's' took a bare apostrophe, and the new one does not.
+_BARE_POSSESSIVE = re.compile(rf"(?<=[{SLOT_RANGE}]')(?= [a-z])")
+_SAID_TWICE = re.compile(rf"([{SLOT_RANGE}][^()]{{0,60}}?) ?\( ?\1\)|(?<=[{SLOT_RANGE}])(,? [JS]r\.),? [JS]r\.")
+_NEXT_WORD = re.compile(r" *(\w*)")
+_KIN_REACH = 150
 _KIN = re.compile(r"\b(?:son|daughter|child|children|father|mother|wife|husband|married|brother|sister|family)s?\b")
 
 
 def with_articles(text: str) -> str:
     """Every invented word opens with a consonant."""
     return _ARTICLE.sub(r"\1", text) if "an " in text or "An " in text else text
+
+
+def tidied(text: str) -> str:
+    """With the words around each new name made to fit it."""
+    text = with_articles(once_each(text))
+    if "' " in text and " '" not in text:
+        text = _BARE_POSSESSIVE.sub("s", text)
+    return _SAID_TWICE.sub(lambda found: found[1] or found[2], text) if "(" in text or "r." in text else text
 
 
 def mentions(text: str, name: str) -> Iterator[tuple[int, int]]:
@@ -44,12 +57,30 @@ def replace_spelling(text: str, old: str, new: str, name: NewName, *, loosely: b
     pieces: list[str] = []
     done = 0
     for start, end in sorted(mentions(text, old)):
-        if start >= done and (loosely or _means_it(text, start, end, old, name)):
+        if (
+            start >= done
+            and not _is_new(text, start, old, name)
+            and (loosely or _means_it(text, start, end, old, name))
+        ):
+            before = text[done:start]
             # 'the' before 'The Vellan Letters' is one too many.
-            doubled = new.startswith("The ") and text.endswith((" the ", " The ", f"{JOINT}The "), 0, start)
-            pieces += text[done:start], new[4:] if doubled else new
+            doubled = new.startswith("The ") and before.endswith((" the ", " The ", f"{JOINT}The ", ' the "'))
+            if name.role.kind in ("place", "country") and SLOT.fullmatch(new) and _ends_a_phrase(text, end):
+                before = re.sub(r"\bthe $", "", before)
+            pieces += before, new[4:] if doubled else new
             done = end
     return "".join([*pieces, text[done:]]) if pieces else text
+
+
+def _is_new(text: str, start: int, old: str, name: NewName) -> bool:
+    """Whether a mention lies within a new form, which may keep words of the old one."""
+    return any(old in new and text.startswith(new, start - new.index(old)) for new in name.forms.values())
+
+
+def _ends_a_phrase(text: str, end: int) -> bool:
+    """'in the Bronx, he' loses its article with its name, and 'the Bronx borough' does not."""
+    following = found[1] if (found := _NEXT_WORD.match(text, end)) else ""
+    return text[end : end + 1] not in "'’-" and (not following or following in stopwords() or following.endswith("ed"))
 
 
 def _means_it(text: str, start: int, end: int, old: str, name: NewName) -> bool:
@@ -61,9 +92,14 @@ def _means_it(text: str, start: int, end: int, old: str, name: NewName) -> bool:
         return not realms or any(realm[1] in spelling for spelling in realms)
     if kind == "work":
         return _means_the_work(text, start, end, old)
-    if " " in old or kind == "country":
+    if kind == "country" or (" " in old and kind != "person"):
         return True
     before, after = neighbours(text, start, end)
+    if " " in old:
+        # 'John Wayne Gacy' is a stranger, unless his own paragraph gives the longer name.
+        return not (after and text[end] == " " and after.istitle() and is_telling(after)) or text.startswith(
+            (*name.forms, name.whole)
+        )
     # A town's university follows the town, but 'New York' is not York, nor 'Heat Wave' the film Heat.
     follows = kind in ("place", "thing") and (after is None or is_ordinary(after) or is_common(after))
     return (before is None or is_title(before)) and (after is None or follows)
@@ -126,14 +162,18 @@ def replace_short_forms(text: str, name: NewName, *, at_home: bool, is_named: bo
                 return word
             namesake = _REALM.match(text, found.end()) or text.startswith(" the ", found.end())
             beside_slot = after is not None and (SLOT.match(after) or _INITIALS.match(text, found.end()))
-            namesake = namesake or _NAME_GOES_ON.match(text, found.end()) or before in ("St", "St.", "Saint")
+            namesake = namesake or _SURNAME_FOLLOWS.match(text, found.end()) or before in ("St", "St.", "Saint")
             is_own = (alone and not namesake) or (at_home and beside_slot)
             return slot if is_named and is_own and (name.role.home is not None or is_telling(word)) else word
         if is_ordinary(key) and before is None:
             return slot if is_named and alone else word
         ends_a_name = after is None or is_common(after) or is_ordinary(after)
+        is_own = before is None or SLOT.match(before) or before.rstrip(".") in initials_of(name.role.names[0])
         is_kin = (
-            at_home or surname_alone or before is None or len(before) < 3 or SLOT.match(before) or _KIN.search(text)
+            is_own
+            or surname_alone
+            or at_home
+            or _KIN.search(text, max(found.start() - _KIN_REACH, 0), found.end() + _KIN_REACH)
         )
         return slot if alone or (is_named and ends_a_name and is_person and is_kin) else word
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
-from itertools import chain
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -76,14 +75,15 @@ class Slots:
 
     def _words(self, kind: WordKind, numbers: list[int], taken: set[str]) -> list[str]:
         """The words of one slot have different starts, so that no copy's name looks like a misspelling of another's."""
-        starts, words = [*_starts()], []
+        starts, words, held = [*_starts()], [], self._held
         for number in numbers:
-            number, start = divmod(number, len(starts))
-            known, start_used = _words_with(starts[start], kind), starts.pop(start)
-            at = number % len(known)
-            free = (word for word in chain(known[at:], known) if word not in taken and not self._held(word))
-            if (word := next(free, None)) is None:
-                raise Unsafe("there are too many names to invent", start_used)
+            number, place = divmod(number, len(starts))
+            known = _words_with(start := starts.pop(place), kind)
+            word = known[at := number % len(known)]
+            if word in taken or held(word):
+                word = next((each for each in known[at:] + known if each not in taken and not held(each)), "")
+            if not word:
+                raise Unsafe("there are too many names to invent", start)
             taken.add(word)
             words.append(word)
         return words

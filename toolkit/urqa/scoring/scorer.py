@@ -202,7 +202,7 @@ class Scorer:
         numbers = self._source_numbers
         sources = np.array([numbers.setdefault(label.source_key, len(numbers)) for label in sheet.labels], np.intp)
         self._uncut.see(name, sheet, declaration)
-        uncut = self._uncut.columns(name, sheet) if declaration and declaration.measure == "survives-cut" else None
+        uncut = self._uncut.columns(name, sheet, declaration.cut_from) if declaration and declaration.cut_from else None
         tally, everything = Tally(sheet, pairing, declaration, sources, uncut), np.ones(len(sheet.labels))
         datasets = dict(sorted(Counter(label.dataset for label in sheet.labels).items()))
         result = SplitResult(

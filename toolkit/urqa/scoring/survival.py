@@ -28,9 +28,9 @@ class Uncut:
                 key = label.source_key, label.dropped
                 self._dropped[key] = nan if key in self._dropped else em
 
-    def columns(self, name: str, sheet: Sheet) -> tuple[Column, Column]:
+    def columns(self, name: str, sheet: Sheet, cut_from: str) -> tuple[Column, Column]:
         """For each record of the cut split `name`: its EM uncut, and its original's EM without the first hop."""
-        whole = self._whole.get(seeded_name("rivals", split_family(name)[1]), {})
+        whole = self._whole.get(seeded_name(cut_from, split_family(name)[1]), {})
         return (
             np.array([whole.get((label.question, label.answer, label.rivals), nan) for label in sheet.labels]),
             np.array([self._dropped.get((label.source_key, label.dropped), nan) for label in sheet.labels]),

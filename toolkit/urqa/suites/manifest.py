@@ -85,7 +85,9 @@ class _Splits(Mapping[str, StrPath]):
         self._folder = folder
         entries = [(name, entry) for name, entry in read_manifest(folder).splits.items() if entry.records]
         # A cut is scored beside other splits, so it comes after them.
-        self._entries = dict(sorted(entries, key=lambda each: each[0].startswith("rivals-cut")))
+        self._entries = dict(
+            sorted(entries, key=lambda each: bool(each[1].declaration and each[1].declaration.cut_from))
+        )
         for entry in self._entries.values():
             if not (path := folder / entry.file).is_file():
                 raise UrqaError(f"{path} is in the suite's manifest but is missing. Build that split again.")

@@ -9,7 +9,7 @@ from urqa.chains.name_parts import person_words, telling_run
 from urqa.core.cast import Role
 from urqa.core.seeded import shuffled
 from urqa.edit.draft import JOINT, LABELS, Unsafe
-from urqa.edit.leftovers import recalls
+from urqa.edit.leftovers import holds_short_form, recalls
 from urqa.edit.new_names import NewName
 from urqa.edit.new_values import new_country
 from urqa.edit.recasting import Recast
@@ -75,7 +75,9 @@ def _is_clean(name: NewName, before: list[str], parts: list[str], others: list[i
         title, was = (each[at].partition(JOINT)[0] for each in (parts, before))
         if any(old in parts[at] for old in name.forms) or (title != was and not name.stands_in(title)):
             return False
-        if any(word in plain(title) and has_words(word, plain(title)) for word in name.telling):
+        # People share surnames, but what has the word of a place or a firm is named after it.
+        said = plain(title if name.role.kind == "person" else parts[at])
+        if any(word in said and has_words(word, said) for word in name.telling) or holds_short_form(name, parts[at]):
             return False
     if name.role.kind == "work" and name.role.home is not None:
         body = parts[name.role.home].partition(JOINT)[2]
@@ -88,7 +90,12 @@ def _change_nationality(recast: Recast, at: int) -> None:
     """Only for a subject that is invented or named nowhere else, so that no other paragraph can say otherwise."""
     parts = recast.draft.parts
     before, text = parts[at], recast.source.paragraphs[at].text
+    # A team's seasons and a series' lists all describe one thing.
+    if paragraph_type(recast.source.paragraphs[at].title, text) not in ("person", "film"):
+        return
     found = find_countries(said := description(text))
+    if found and re.search(rf"{re.escape(said[found[0].start : found[0].end])} [A-Z]", text):
+        return
     if len(stated_countries(text, places=False)) == len(found) == 1 and found[0].demonym:
         try:
             demonym = said[found[0].start : found[0].end]
@@ -109,9 +116,8 @@ def _is_free(role: Role, text: str, needed: str) -> bool:
     if role.home is not None:
         opens = any(each in body[: len(each) + _OPENING] for each in role.names)
         # 'Neosho Fishing Lake' says by itself what it is.
-        is_known = (
-            role.kind != "thing" or is_ordinary(name.rpartition(" ")[2]) or paragraph_type(title, body) != NEUTRAL
-        )
+        says_itself = role.kind == "person" or (role.kind != "work" and is_ordinary(name.rpartition(" ")[2]))
+        is_known = says_itself or paragraph_type(title, body) != NEUTRAL
         if SLOT.search(title) or not opens or not is_known:
             return False
     if role.kind == "work":
@@ -122,7 +128,7 @@ def _is_free(role: Role, text: str, needed: str) -> bool:
         own = person_words(name)
         return bool(own) and (is_telling(own[-1]) or bool(sex_of(own[0]))) and not has_words(own[-1], needed)
     if role.kind == "thing" and not any(map(is_telling, name.split())):
-        # Such a name only gets an invented word in front.
+        # One ordinary word may well be a term.
         return " " in name
     run = telling_run(name, text, place=role.kind == "place")
     return is_telling(run.rpartition(" ")[2]) and run not in needed

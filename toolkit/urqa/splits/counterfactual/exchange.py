@@ -46,8 +46,11 @@ def exchange_names(record: Record, verdict: Verdict, homes: Sequence[int]) -> Re
     near = sorted({*homes, *draft.naming(name for role in roles for name in role.names)})
     if any(at not in homes and paragraph_name(draft.title(at)) in (*one.names, *other.names) for at in near):
         raise Unsafe(UNFIT, "An option has a namesake in the context.")
-    for name in Renamer(draft, slots).replace([_called(one, other, slots), _called(other, one, slots)], near):
-        if any(recalls(name, draft.parts[at], at_home=at == name.role.home) for at in near):
+    names, far = [_called(one, other, slots), _called(other, one, slots)], set(range(len(record.paragraphs))) - {*near}
+    for name in Renamer(draft, slots).replace(names, near, sorted(far)):
+        old = name.role.names[0]
+        is_left = " " in old and any(old in draft.parts[at] for at in {*near} & {*record.gold})
+        if is_left or any(recalls(name, draft.parts[at], at_home=at == name.role.home) for at in near):
             raise Unsafe(UNFIT, f"The text leans on the name {name.role.names[0]}.")
     (filling,) = slots.draw(1, 0, "")
     # The question keeps its order. Only what stands in an option's brackets follows the paragraph.

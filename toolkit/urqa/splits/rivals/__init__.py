@@ -1,6 +1,7 @@
 """The gold chain several times over, each copy with names of its own, so that only the first hop tells them apart."""
 
 from functools import partial
+from typing import NamedTuple
 
 from urqa.core.errors import UrqaError
 from urqa.core.record import Record
@@ -9,12 +10,17 @@ from urqa.core.split import Skip, Split
 DEFAULT_RIVALS, MOST_RIVALS = 3, 9
 
 
-def rivals_splits(wanted: int | None = None) -> list[Split]:
+class RivalsSplits(NamedTuple):
+    whole: Split
+    cut: Split
+
+
+def rivals_splits(wanted: int | None = None) -> RivalsSplits:
     """`rivals` and `rivals-cut`, with so many copies beside the true one."""
     rivals = DEFAULT_RIVALS if wanted is None else wanted
     if not 0 <= rivals <= MOST_RIVALS:
         raise UrqaError(f"--rivals is {rivals}. Give a number from 0 to {MOST_RIVALS}.")
-    return [
+    return RivalsSplits(
         Split(
             name="rivals",
             kind="debias",
@@ -36,10 +42,11 @@ def rivals_splits(wanted: int | None = None) -> list[Split]:
             drop="good",
             seeded=True,
             measure="survives-cut",
+            cut_from="rivals",
             beside_chance=True,
             settings=lambda: {"rivals": rivals},
         ),
-    ]
+    )
 
 
 def _make(record: Record, seed: int, *, rivals: int, cut: bool) -> list[Record] | Skip:
