@@ -17,11 +17,11 @@ from benchmarks.heldout import unseen
 from benchmarks.rivals import made
 from urqa import Record
 from urqa.cli.shell import print_results
+from urqa.llm.prompt import Prompt
 from urqa.runtime.files import read_lines
 from urqa.splits.registry import all_splits
 from urqa.splits.rivals import rivals_splits
 from urqa.suites.manifest import find_splits
-from urqa_model.readers.llm.prompt import Prompt
 
 REPLIES = Path(__file__).with_name("strong_llm_replies")
 

@@ -5,9 +5,9 @@ from msgspec.structs import replace
 
 from urqa.core.prediction import Prediction
 from urqa.core.record import Paragraph, Record
+from urqa.llm.prompt import Prompt
 from urqa.llm.reasoning import split_reasoning
 from urqa.llm.replies import Reply, mostly_cut_off, read_reply
-from urqa_model.readers.llm.prompt import Prompt
 
 RECORD = Record(
     id="q",

@@ -1,7 +1,8 @@
+from .annotating import annotate
 from .audits.inputs import audit_bias
 from .building import adversarial, build, debias, probe
 from .building.hotpot_small import build_hotpot_small
-from .core.errors import UrqaError
+from .core.errors import RepliesAwaited, UrqaError
 from .core.prediction import Prediction
 from .core.record import Fact, Hop, Paragraph, Record
 from .core.split import Skip, Split
@@ -20,12 +21,14 @@ __all__ = [
     "Paragraph",
     "Prediction",
     "Record",
+    "RepliesAwaited",
     "Results",
     "Scorer",
     "Skip",
     "Split",
     "UrqaError",
     "adversarial",
+    "annotate",
     "audit_bias",
     "build",
     "build_hotpot_small",

@@ -62,12 +62,14 @@ class Summary(Struct, kw_only=True):
     shares: dict[str, Share] = {}
     # How many of the `n` records are rewrites whose label could not be verified.
     unverified: int = 0
+    # How many rest on a chain that a model wrote and verified.
+    model_written: int = 0
 
 
 class Group(Summary, kw_only=True):
     """The questions of one type, of one rule, or on one side of an audit ("word_overlap: flagged").
 
-    A rule's unverified rewrites are a group of their own ("prune (unverified)").
+    A rule's unverified rewrites are a group of their own ("prune (unverified)"), and so are those that a model wrote.
     """
 
     by: Literal["type", "rule", "audit"]
@@ -157,6 +159,7 @@ class Flip(Struct, kw_only=True, gc=False):
     type: str | None
     rule: str | None
     verified: bool | None = None
+    model_written: bool = False
     question: str
     answer: str
     original_question: str

@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from urqa.cli import JsonFlag, print_json, print_results
+from urqa.cli import llm_options as llm
 from urqa.core import UrqaError
 from urqa.runtime import log
 from urqa_model.cli.options import DeviceOption, PrecisionOption
@@ -29,22 +30,15 @@ def command(
     device: DeviceOption = None,
     precision: PrecisionOption = None,
     steps: Annotated[Path | None, Option(help="Step-wise reader: follow the steps in a BREAK or MuSiQue file.")] = None,
-    endpoint: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server, up to /v1.")] = None,
-    key_variable: Annotated[
-        str | None,
-        Option(
-            metavar="NAME", help="LLM: the key's variable. Default: OPENAI_API_KEY for OpenAI, and no key elsewhere."
-        ),
-    ] = None,
+    endpoint: llm.Endpoint = None,
+    key_variable: llm.KeyVariable = None,
     prompt: Annotated[Path | None, Option(help="LLM: a Jinja template in place of the bundled prompt.")] = None,
-    param: Annotated[
-        list[str] | None, Option(metavar="NAME=JSON", help="LLM: a request field, as max_tokens=4096. Repeatable.")
-    ] = None,
-    concurrency: Annotated[int, Option(min=1, max=512, help="LLM: requests in flight.")] = 8,
-    retries: Annotated[int, Option(min=0, help="LLM: further tries of a failed request.")] = 4,
-    timeout: Annotated[float, Option(min=0.001, help="LLM: seconds that one try of a request may take.")] = 300,
-    cache: Annotated[Path | None, Option(help="LLM: the reply cache's folder. Default: the user's cache.")] = None,
-    yes: Annotated[bool, Option("--yes", help="LLM: allow more than 5,000 requests.")] = False,
+    param: llm.Param = None,
+    concurrency: llm.Concurrency = 8,
+    retries: llm.Retries = 4,
+    timeout: llm.Timeout = 300,
+    cache: llm.Cache = None,
+    yes: llm.Yes = False,
 ) -> None:
     """Run a model or an LLM endpoint on every split, and score it."""
     from urqa.llm import parse_params

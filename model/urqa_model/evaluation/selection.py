@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from urqa.core import Record, UrqaError, draws
+from urqa.core import Record, UrqaError, drawn
 from urqa.formats import read_records, warn_about_gaps
 from urqa.runtime import Digest, StrPath, log
 from urqa.splits import declaration, seeded_name, split_family
@@ -64,9 +64,7 @@ class Selection:
             self._chosen -= seen
             self.left_out = len(seen)
         if limit is not None and limit < len(self._chosen):
-            # Each id has a rank of its own, so a larger limit holds a smaller one and file order plays no part.
-            ranked = sorted(self._chosen, key=lambda id: (draws(2, seed, f"limit/{id}"), id))
-            self._chosen = set(ranked[:limit])
+            self._chosen = set(drawn(self._chosen, seed)[:limit])
             self.settings |= {"limit": str(limit), "limit-seed": str(seed)}
 
     def __iter__(self) -> Iterator[ChosenSplit]:

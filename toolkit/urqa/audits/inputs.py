@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, nullcontext
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ from urqa.core.errors import UrqaError
 from urqa.core.record import Record, key_id
 from urqa.core.version import VERSION
 from urqa.datasets.registry import DATASETS
+from urqa.formats.annotations import Annotations
 from urqa.formats.feed import Feed
 from urqa.formats.output import Encoding
 from urqa.formats.records import Source, read_records, stream_records
@@ -27,7 +29,7 @@ from urqa.runtime.files import Digest, StrPath, storable
 from urqa.runtime.folder import Folder, updating
 from urqa.runtime.logs import track
 from urqa.runtime.memory import collector_paused
-from urqa.suites.manifest import find_splits
+from urqa.suites.manifest import find_splits, is_suite
 from urqa.text.tokens import words
 
 FORMAT_VERSION = 1
@@ -60,6 +62,17 @@ class _Part(NamedTuple):
     derived: bool
 
 
+@dataclass(frozen=True)
+class _Annotated:
+    """A source with its annotations, which can be read more than once."""
+
+    source: Source
+    annotations: StrPath
+
+    def __iter__(self) -> Iterator[Record]:
+        return Annotations(self.annotations).attached(stream_records(self.source))
+
+
 @collector_paused()
 def audit_bias(
     *sources: Source,
@@ -67,17 +80,22 @@ def audit_bias(
     without: Iterable[str] = (),
     limits: Mapping[str, float] | None = None,
     ner: str | None = None,
+    annotations: StrPath | None = None,
 ) -> Audit:
     """Audit each source (a file, a suite, a hub dataset, "sample" or records) for shortcuts and faulty labels.
 
     `out` is a folder for audit.json and the plots. `without` names audits, such as `urqa.audits.SHORTCUTS`: each split
     is also written there without the questions that they flag. `limits` maps figures such as "position.above_chance"
     to their highest allowed value, and what exceeds one is listed in `breaches`. `ner` ("spacy:NAME" or "flair:NAME")
-    finds people and places for the entity-type audit, in place of rules.
+    finds people and places for the entity-type audit, in place of rules. `annotations`, from `annotate`, gives a single
+    source the supporting facts that it lacks.
     """
     without, limits = list(dict.fromkeys(listed(without))), limits or {}
     _check_options(sources, out, without)
     check_limits(limits)
+    has_splits = len(sources) > 1 or (isinstance(sources[0], str | os.PathLike) and is_suite(sources[0]))
+    if annotations is not None and has_splits:
+        raise UrqaError("--annotations goes with one dataset. A suite that was built with them has their labels.")
     # A subset is written on a second pass, which an iterator cannot give.
     parts = _parts([list(source) if without and isinstance(source, Iterator) else source for source in sources])
     tagger = None
@@ -92,6 +110,7 @@ def audit_bias(
         for part in track(parts, "Auditing splits") if len(parts) > 1 else parts:
             asked: dict[str, str] = {}
             whole = read_records(part.source) if without and _is_pipe(part.source) else part.source
+            whole = _Annotated(whole, annotations) if annotations else whole
             source = _noting(whole, asked) if len(sources) > 1 else whole
             splits.append(replace(audit_records(source, part.name, tagger=tagger), derived=part.derived))
             questions += [asked] * bool(asked)

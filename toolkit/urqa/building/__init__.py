@@ -2,7 +2,7 @@
 
 Each reads `source` (see `read_records`), writes into the suite `out`, and returns what it wrote. `seeds` defaults
 to 1 to 5, and `format` to the suite's own, or "official" for a new one. `rivals` is how many copies a chain has
-beside the true one, by default 3.
+beside the true one, by default 3. `annotations` is a file from `annotate`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,7 @@ from urqa.core.arguments import listed
 from urqa.core.errors import UrqaError
 from urqa.core.split import Split
 from urqa.edit.chooser import SentenceChooser
+from urqa.formats.annotations import Annotations
 from urqa.formats.feed import Feed
 from urqa.formats.health import Gaps
 from urqa.formats.output import FileFormat
@@ -32,6 +33,7 @@ def build(
     *,
     seeds: Iterable[int] | None = None,
     rivals: int | None = None,
+    annotations: StrPath | None = None,
     format: FileFormat | None = None,
 ) -> Built:
     """Write the six debiased sets and the adversarial one, and audit the original for shortcuts."""
@@ -45,7 +47,9 @@ def build(
         rivals_splits(rivals).whole,
         all_splits()["adversarial"],
     ]
-    built = _write(source, out, splits, seeds, format, side_job=SideJob(count_records, counts.update))
+    built = _write(
+        _feed(source, annotations), out, splits, seeds, format, side_job=SideJob(count_records, counts.update)
+    )
     built.audit = split_audit(counts, "original")
     return built
 
@@ -60,6 +64,7 @@ def debias(
     templates: StrPath | None = None,
     ner: str | None = None,
     rivals: int | None = None,
+    annotations: StrPath | None = None,
     format: FileFormat | None = None,
 ) -> Built:
     """Write the paper's four sets with added sentences, or those that `sets` names, such as "balanced" and "rivals".
@@ -75,7 +80,7 @@ def debias(
     _refuse_unused("--templates", templates, related, splits)
     _refuse_unused("--rivals", rivals, ["rivals"], splits)
     _refuse_unused("--ner", ner, related, splits)
-    return _write(source, out, splits, seeds, format)
+    return _write(_feed(source, annotations), out, splits, seeds, format)
 
 
 def adversarial(
@@ -84,6 +89,7 @@ def adversarial(
     *,
     unverified: bool = False,
     bpb: Iterable[StrPath] = (),
+    annotations: StrPath | None = None,
     format: FileFormat | None = None,
 ) -> Built:
     """Write inverted comparisons and pruned bridge questions, and each file of `bpb` as a split of its own.
@@ -95,7 +101,7 @@ def adversarial(
 
     sets = [ContrastSet(path) for path in listed(bpb)]
     splits = [adversarial_split(unverified=unverified), *(each.split for each in sets)]
-    return _write(source, out, splits, None, format, *sets)
+    return _write(_feed(source, annotations), out, splits, None, format, *sets)
 
 
 def probe(
@@ -105,6 +111,7 @@ def probe(
     seeds: Iterable[int] | None = None,
     sets: Iterable[str] | None = None,
     rivals: int | None = None,
+    annotations: StrPath | None = None,
     format: FileFormat | None = None,
 ) -> Built:
     """Write the probes that `sets` names, or all of them."""
@@ -112,7 +119,7 @@ def probe(
     probes = [split for split in known.values() if split.kind == "probe"]
     splits = probes if sets is None else _named(sets, probes)
     _refuse_unused("--rivals", rivals, ["rivals-cut"], splits)
-    return _write(source, out, splits, seeds, format)
+    return _write(_feed(source, annotations), out, splits, seeds, format)
 
 
 def _named(names: Iterable[str], splits: Sequence[Split]) -> list[Split]:
@@ -132,9 +139,13 @@ def _refuse_unused(option: str, value: object, users: Sequence[str], chosen: Seq
         )
 
 
+def _feed(source: Source, annotations: StrPath | None) -> Feed:
+    return Feed(checked(source), None if annotations is None else Annotations(annotations))
+
+
 @collector_paused()
 def _write(
-    source: Source,
+    feed: Feed,
     out: StrPath,
     splits: Sequence[Split],
     seeds: Iterable[int] | None,
@@ -142,7 +153,6 @@ def _write(
     *watchers: Watcher,
     side_job: SideJob = NO_SIDE_JOB,
 ) -> Built:
-    feed = Feed(checked(source))
     if not feed.has_paragraphs():
         raise no_paragraphs(feed.name, feed.head[0])
     if not all(record.segmented for record in feed.head):

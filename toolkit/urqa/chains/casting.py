@@ -39,6 +39,8 @@ NO_VALUE = "no invented value of this type"
 UNSUPPORTED = "the text does not support a hop"
 NO_BRIDGE = "no bridge leads from one gold paragraph to an answer in the next"
 LAST_ALONE = "the last paragraph answers alone"
+OFFERS_ANSWER = "the question offers its answer"
+OWN_PARAGRAPHS = "the hops do not have a gold paragraph each"
 
 _STEM = 4
 _REGION = re.compile(r"[A-Z]\w+")
@@ -91,7 +93,7 @@ def _cast(record: Record, chain: Chain) -> Cast:
     if not all(WORD.search(paragraph_name(record.paragraphs[at].title)) for at in places):
         raise _Unfit("a gold paragraph has no title")
     if len(set(places)) < len(places) or set(places) != set(record.gold):
-        raise _Unfit("the hops do not have a gold paragraph each")
+        raise _Unfit(OWN_PARAGRAPHS)
     *bridges, last = hops
     links = [[places[hop.index], *(places[each.index] for each in hops if hop.index in each.after)] for hop in bridges]
     if min(map(len, links)) < 2:
@@ -106,7 +108,7 @@ def _cast(record: Record, chain: Chain) -> Cast:
     else:
         answer = _answer(record, last, chain, roles)
     if answer.kind == "work" and len(name_tokens(answer.names[0]) & set(words(record.question)) - stopwords()) > 1:
-        raise _Unfit("the question offers its answer", answer.names[0])
+        raise _Unfit(OFFERS_ANSWER, answer.names[0])
     homes = {role.home for role in (*roles, answer)}
     return Cast(
         starts=[
@@ -254,7 +256,7 @@ def _answer(record: Record, hop: Link, chain: Chain, bridges: list[Role]) -> Rol
         raise _Unfit(CONTRADICTS_EVIDENCE, hop.value)
     names = list(dict.fromkeys(_bare(name) for name in (answer, hop.spelt, hop.value) if name))
     if any(has_words(name, record.question) for name in names):
-        raise _Unfit("the question offers its answer", answer)
+        raise _Unfit(OFFERS_ANSWER, answer)
     subject = subject_role(record, position)
     is_own = names[0] in subject.names or (subject.kind == "person" and without_designation(names[0]) in subject.names)
     if all(bridge.home != position for bridge in bridges) and is_own and is_name(names[0]):

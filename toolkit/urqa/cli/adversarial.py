@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from urqa.cli.shell import Input
-from urqa.cli.suite_options import Format, Out, print_built
+from urqa.cli.suite_options import AnnotationsFile, Format, Out, print_built
 
 
 def command(
@@ -16,9 +16,10 @@ def command(
     bpb: Annotated[
         list[Path] | None, typer.Option(metavar="FILE", help="A BPB contrast set to import as a split. Repeatable.")
     ] = None,
+    annotations: AnnotationsFile = None,
     format: Format = None,
 ) -> None:
     """Write inverted comparisons and pruned bridge questions."""
     from urqa.building import adversarial
 
-    print_built(adversarial(source, out, unverified=unverified, bpb=bpb or (), format=format))
+    print_built(adversarial(source, out, unverified=unverified, bpb=bpb or (), annotations=annotations, format=format))

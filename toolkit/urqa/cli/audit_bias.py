@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from urqa.cli.shell import JsonFlag, print_json, print_tables
+from urqa.cli.suite_options import AnnotationsFile
 from urqa.core.errors import UrqaError
 from urqa.core.table import Table
 from urqa.runtime.logs import log
@@ -48,6 +49,7 @@ def command(
     ner: Annotated[
         str | None, typer.Option(metavar="spacy:NAME|flair:NAME", help="Find people and places with this tagger.")
     ] = None,
+    annotations: AnnotationsFile = None,
 ) -> None:
     """Measure a dataset's shortcuts, answer priors and label faults."""
     from urqa.audits.inputs import audit_bias
@@ -55,7 +57,7 @@ def command(
 
     limits = dict(map(_limit, threshold or ()))
     dropped = [*(SHORTCUTS if shortcut_free else ()), *(without or ())]
-    audit = audit_bias(*sources, out=out, without=dropped, limits=limits, ner=ner)
+    audit = audit_bias(*sources, out=out, without=dropped, limits=limits, ner=ner, annotations=annotations)
     if json:
         print_json(audit)
     else:

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from urqa.cli.shell import Input
-from urqa.cli.suite_options import Format, Out, Rivals, Seeds, print_built
+from urqa.cli.suite_options import AnnotationsFile, Format, Out, Rivals, Seeds, print_built
 
 _SETS = "add-unrelated, add-related, add2, add2-swap, balanced or rivals. Repeatable. Default: the first four."
 
@@ -24,6 +24,7 @@ def command(
         str | None, typer.Option(metavar="spacy:NAME|flair:NAME", help="Type paragraphs as the paper does.")
     ] = None,
     rivals: Rivals = None,
+    annotations: AnnotationsFile = None,
     format: Format = None,
 ) -> None:
     """Write splits that add sentences to every paragraph, or rivals to the gold chain."""
@@ -39,6 +40,7 @@ def command(
             templates=templates,
             ner=ner,
             rivals=rivals,
+            annotations=annotations,
             format=format,
         )
     )

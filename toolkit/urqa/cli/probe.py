@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from urqa.cli.shell import Input
-from urqa.cli.suite_options import Format, Out, Rivals, Seeds, print_built
+from urqa.cli.suite_options import AnnotationsFile, Format, Out, Rivals, Seeds, print_built
 
 _SETS = (
     "closed-book, gold-only, drop-hop, gold-first, gold-middle, gold-last, gold-apart, counterfactual, "
@@ -17,9 +17,10 @@ def command(
     seed: Seeds = None,
     sets: Annotated[list[str] | None, typer.Option("--set", metavar="NAME", help=_SETS)] = None,
     rivals: Rivals = None,
+    annotations: AnnotationsFile = None,
     format: Format = None,
 ) -> None:
     """Write probes for memory, skipped hops and paragraph order."""
     from urqa.building import probe
 
-    print_built(probe(source, out, seeds=seed, sets=sets, rivals=rivals, format=format))
+    print_built(probe(source, out, seeds=seed, sets=sets, rivals=rivals, annotations=annotations, format=format))

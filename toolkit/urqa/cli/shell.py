@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from urqa.core.errors import UrqaError
+from urqa.core.errors import RepliesAwaited, UrqaError
 from urqa.core.table import Table
 from urqa.core.terminal import printable, printable_json
 from urqa.core.version import VERSION
@@ -63,6 +63,10 @@ def run(summary: str, package: str) -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
+    except RepliesAwaited as awaited:
+        for file in awaited.files:
+            say(file)
+        typer.echo(str(awaited), err=True)
     except UrqaError as error:
         sys.exit(f"error: {error}")
     except OSError as error:

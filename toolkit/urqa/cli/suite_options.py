@@ -18,6 +18,9 @@ Seeds = Annotated[list[int] | None, typer.Option("--seed", metavar="N", min=0, h
 Rivals = Annotated[
     int | None, typer.Option(metavar="N", help="Copies of a chain beside the true one. 0 only renames. Default: 3.")
 ]
+AnnotationsFile = Annotated[
+    Path | None, typer.Option("--annotations", metavar="FILE", help="Also use the chains that `annotate` wrote here.")
+]
 Format = Annotated[
     Literal["official", "jsonl", "parquet"] | None,
     typer.Option(help="jsonl and parquet come with a card for `datasets`. Default: the suite's own, or official."),
@@ -32,6 +35,7 @@ def print_built(built: "Built") -> None:
     families: dict[str, list[SplitEntry]] = {}
     for name, entry in built.splits.items():
         families.setdefault(split_family(name)[0], []).append(entry)
+    by_model = any(entry.model_written for entry in built.splits.values())
     rows = [
         [
             family,
@@ -39,11 +43,13 @@ def print_built(built: "Built") -> None:
             _span([entry.records for entry in entries]),
             _span([entry.skipped for entry in entries]),
             _span([entry.unverified for entry in entries]),
+            *[_span([entry.model_written for entry in entries])] * by_model,
             show_size(sum(entry.bytes for entry in entries)),
         ]
         for family, entries in families.items()
     ]
-    print_tables([Table(f"Suite {built.folder}", ["split", "files", "records", "skipped", "unverified", "size"], rows)])
+    header = ["split", "files", "records", "skipped", "unverified", *["model-written"] * by_model, "size"]
+    print_tables([Table(f"Suite {built.folder}", header, rows)])
     reasons = [
         [family, reason, _span([entry.skip_reasons.get(reason, 0) for entry in entries])]
         for family, entries in families.items()

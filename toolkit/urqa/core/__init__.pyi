@@ -1,8 +1,8 @@
 from .chain import Chain, Link
-from .errors import UrqaError, needs_extra
+from .errors import RepliesAwaited, UrqaError, needs_extra
 from .prediction import Failure, Prediction
 from .record import LONGEST_QUESTION, DatasetName, Fact, Paragraph, Record, Triple
-from .seeded import draws, shuffled
+from .seeded import drawn, draws, shuffled
 from .split import Skip
 from .table import Table
 from .version import VERSION
@@ -18,10 +18,12 @@ __all__ = [
     "Paragraph",
     "Prediction",
     "Record",
+    "RepliesAwaited",
     "Skip",
     "Table",
     "Triple",
     "UrqaError",
+    "drawn",
     "draws",
     "needs_extra",
     "shuffled",

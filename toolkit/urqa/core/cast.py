@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-RoleKind = Literal["person", "work", "place", "thing", "country", "date", "number"]
+RoleKind = Literal["person", "work", "place", "thing", "country", "date", "number", "term"]
 
 
 class Role(Struct, frozen=True, kw_only=True):
@@ -15,6 +15,10 @@ class Role(Struct, frozen=True, kw_only=True):
     home: int | None = None
     # The relation by which it is reached, where that is known.
     relation: str | None = None
+    # Spellings that a model listed, such as nicknames. They follow the others' new form.
+    variants: list[str] = []
+    # For a term, which no invented word could replace: others that could.
+    alternatives: list[str] = []
 
 
 class Cast(Struct, frozen=True, kw_only=True):
@@ -31,6 +35,7 @@ class Cast(Struct, frozen=True, kw_only=True):
     links: list[list[int]]
     # Those who share a hop with a bridge, as a second director does. Under their real names, memory could go on.
     others: list[Role]
+    model_written: bool = False
 
     @property
     def ends_early(self) -> bool:

@@ -41,6 +41,8 @@ class Link(Struct, frozen=True, gc=False, kw_only=True):
     doubt: str | None = NOT_CHECKED
     # The source's sentence number, where another sentence turned out to be the one that states the value.
     repaired_from: int | None = None
+    # Whether a model wrote the question and a blind request verified it, where the rules could not.
+    model_written: bool = False
 
     @property
     def triple(self) -> Triple:
@@ -48,9 +50,9 @@ class Link(Struct, frozen=True, gc=False, kw_only=True):
 
 
 class Chain(Struct, frozen=True, gc=False):
-    """`source` says what gave the hops: 2Wiki's triples, MuSiQue's steps, or paragraphs that name each other."""
+    """`source` gave the hops: 2Wiki's triples, MuSiQue's steps, paragraphs that name each other, or a model."""
 
-    source: Literal["triples", "steps", "titles"]
+    source: Literal["triples", "steps", "titles", "annotation"]
     links: list[Link]
 
     @property

@@ -1,7 +1,8 @@
-"""The one exception that urqa raises for a fault the user can mend."""
+"""What urqa raises where the user has something to mend or to do."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from urqa.core.terminal import printable
 
@@ -21,3 +22,11 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise UrqaError(f"{error.name} is not installed. In a clone of urqa, run: pip install '.[{extra}]'") from error
+
+
+class RepliesAwaited(UrqaError):
+    """No fault: the work goes on once the replies to these batch `files` are saved, and it is called again."""
+
+    def __init__(self, message: str, files: Sequence[Path] = ()) -> None:
+        super().__init__(message)
+        self.files = list(files)

@@ -9,6 +9,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from urqa.core.annotation import Annotation
+
 DatasetName = Literal["2wiki", "hotpotqa", "musique", "drop", "generic"]
 Triple = tuple[str, str, str]
 
@@ -96,6 +98,8 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     source_id: str | None = None
     rule: str | None = None
     verified: bool | None = None
+    # Whether a model wrote and verified the question, or the chain that the record was made from.
+    model_written: bool | None = None
     unverified_reason: str | None = None
     unverified_detail: str | None = None
     # The sentence index that the source gave, where another sentence states the answer.
@@ -111,6 +115,9 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     # The answers of the chain's other copies, and their other spellings.
     rival_answers: list[str] | None = None
     rival_aliases: list[str] | None = None
+
+    # From `--annotations`. It is no part of the record's content, and is never written with it.
+    annotation: Annotation | None = None
 
     # Every other key of the source, written back unchanged. Splits may add JSON values of their own.
     extra: dict[str, Any] = {}

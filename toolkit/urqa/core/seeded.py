@@ -4,7 +4,7 @@ They come from SHAKE-128, a fixed standard, so no platform, hash seed or random-
 """
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from hashlib import shake_128
 from typing import TypeVar
 
@@ -23,3 +23,8 @@ def choose(items: Sequence[T], seed: int, key: str) -> T:
 def shuffled(items: Sequence[T], seed: int, key: str) -> list[T]:
     ranks = draws(len(items), seed, key)
     return [items[index] for index in sorted(range(len(items)), key=ranks.__getitem__)]
+
+
+def drawn(ids: Iterable[str], seed: int) -> list[str]:
+    """Ids in the order in which `--limit` takes them. Each has a rank of its own, whatever the others are."""
+    return sorted(ids, key=lambda id: (draws(2, seed, f"limit/{id}"), id))

@@ -20,13 +20,19 @@ def asking(record: Record, chain: Chain, link: Link) -> Record:
         answer=answer,
         answer_aliases=distinct([link.spelt, *link.aliases, *(inherited or ())], answer),
         facts=[link.fact] if link.fact else [],
-        evidences=None if steps else [link.triple],
-        hops=steps and [replace(steps[link.index], question=link.question, answer=answer)],
+        evidences=[link.triple] if chain.source == "triples" else None,
+        hops=steps
+        and [
+            replace(
+                steps[link.index], question=link.question, answer=answer, paragraph=link.fact and link.fact.paragraph
+            )
+        ],
         derivation=None,
         answer_id=ids[2] if ids and ids[2].startswith("Q") else None,
         evidences_id=None if record.evidences_id is None else [ids] if ids else [],
         entity_ids=None if record.entity_ids is None else ids[0] if ids else "",
         repaired_from=link.repaired_from,
+        model_written=link.model_written or None,
     )
 
 

@@ -14,7 +14,7 @@ from urqa.edit.slots import Slots, WordKind, once_each, work_titles
 from urqa.text.countries import find_countries, is_demonym, parse_countries
 from urqa.text.name_words import is_common, is_telling, is_title, sex_of, without_designation
 from urqa.text.names import plain
-from urqa.text.tokens import find_words, has_words, stopwords, words
+from urqa.text.tokens import find_words, has_words, replace_words, stopwords, words
 
 NO_NAME = "something on the way is a common term, not a name"
 _NICKNAME = re.compile(r' *["“][^"”]*["”]')
@@ -152,6 +152,13 @@ class NewName:
             if found.country in countries:
                 self._add(text[found.start : found.end], slot + "n" * found.demonym)
         self.telling = {plain(self.role.names[0])}
+
+    def add_variants(self) -> None:
+        for variant in self.role.variants:
+            follows = self.run and self.short and replace_words(variant, self.run, self.short)
+            self.forms.setdefault(
+                variant, follows if follows and follows != variant else self.whole.removeprefix("The ")
+            )
 
     def _short_form(self) -> str:
         return _untitled(without_designation(self.whole))

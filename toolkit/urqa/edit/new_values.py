@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from urqa.chains.kinds import COUNT, COUNT_WORDS, NUMBER
+from urqa.core.cast import Role
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
 from urqa.edit.replacing import with_articles
 from urqa.edit.slots import SLOT, Slots
@@ -34,6 +36,7 @@ _LISTED = (
     r"|(?:consists?|composed) of|\b(?:[Aa]ll|[Tt]he(?:se)?) #\b"
 )
 _FIXED_NUMBER = "the number cannot be changed"
+_FIXED_TERM = "no other term can take the answer's place"
 _IN_ANOTHER_NAME = "the country's name is also part of another"
 _FEWEST_CHOICES, _MOST_MENTIONS = 5, 3
 # Where the dates of a name's bearer stand.
@@ -146,6 +149,21 @@ def _near_numbers(old: str, count: int) -> list[str]:
 def _in_form(form: str, digits: str) -> str:
     new = iter(digits)
     return "".join(next(new) if character.isdigit() else character for character in form)
+
+
+def new_term(draft: Draft, slots: Slots, role: Role, position: int, copies: int) -> None:
+    """Another term of the same kind, such as a genre, that the text does not have."""
+    text, spellings = draft.parts[position], sorted(role.names, key=len, reverse=True)
+    if any(has_words(old, draft.title(position)) for old in spellings):
+        raise Unsafe(_FIXED_TERM, "The paragraph is about it.")
+    values = [each for each in role.alternatives if not any(has_words(each, part) for part in draft.parts)]
+    if any(re.search(rf"\b[Aa]n? {re.escape(old)}", text) for old in spellings):
+        values = [each for each in values if each[0].lower() not in "aeiou"]
+    if len(values) < max(copies, 2):
+        raise Unsafe(_FIXED_TERM, role.names[0])
+    slot = slots.among(values, distinct=True)
+    for at, old in product((position, LABELS), spellings):
+        draft.parts[at] = with_articles(replace_words(draft.parts[at], old, slot, any_case=True))
 
 
 def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int, *, located: bool) -> None:

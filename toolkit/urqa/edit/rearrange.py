@@ -12,7 +12,7 @@ def with_paragraphs(record: Record, positions: Sequence[int]) -> Record:
     """The record with just these paragraphs, in this order. Facts in the others go; triples stay, being still true."""
     moved: dict[int | None, int] = {old: new for new, old in enumerate(positions)}
     paragraphs = [record.paragraphs[position] for position in positions]
-    titles = {paragraph.title for paragraph in paragraphs}
+    titles, annotation = {paragraph.title for paragraph in paragraphs}, record.annotation
     return replace(
         record,
         paragraphs=paragraphs,
@@ -20,6 +20,8 @@ def with_paragraphs(record: Record, positions: Sequence[int]) -> Record:
         and [Fact(f.title, f.sentence, moved[f.paragraph]) for f in record.facts if f.paragraph in moved],
         derivation=record.derivation and [step for step in record.derivation if step.title in titles],
         hops=record.hops and [replace(hop, paragraph=moved.get(hop.paragraph)) for hop in record.hops],
+        annotation=annotation
+        and replace(annotation, hops=[replace(hop, paragraph=moved.get(hop.paragraph)) for hop in annotation.hops]),
     )
 
 

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from urqa.chains.annotated_cast import casts_of
 from urqa.chains.name_parts import surname_of, telling_run
 from urqa.chains.verify import SEVERAL
 from urqa.core.cast import Cast, Role
 from urqa.core.record import Record
+from urqa.core.split import Skip
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
-from urqa.edit.new_values import country_like, new_country, new_date, new_number
+from urqa.edit.new_values import country_like, new_country, new_date, new_number, new_term
 from urqa.edit.renamer import Renamer
 from urqa.edit.slots import SLOT, Filling, Slots, fill
 from urqa.edit.soundness import OLD_VALUE, check_chain, forbid_answer_in_a_name, forbid_old_answer
@@ -65,6 +67,7 @@ class Recast:
             changed,
             answer_aliases=distinct(aliases, changed.answer or ""),
             answer_id=None,
+            model_written=self.cast.model_written or None,
             entity_ids=None if self.source.entity_ids is None else "",
         )
 
@@ -85,6 +88,8 @@ class Recast:
             self._forbid_old_date(role.names[0])
         elif role.kind == "number":
             new_number(draft, self.slots, role.names[0], last, copies)
+        elif role.kind == "term":
+            new_term(draft, self.slots, role, last, copies)
         elif role.kind == "country":
             self._change_country(role, naming)
         else:
@@ -131,6 +136,19 @@ class Recast:
         slot, text = next(iter(SLOT.findall(self._bridges[-1].whole))), self.draft.parts[position]
         near = (found[0] for found in _AROUND_MARK.finditer(text.replace(slot, "\0")))
         return " | ".join(near)
+
+
+def recast_of(record: Record, *, starts: bool, copies: int) -> Recast:
+    """By the first of the record's casts that is safe."""
+    failure = Skip("")
+    for cast in casts_of(record):
+        try:
+            if isinstance(cast, Cast):
+                return Recast(record, cast, starts=starts, copies=copies)
+            failure = cast
+        except Unsafe as unsafe:
+            failure = Skip(*unsafe.args)
+    raise Unsafe(failure.reason, failure.detail)
 
 
 def _kept_words(record: Record, cast: Cast, starts: bool) -> set[str]:

@@ -112,6 +112,7 @@ class Renamer:
             name.country(JOINT.join(self.draft.parts[at] for at in near))
         else:
             name.thing(self.draft.parts[near[-1] if role.home is None else role.home], self._families, self._kept)
+        name.add_variants()
         return name
 
     def _open(self, name: NewName, home: int) -> None:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from urqa.core.record import Record
+from urqa.formats.annotations import Annotations
 from urqa.formats.records import Source, source_name, stream_records
 from urqa.formats.sources import expected_rows
 from urqa.runtime.logs import progress
@@ -28,9 +29,12 @@ _MAX_WORKERS = 4
 class Feed:
     """Reads `head`, the first records, at once. The others are read as `batches` is iterated."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, annotations: Annotations | None = None) -> None:
         self.name = source_name(source)
         self._rest, self._from_file = stream_records(source), isinstance(source, str | os.PathLike)
+        self._rest = annotations.attached(self._rest) if annotations else self._rest
+        # What the manifest says of the annotations.
+        self.settings = annotations.settings if annotations else {}
         self.head = list(islice(self._rest, _HEAD))
         # About how many records there are, if that can be told without reading them.
         self.expected = expected_rows(source) if len(self.head) == _HEAD else len(self.head)

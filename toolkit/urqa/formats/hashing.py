@@ -20,6 +20,7 @@ class RecordsDigest:
 
     def add(self, record: Record) -> None:
         fields = _fields(record, _LATER_IN_RECORD)
+        del fields["annotation"]
         # That release kept these in `extra`, in the order of its files.
         for field, _ in PROVENANCE.values():
             del fields[field]

@@ -61,6 +61,7 @@ class Label(Struct, frozen=True, gc=False, kw_only=True):
     rivals: int | None = None
     rival_answers: list[str] | None = None
     dropped: str | None = None
+    model_written: bool = False
     lacks_gold: bool = False
     dangling: bool = False
 
@@ -148,7 +149,7 @@ def _is_file(source: Source | None) -> bool:
 
 def _of_split(row: "Record | _Row") -> dict[str, Any]:
     """What a split has noted of the record, for its own measures."""
-    noted: dict[str, Any] = {"dropped": row.dropped}
+    noted: dict[str, Any] = {"dropped": row.dropped, "model_written": bool(row.model_written)}
     if row.old_answer is not None:
         noted["old_answers"] = [row.old_answer, *(row.old_aliases or ())]
     if row.rival_answers is not None:
@@ -182,6 +183,7 @@ class _Row(_Official, gc=False, kw_only=True):
     rival_answers: list[str] | None = None
     rival_aliases: list[str] | None = None
     dropped: str | None = None
+    model_written: bool | None = None
     answer_id: str | None = None
     evidences_id: list[Triple] | None = None
     entity_ids: str | None = None

@@ -10,6 +10,7 @@ PROVENANCE: dict[str, tuple[str, type]] = {
     "dropped": ("dropped", str),
     "hop": ("hop", int),
     "hops": ("hop_count", int),
+    "model_written": ("model_written", bool),
     "old_aliases": ("old_aliases", list),
     "old_answer": ("old_answer", str),
     "repaired_from": ("repaired_from", int),

@@ -1,12 +1,19 @@
-from .chat import Chat, Messages
+from .access import Access, Model
+from .batch import Awaited
+from .bills import Bill
 from .params import more_room, parse_params, shown_params
+from .prompt import Messages, Prompt
 from .replies import Reply, mostly_cut_off, read_reply
 from .secrets import HIDDEN
 
 __all__ = [
     "HIDDEN",
-    "Chat",
+    "Access",
+    "Awaited",
+    "Bill",
     "Messages",
+    "Model",
+    "Prompt",
     "Reply",
     "more_room",
     "mostly_cut_off",

@@ -1,6 +1,8 @@
 """Finding the answer, and the text that cites its support, in the forms that models write."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import msgspec
@@ -59,17 +61,17 @@ def before_support(text: str) -> str:
     return _SUPPORT.split(text, maxsplit=1)[0].strip()
 
 
-def _from_json(text: str) -> Found | None:
+def json_objects(text: str, key: str) -> Iterator[dict[str, Any]]:
+    """The JSON objects in a text that spell `key`, in any case, from the last to the first."""
     for candidate in reversed(list(_OBJECT.finditer(text))):
-        if "answer" not in candidate[0].lower():
-            continue
-        try:
-            # Numbers are read as text: as floats, the citations 2.1 and 2.10 are the same.
-            if found := _from_object(msgspec.json.Decoder(float_hook=str).decode(candidate[0])):
-                return found
-        except (msgspec.DecodeError, ValueError, RecursionError):
-            continue
-    return None
+        if key in candidate[0].lower():
+            with suppress(msgspec.DecodeError, ValueError, RecursionError):
+                # Numbers are read as text: as floats, the citations 2.1 and 2.10 are the same.
+                yield msgspec.json.Decoder(float_hook=str).decode(candidate[0])
+
+
+def _from_json(text: str) -> Found | None:
+    return next(filter(None, map(_from_object, json_objects(text, "answer"))), None)
 
 
 def _from_object(value: dict[str, Any]) -> Found | None:

@@ -8,18 +8,17 @@ from uuid import uuid4
 
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Failure
+from urqa.llm.bills import Bill, prompt_text, prompt_tokens
 from urqa.llm.cache import ReplyCache, cache_key
 from urqa.llm.client import Client
 from urqa.llm.completions import Declined, ServerError
-from urqa.llm.params import Fields, Params, blamed_field, shown_params
+from urqa.llm.params import USUAL_ROOM, Fields, Params, blamed_field, shown_params
+from urqa.llm.prompt import Messages
 from urqa.llm.replies import Reply
 from urqa.llm.threads import as_completed
 from urqa.llm.truncation import Watch
 from urqa.runtime.files import StrPath
 from urqa.runtime.logs import log
-
-# Each message has a "role" and, as text, a "content".
-Messages = Sequence[Mapping[str, str]]
 
 MOST_REQUESTS_UNASKED = 5000
 # So many refusals before any reply mean that the fault is in every request.
@@ -35,7 +34,7 @@ class _Exchange(NamedTuple):
 
 
 class Chat:
-    """`model` at `endpoint`. `Client` says what `key_variable` does, and `Params` what `params` do.
+    """`model` at `endpoint`. `Client` says what `key_variable` does, and `Params` what `params` and `room` do.
 
     Replies are kept in the folder `cache`, by default the user's cache folder. Failures never are.
     """
@@ -51,10 +50,11 @@ class Chat:
         retries: int = 4,
         timeout: float = 300,
         cache: StrPath | None = None,
+        room: int = USUAL_ROOM,
     ) -> None:
         if concurrency < 1:
             raise UrqaError(f"The concurrency is {concurrency}. Give a number of requests, 1 or more.")
-        self.params = Params(params or {})
+        self.params = Params(params or {}, room)
         self._client = Client(
             endpoint, key_variable=key_variable, retries=retries, timeout=timeout, secrets=self.params.secrets
         )
@@ -84,18 +84,27 @@ class Chat:
             self._settled = shown_params(self.fields) == shown
         return shown_params(self.fields) == shown
 
-    def announce(self, requests: Iterable[Messages], *, yes: bool) -> None:
-        """State what the requests will cost. More than 5,000 that are not cached need `yes`."""
-        sizes = {self._key(messages, self.fields): len(_text(messages)) for messages in requests}
-        unsent = [size for key, size in sizes.items() if self._cache.reply(key) is None]
-        bill = f"{len(unsent):,} requests to {self.url}, with {sum(unsent):,} characters of prompts"
-        if len(unsent) > MOST_REQUESTS_UNASKED and not yes:
-            raise UrqaError(f"This run needs {bill}. Pass --yes to send them, or narrow it with --limit or --split.")
+    def bill(self, requests: Iterable[Messages]) -> Bill:
+        """Of the requests whose reply is not cached."""
+        sizes = {self._key(messages, self.fields): prompt_tokens(messages) for messages in requests}
+        bill = Bill.of(size for key, size in sizes.items() if self._cache.reply(key) is None)
+        self._settled |= bill.requests < len(sizes)
+        return bill
+
+    def announce(self, bill: Bill, *, yes: bool, later: int = 0) -> None:
+        """State what is about to be sent. More than 5,000 requests, with those expected `later`, need `yes`."""
+        if bill.requests + later > MOST_REQUESTS_UNASKED and not yes:
+            more = f", and then about {later:,} more" if later else ""
+            raise UrqaError(
+                f"This run needs {bill} to {self.url}{more}. Pass --yes to send them, or narrow it with --limit."
+            )
         # A cache that cannot be written has to fail before anything is paid for.
         self._cache.folder.mkdir(parents=True, exist_ok=True)
-        self._settled |= len(unsent) < len(sizes)
         self._refusals = self._failures_in_a_row = 0
-        log.info("Sending %s; %s replies are cached.", bill, f"{len(sizes) - len(unsent):,}")
+        log.info("%s", f"Sending {bill} to {self.url}." if bill.requests else "There is no request to send.")
+
+    def wait(self) -> None:
+        """A server has answered by now. See `Batch.wait`."""
 
     def replies(self, requests: Sequence[Messages]) -> Iterator[tuple[int, Reply | Failure]]:
         """Yield (position in `requests`, reply) once for each, as they arrive. Equal requests are sent once."""
@@ -111,7 +120,9 @@ class Chat:
             if cached or isinstance(outcome, Failure):
                 return [(position, outcome) for position in positions]
             with watching:
-                judged = watch.add(_Exchange(positions, messages, key, outcome), _text(messages), outcome.prompt_tokens)
+                judged = watch.add(
+                    _Exchange(positions, messages, key, outcome), prompt_text(messages), outcome.prompt_tokens
+                )
                 # The reply to the longest prompt so far is held, but unless it is suspect, a kill should not lose it.
                 if all(held.key != key for held, _ in judged) and not watch.suspects(outcome.prompt_tokens or 0):
                     self._cache.put(key, outcome)
@@ -203,7 +214,3 @@ class Chat:
 def _is_about_one_request(failure: Failure) -> bool:
     """Whether the failure, such as a prompt that is too long, says nothing of the next request."""
     return isinstance(failure, Declined) or (isinstance(failure, ServerError) and failure.status in (400, 413, 422))
-
-
-def _text(messages: Messages) -> str:
-    return "".join(message["content"] for message in messages)

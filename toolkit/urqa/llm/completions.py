@@ -66,6 +66,18 @@ def read_completion(body: bytes | dict[str, Any]) -> Reply | Failure:
         return _NOT_A_COMPLETION
 
 
+def read_batch_row(row: dict[str, Any]) -> Reply | Failure:
+    """The reply in a row of OpenAI's Batch output, or of vLLM's."""
+    response, error = row.get("response"), row.get("error")
+    fields = response if isinstance(response, dict) else {}
+    status, body = fields.get("status_code"), fields.get("body", fields)
+    if isinstance(status, int) and status >= 400:
+        return read_error(body or error, status)
+    if isinstance(body, dict) and body:
+        return read_completion(body)
+    return read_error(error)
+
+
 def read_error(error: object, status: int | None = None) -> ServerError:
     """The failure that an error body describes. Without an HTTP `status`, the error came inside a good response."""
     if isinstance(error, dict):

@@ -15,9 +15,11 @@ from urqa.llm.secrets import without_secrets
 Fields = dict[str, Any]
 
 _LIMITS = ("max_tokens", "max_completion_tokens")
-# Each default, and then what stands in for it if the server refuses it. Ollama ignores `max_completion_tokens`, so
-# `max_tokens` comes first. The models that refuse it are OpenAI's reasoning ones, whose reasoning needs the room.
-_LIMIT_CHOICES: list[Fields] = [{"max_tokens": 1024}, {"max_completion_tokens": 25_000}, {}]
+# The tokens that a reply may take by default.
+USUAL_ROOM = 1024
+# What stands in for a default if the server refuses it. Ollama ignores `max_completion_tokens`, so `max_tokens` comes
+# first. The models that refuse it are OpenAI's reasoning ones, whose reasoning needs the room.
+_OTHER_LIMITS: list[Fields] = [{"max_completion_tokens": 25_000}, {}]
 _TEMPERATURE_CHOICES: list[Fields] = [{"temperature": 0}, {}]
 # Such an error may name the token limit, but it is about this one prompt.
 _PROMPT_TOO_LONG = re.compile(r"context[ _](?:length|window|size)|too long|(?:input|prompt)s?\W+tokens", re.IGNORECASE)
@@ -26,13 +28,14 @@ _PROMPT_TOO_LONG = re.compile(r"context[ _](?:length|window|size)|too long|(?:in
 class Params:
     """The user's fields over the defaults; None takes a field out. Only the defaults ever give way to a server."""
 
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(self, given: Mapping[str, Any], room: int = USUAL_ROOM) -> None:
         if fixed := {"model", "messages"}.intersection(given):
             raise UrqaError(f"The request field {min(fixed)!r} cannot be set. Use --model and --prompt.")
         self._given = {name: value for name, value in given.items() if value is not None}
         self._defaults = [] if "temperature" in given else [_TEMPERATURE_CHOICES]
         if "max_tokens" not in given and "max_completion_tokens" not in self._given:
-            self._defaults.append([choice for choice in _LIMIT_CHOICES if not choice.keys() & given.keys()])
+            limits = [{"max_tokens": room}, *_OTHER_LIMITS]
+            self._defaults.append([choice for choice in limits if not choice.keys() & given.keys()])
         self.secrets = without_secrets(self._given)[1]
         # Every set of fields that may be sent, the one that is tried first at the front.
         self.variants: list[Fields] = [

@@ -13,7 +13,7 @@ from urqa.core.record import Record
 from urqa.core.seeded import draws
 from urqa.reporting.changes import Marked, align, mark_sentences, mark_words
 from urqa.reporting.excerpts import Excerpt
-from urqa.reporting.systems import UNVERIFIED, System
+from urqa.reporting.systems import MODEL_WRITTEN, UNVERIFIED, System
 from urqa.reporting.traces import clipped, clipped_lines
 from urqa.results import FamilyResult, Flip, SplitResult
 
@@ -127,6 +127,7 @@ def _item(candidate: Candidate, excerpts: Mapping[str, Excerpt], predictions: _P
     old, new = (excerpts[s.data_hash].records.get(key) if s.data_hash in excerpts else None for s, key in sides)
     questions = mark_words(flip.original_question, flip.question)
     answers = mark_words(flip.original_answer, flip.answer)
+    applies = {UNVERIFIED: flip.verified is False, MODEL_WRITTEN: flip.model_written}
     return {
         "system": system.name,
         "family": family.name,
@@ -137,7 +138,7 @@ def _item(candidate: Candidate, excerpts: Mapping[str, Excerpt], predictions: _P
         "lost": flip.lost,
         "gained": flip.gained,
         "dropIs": family.drop_is,
-        "marks": [mark for mark in system.marks(family) if mark != UNVERIFIED or flip.verified is False],
+        "marks": [mark for mark in system.marks(family) if applies.get(mark, True)],
         "sides": [
             _side(texts(question), texts(answer), record, prediction)
             for question, answer, record, prediction in zip(questions, answers, (old, new), said, strict=True)

@@ -11,6 +11,7 @@ from urqa.scoring.runs import Run, read_run
 # The scores that the page plots and tests. The tables hold the others.
 HEADLINE_SCORES = ("em", "f1", "sp_em", "para_em", "evi_em", "joint_f1")
 UNVERIFIED = "unverified rewrites"
+MODEL_WRITTEN = "model-written, model-verified"
 
 
 @dataclass(eq=False)
@@ -38,6 +39,7 @@ class System:
             "incomplete": any(split.failed for split in splits),
             "seen in training": any(split.seen_in_training for split in splits),
             UNVERIFIED: (group or family).unverified > 0,
+            MODEL_WRITTEN: (group or family).model_written > 0,
         }
         return [mark for mark, applies in marks.items() if applies]
 

@@ -108,6 +108,7 @@ class Pairing:
                 type=label.type,
                 rule=label.rule,
                 verified=label.verified,
+                model_written=label.model_written,
                 question=label.question,
                 answer=label.answer or "",
                 original_question=source.question,

@@ -31,7 +31,7 @@ from urqa.scoring.sheet import Columns, Sheet, score_questions
 from urqa.scoring.summary import FlaggedKeys, Seeds, Tally
 from urqa.scoring.survival import Uncut
 from urqa.splits.registry import split_family
-from urqa.suites.manifest import declared
+from urqa.suites.manifest import SplitEntry, declared, split_entry
 
 _NO_PREDICTION = Prediction()
 
@@ -222,6 +222,8 @@ class Scorer:
             **tally.figures(everything),
         )
         tally.give_intervals(result, everything)
+        if entry := split_entry(self._gold, name):
+            result.notes += _provenance(entry)
         if uncut and np.isnan(uncut[0]).all():
             result.notes.append("which right answers survive the cut takes `rivals` of the same seed and --rivals")
         family = split_family(name)[0]
@@ -274,6 +276,14 @@ def as_in_files(record: Record, prediction: Prediction) -> Prediction:
         facts=prediction.facts and list(map(tuple, prediction.facts)),
         paragraphs=prediction.paragraphs and [ids.get(at, -1) for at in prediction.paragraphs],
         evidence=prediction.evidence and list(map(tuple, prediction.evidence)),
+    )
+
+
+def _provenance(entry: SplitEntry) -> list[str]:
+    models = entry.settings.get("written_by"), entry.settings.get("verified_by")
+    notes = ["the annotations were written by {} and verified by {}".format(*models)] * all(models)
+    return notes + ["the supporting facts of questions that had none are model-labelled"] * bool(
+        entry.model_labelled_support
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from urqa.core.split import Declaration
+from urqa.formats.labels import Label
 from urqa.results import Drop, FamilyResult, Group, Scores, Share, SplitResult, Summary
 from urqa.scoring.by_source import SourceSums
 from urqa.scoring.intervals import Array, rounded
@@ -49,6 +50,7 @@ class Tally:
             for name, (hits, chance) in shares.items()
         }
         self._unverified = np.array([label.verified is False for label in sheet.labels])
+        self._model_written = np.array([label.model_written for label in sheet.labels])
         # What the intervals so far came from, for folding seeds.
         self.sums: dict[Part, SourceSums] = {}
 
@@ -69,6 +71,7 @@ class Tally:
             },
             "drops": self._pairing.drops(chosen) if self._pairing else {},
             "unverified": int(self._unverified @ chosen),
+            "model_written": int(self._model_written @ chosen.astype(int)),
         }
 
     def give_intervals(self, summary: Summary, chosen: Array, part: Part = None) -> None:
@@ -89,15 +92,19 @@ class Tally:
 
     def _parts(self, flagged: FlaggedKeys) -> Iterator[tuple[By, str, Mask]]:
         labels = self._sheet.labels
-        rules = [f"{each.rule} (unverified)" if each.rule and each.verified is False else each.rule for each in labels]
         yield from _parts_by("type", [label.type for label in labels])
-        yield from _parts_by("rule", rules)
+        yield from _parts_by("rule", list(map(_rule, labels)))
         sources = [label.source_key for label in labels]
         for audit, keys in flagged.items():
             inside = np.fromiter(map(keys.__contains__, sources), bool, len(sources))
             if inside.any():
                 sides = {"flagged": inside, "unflagged": ~inside}
                 yield from (("audit", f"{audit}: {side}", mask) for side, mask in sides.items() if mask.any())
+
+
+def _rule(label: Label) -> str | None:
+    mark = " (unverified)" if label.verified is False else " (model-written)" * label.model_written
+    return label.rule and label.rule + mark
 
 
 def _parts_by(by: By, values: list[str | None]) -> Iterator[tuple[By, str, Mask]]:
@@ -152,6 +159,7 @@ def _mean_figures(seeds: Sequence[Summary]) -> dict[str, Any]:
         "drops": {name: Drop(**fields) for name, fields in drops.items()},
         # Rounded up, so that one unverified record in one seed still marks the mean.
         "unverified": math.ceil(statistics.fmean(seed.unverified for seed in seeds)),
+        "model_written": math.ceil(statistics.fmean(seed.model_written for seed in seeds)),
     }
 
 

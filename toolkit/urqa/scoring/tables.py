@@ -83,6 +83,8 @@ def _family_notes(family: FamilyResult, splits: list[SplitResult]) -> Iterator[s
         yield f"in the drops, {plain:,} pairs count without aliases on both sides, since only one has Wikidata ids"
     if unverified := sum(split.unverified for split in splits):
         yield f"{unverified:,} of {total} records are unverified rewrites, whose labels may be wrong"
+    if written := sum(split.model_written for split in splits):
+        yield f"{written:,} of {total} records rest on chains that are model-written and model-verified"
     if family.drops and family.rules:
         yield "its rules can have opposite effects, so read their own rows before the pooled one"
     for split in splits[:1]:

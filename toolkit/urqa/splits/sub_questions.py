@@ -10,15 +10,16 @@ from urqa.edit.hops import asking
 def sub_questions(record: Record, seed: int = 0) -> list[Record] | Skip:
     """One record for each hop that could be verified."""
     # Imported here, since every command loads every split's declaration.
-    from urqa.chains.sources import askable_chain
-    from urqa.chains.verify import verified
+    from urqa.chains.annotated import best_chain, checked
 
-    chain = askable_chain(record)
+    chain = best_chain(record)
     if isinstance(chain, Skip):
         return chain
+    if len(chain.links) < 2 and chain.source == "annotation":
+        return Skip("only one hop")
     asked, doubts = [], []
     for number in range(1, len(chain.links) + 1):
-        link = verified(record, chain, number - 1)
+        link = checked(record, chain, number - 1)
         if isinstance(link, Skip) or link.doubt:
             doubts.append(f"hop {number}: {link.reason if isinstance(link, Skip) else link.doubt}")
             continue

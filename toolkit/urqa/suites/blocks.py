@@ -1,5 +1,6 @@
 """Running splits over a batch of records, and encoding what comes out."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +12,7 @@ from urqa.core.record import Record
 from urqa.core.split import Skip, Split
 from urqa.edit.chooser import Picker, SentenceChooser, SentenceKind
 from urqa.edit.padding import pad
+from urqa.formats.annotations import FOUND_SUPPORT
 from urqa.formats.output import Encoding
 from urqa.splits.prefixed import Prefix
 from urqa.splits.registry import seeded_name
@@ -36,8 +38,7 @@ class Block:
     """
 
     frame: list[bytes]
-    records: int
-    unverified: int = 0
+    counts: Counter[str]
     skips: list[tuple[str, Skip]] = field(default_factory=list)
     columns: Sequence[list[bytes]] = ()
 
@@ -78,11 +79,16 @@ def _plain_block(split: Split, seed: int, batch: Sequence[Record], encode: Calla
             skips.append((record.id, result))
         else:
             made += result
-    return Block([encode(made)], len(made), _count_unverified(made), skips)
+    return Block([encode(made)], _counted(made), skips)
 
 
-def _count_unverified(records: Sequence[Record]) -> int:
-    return sum(record.verified is False for record in records)
+def _counted(records: Sequence[Record]) -> Counter[str]:
+    return Counter(
+        records=len(records),
+        unverified=sum(record.verified is False for record in records),
+        model_written=sum(record.model_written is True for record in records),
+        model_labelled=sum(FOUND_SUPPORT in record.extra for record in records),
+    )
 
 
 # A placeholder sentence, and how it looks in JSON. Text that holds this character takes the ordinary way.
@@ -97,7 +103,7 @@ class _Splicer:
     """
 
     def __init__(self, batch: Sequence[Record], encoding: Encoding) -> None:
-        self._unverified = _count_unverified(batch)
+        self._counts = _counted(batch)
         self._batch = batch
         self._encoding = encoding
         self._paragraphs = sum(len(record.paragraphs) for record in batch)
@@ -116,7 +122,7 @@ class _Splicer:
             or any(len(c) != self._paragraphs for c in columns)
         ):
             return None
-        return Block(frame, len(self._batch), self._unverified, columns=columns)
+        return Block(frame, self._counts, columns=columns)
 
     def _frame(self, width: int) -> list[bytes]:
         """The encoded batch in pieces, with a hole between each two."""

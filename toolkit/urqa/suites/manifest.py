@@ -35,6 +35,10 @@ class SplitEntry(Struct, kw_only=True):
     skip_reasons: dict[str, int]
     # Rewrites that are in the file although they could not be verified (`adversarial --all`).
     unverified: int
+    # Records whose question or chain a model wrote and verified. `settings` then names the models.
+    model_written: int = 0
+    # Records whose supporting facts a model found.
+    model_labelled_support: int = 0
     settings: dict[str, Any]
     # Suites of urqa 0.1.0 have none, and their built-in splits are known by name.
     declaration: Declaration | None = None
@@ -143,12 +147,17 @@ def check_split(path: Path, hash: str) -> None:
         )
 
 
-def declared(source: StrPath | None, name: str) -> Declaration | None:
-    """What the split `name` declares: in the manifest where `source` is a suite or a file of one, or else by name."""
-    entry = None
+def split_entry(source: StrPath | None, name: str) -> SplitEntry | None:
+    """What the manifest says of the split `name`, where `source` is a suite or a file of one."""
     if source is not None and is_suite(source):
-        entry = read_manifest(source).splits.get(name)
-    elif source is not None and Path(source).is_file():
+        return read_manifest(source).splits.get(name)
+    if source is not None and Path(source).is_file():
         with suppress(UrqaError):
-            entry = read_manifest(Path(source).parent).splits.get(name)
+            return read_manifest(Path(source).parent).splits.get(name)
+    return None
+
+
+def declared(source: StrPath | None, name: str) -> Declaration | None:
+    """What the split `name` declares: in its manifest, or else by its name."""
+    entry = split_entry(source, name)
     return (entry and entry.declaration) or declaration(name)

@@ -35,31 +35,34 @@ class Output:
         job.split.settings()
         self._file = folder.open(job.name + encoding.suffix)
         self._writer = stack.enter_context(closing(encoding.writer(self._file, folder.path)))
-        self._records = self._unverified = 0
+        self._counts: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
         self.skips = stack.enter_context(SpooledTemporaryFile(_SKIPS_IN_MEMORY, dir=str(folder.path)))  # noqa: SIM115
 
     def add(self, block: Block) -> None:
         self._writer.write(block.joined())
-        self._records += block.records
-        self._unverified += block.unverified
+        self._counts.update(block.counts)
         if block.skips:
             self._reasons.update(skip.reason for _, skip in block.skips)
             lines = [_SkipLine(self.job.name, id, skip.reason, skip.detail) for id, skip in block.skips]
             self.skips.write(msgspec.json.Encoder().encode_lines(lines))
 
-    def finish(self) -> SplitEntry:
+    def finish(self, annotations: dict[str, str]) -> SplitEntry:
+        """`annotations` are the settings to name if any record rests on them."""
         self._writer.close()
-        job = self.job
+        job, counts = self.job, self._counts
+        used = annotations if counts["model_written"] or counts["model_labelled"] else {}
         return SplitEntry(
             file=self._file.target.name,
             hash=str(self._file.digest),
             bytes=self._file.size,
-            records=self._records,
+            records=counts["records"],
             skipped=self._reasons.total(),
             skip_reasons=dict(self._reasons.most_common()),
-            unverified=self._unverified,
-            settings=({} if job.seed is None else {"seed": job.seed}) | job.split.settings(),
+            unverified=counts["unverified"],
+            model_written=counts["model_written"],
+            model_labelled_support=counts["model_labelled"],
+            settings=({} if job.seed is None else {"seed": job.seed}) | job.split.settings() | used,
             declaration=job.split.declaration,
         )
 

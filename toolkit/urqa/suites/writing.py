@@ -120,7 +120,7 @@ def write_feed(
                 write(blocks)
         for watcher in watchers:
             watcher.finish()
-        built = earlier.kept | {output.job.name: output.finish() for output in outputs}
+        built = earlier.kept | {output.job.name: output.finish(feed.settings) for output in outputs}
         hash = input_hash.finish() if input_hash else built[ORIGINAL.name].hash
         earlier.check_input(hash, encoding.by_paragraph)
         manifest = _write_manifest(folder, earlier.manifest, built, outputs, hash, encoding)
@@ -200,6 +200,6 @@ def _write_manifest(
 
 
 def _warn_about_mixed_settings(manifest: Manifest) -> None:
-    for key in ("sentences_hash", "templates_hash", "typing", "rivals"):
+    for key in ("sentences_hash", "templates_hash", "typing", "rivals", "annotations_hash"):
         if len({entry.settings[key] for entry in manifest.splits.values() if key in entry.settings}) > 1:
-            log.warning("The suite's debiased sets now differ in %r. Build them all again to compare them.", key)
+            log.warning("The suite's splits now differ in %r. Build them all again to compare them.", key)

@@ -6,10 +6,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from urqa.core import Failure, Prediction, Record
-from urqa.llm import Chat, Messages, Reply, more_room, mostly_cut_off, read_reply, shown_params
+from urqa.llm import Access, Prompt, Reply, more_room, mostly_cut_off, read_reply, shown_params
 from urqa.runtime import StrPath
 from urqa_model.readers.base import Reader
-from urqa_model.readers.llm.prompt import Prompt
 
 
 class EndpointReader(Reader):
@@ -35,16 +34,15 @@ class EndpointReader(Reader):
         cache: StrPath | None = None,
         yes: bool = False,
     ) -> None:
-        self._chat = Chat(
-            endpoint,
-            model,
+        self._chat = Access(
+            endpoint=endpoint,
             key_variable=key_variable,
             params=params,
             concurrency=concurrency,
             retries=retries,
             timeout=timeout,
             cache=cache,
-        )
+        ).model(model)
         self._asked = shown_params(self._chat.params.variants[0])
         self._prompt = Prompt(prompt)
         self._yes = yes
@@ -72,14 +70,11 @@ class EndpointReader(Reader):
         return mostly_cut_off(predictions, advice)
 
     def announce(self, records: Iterable[Record]) -> None:
-        self._chat.announce(map(self._messages, records), yes=self._yes)
+        self._chat.announce(self._chat.bill(map(self._prompt.messages, records)), yes=self._yes)
 
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction | Failure]]:
-        for position, reply in self._chat.replies(list(map(self._messages, records))):
+        for position, reply in self._chat.replies(list(map(self._prompt.messages, records))):
             yield position, reply if isinstance(reply, Failure) else self._read(reply, records[position])
-
-    def _messages(self, record: Record) -> Messages:
-        return [{"role": "user", "content": self._prompt.render(record)}]
 
     def _read(self, reply: Reply, record: Record) -> Prediction:
         prediction = read_reply(reply, record, with_support=self._prompt.asks_for_support)

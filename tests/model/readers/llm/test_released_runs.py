@@ -8,7 +8,7 @@ import pytest
 from benchmarks.fake_server import completion, serving
 from tests.model.readers.llm.endpoints import in_turn, run, written
 from urqa import read_run
-from urqa_model.readers.llm.prompt import Prompt
+from urqa.llm.prompt import Prompt
 
 pytest.importorskip("openai")
 

@@ -5,10 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from urqa.core.errors import UrqaError
-from urqa.core.prediction import Failure
 from urqa.formats.context import CONTEXT_KEYS
 from urqa.formats.fields import FILED_UNDER, Row, Rows, plain_name, show
-from urqa.llm.completions import read_completion
+from urqa.llm.completions import read_batch_row, read_completion
 from urqa.llm.replies import Reply
 from urqa.runtime.files import StrPath
 
@@ -73,9 +72,6 @@ def _are_replies(choices: list[Any]) -> bool:
 
 def _batch_reply(row: Row) -> Any:
     """What a row of OpenAI's Batch output holds."""
-    response, error = row.get("response"), row.get("error")
-    if isinstance(response, dict) and isinstance(body := response.get("body"), dict):
-        return read_completion(body)
-    if response is None or error:
-        return Failure(f"the request failed ({show(error.get('message') if isinstance(error, dict) else error)})")
-    return response
+    response = row.get("response")
+    is_wrapped = isinstance(response, dict) and "body" in response
+    return read_batch_row(row) if is_wrapped or response is None or row.get("error") else response

@@ -29,14 +29,13 @@ def _make(record: Record, seed: int, *, unverified: bool) -> list[Record] | Skip
 
 def _rewrite(record: Record) -> Record | Skip:
     # Imported here because every command loads this module, and these two compile many patterns.
-    from urqa.splits.adversarial.invert import NOT_A_COMPARISON, invert
+    from urqa.splits.adversarial.invert import NOT_A_COMPARISON, as_annotated, invert
     from urqa.splits.adversarial.prune import prune
 
-    if record.is_comparison:
-        return invert(record)
     # Some layouts drop the type, so the question's wording has to tell.
-    if record.type is None and (inverted := invert(record)) != NOT_A_COMPARISON:
-        return inverted
+    inverted = invert(record) if record.is_comparison or record.type is None else NOT_A_COMPARISON
+    if record.is_comparison or inverted != NOT_A_COMPARISON or (record.annotation and record.annotation.compares):
+        return inverted if isinstance(inverted, Record) and inverted.verified else as_annotated(record, inverted)
     return prune(record)
 
 

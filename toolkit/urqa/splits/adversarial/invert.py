@@ -6,7 +6,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from urqa.chains.comparisons.reading import GoldParagraph
-from urqa.chains.comparisons.verdict import Verdict, check_comparison
+from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT, Verdict, check_comparison
 from urqa.core.record import LONGEST_QUESTION, Record
 from urqa.core.split import LONG_QUESTION, NO_ANSWER, Skip
 from urqa.datasets.registry import DATASETS
@@ -46,6 +46,25 @@ def invert(record: Record) -> Record | Skip:
         verified=verdict.verified,
         unverified_reason=verdict.reason,
         unverified_detail=verdict.detail or None,
+    )
+
+
+def as_annotated(record: Record, by_rule: Record | Skip) -> Record | Skip:
+    """The annotation's inversion in place of one that the rules could not verify, unless they found the gold wrong."""
+    inversion = record.annotation and record.annotation.inversion
+    if not inversion or (isinstance(by_rule, Skip) and by_rule.reason in (CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT)):
+        return by_rule
+    if inversion.doubt:
+        return by_rule if isinstance(by_rule, Record) else Skip(inversion.doubt, inversion.question)
+    return replace(
+        record,
+        question=inversion.question,
+        answer=inversion.answer,
+        answer_aliases=inversion.aliases,
+        answer_id=None,
+        rule="invert",
+        verified=True,
+        model_written=True,
     )
 
 

@@ -1,10 +1,8 @@
 """Bridge questions: the bridges and the answer get invented values, and so do some names in the distractors."""
 
-from urqa.chains.casting import cast_of
 from urqa.core.record import Record
 from urqa.core.split import Skip
-from urqa.edit.draft import Unsafe
-from urqa.edit.recasting import Recast
+from urqa.edit.recasting import Recast, recast_of
 from urqa.splits.counterfactual.distractors import rename_distractors
 from urqa.splits.counterfactual.old_answer import with_old_answer
 from urqa.splits.prepared import once_per_record
@@ -19,8 +17,6 @@ def rename(record: Record, seed: int) -> Record | Skip:
 
 @once_per_record
 def _prepared(record: Record) -> Recast:
-    if isinstance(cast := cast_of(record), Skip):
-        raise Unsafe(cast.reason, cast.detail)
-    recast = Recast(record, cast, starts=False, copies=1)
+    recast = recast_of(record, starts=False, copies=1)
     rename_distractors(recast)
     return recast

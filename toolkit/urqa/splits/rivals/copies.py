@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from urqa.chains.casting import cast_of
 from urqa.chains.comparisons.questions import Comparison
 from urqa.chains.comparisons.solving import country_set, decide
 from urqa.chains.comparisons.verdict import check_comparison
@@ -15,7 +14,7 @@ from urqa.core.seeded import draws, shuffled
 from urqa.core.split import Skip
 from urqa.edit.draft import JOINT, LABELS, Unsafe
 from urqa.edit.rearrange import with_paragraphs
-from urqa.edit.recasting import Recast
+from urqa.edit.recasting import Recast, recast_of
 from urqa.edit.slots import SLOT, Filling
 from urqa.text.dates import parse_date
 from urqa.text.name_words import is_telling
@@ -48,9 +47,7 @@ def copier(record: Record, count: int) -> Copier:
 
 def _recast(record: Record, count: int) -> Recast:
     chain = with_paragraphs(record, record.gold) if record.facts and not record.lacks_gold else record
-    if isinstance(cast := cast_of(chain), Skip):
-        raise Unsafe(cast.reason, cast.detail)
-    return Recast(chain, cast, starts=True, copies=count)
+    return recast_of(chain, starts=True, copies=count)
 
 
 def _old_names(recast: Recast) -> list[str]:
@@ -85,6 +82,7 @@ def _of_comparison(record: Record, count: int) -> Copier:
             facts=[first.fact, last.fact],
             evidences=[first.triple, last.triple],
             evidences_id=record.evidences_id and [],
+            annotation=None,
         )
         try:
             recast = _recast(side, 2 * count)
