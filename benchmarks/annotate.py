@@ -26,7 +26,7 @@ STORED = Path(__file__).with_name("annotations")
 SETS = {
     "hotpotqa": ("hotpotqa/dev_fresh.json", 150),
     "musique": ("musique/dev_fresh.jsonl", 100),
-    "hotpotqa-small-model": ("hotpotqa/dev_fresh.json", 40),
+    "hotpotqa-small-model": ("hotpotqa/dev_fresh.json", 25),
 }
 HUMANS = "other/hotpotqa_decompositions.json"
 
@@ -37,7 +37,7 @@ def sources(name: str) -> list[Record]:
     if name == "humans":
         return [
             Record(
-                id=row["id"],
+                id=str(number),
                 question=row["question"],
                 answer=row["answer"],
                 paragraphs=[Paragraph("", [row["context"]])],
@@ -45,7 +45,7 @@ def sources(name: str) -> list[Record]:
                 segmented=False,
                 extra={"steps": row["decompositions"]},
             )
-            for row in json.loads(data_path(HUMANS).read_text(encoding="utf-8"))
+            for number, row in enumerate(json.loads(data_path(HUMANS).read_text(encoding="utf-8")), 1)
         ]
     file, count = SETS[name]
     records = {record.id: record for record in urqa.read_records(data_path(file))}
@@ -93,7 +93,8 @@ def humans() -> None:
     records = [record for record in annotated("humans") if record.annotation and record.annotation.verified]
     for record in records:
         hops = [[hop.answer, *hop.aliases] for hop in record.annotation.hops]
-        steps = [str(step["answer"]) for step in record.extra["steps"] if str(step["needs_context"]) == "True"]
+        read = (str(step["answer"]) for step in record.extra["steps"] if step.get("needs_context") != "False")
+        steps = [answer for answer in read if answer.lower() not in ("yes", "no")]
         ours += [any(same_answer(one, step) for one in hop for step in steps) for hop in hops]
         theirs += [any(same_answer(one, step) for hop in hops for one in hop) for step in steps]
         same.append(len(hops) == len(steps))

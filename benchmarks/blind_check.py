@@ -13,6 +13,7 @@ import json
 import sys
 from pathlib import Path
 
+from benchmarks.annotate import annotated
 from benchmarks.heldout import UNSEEN, held_out, unseen
 from urqa import Record, Skip
 from urqa.core.seeded import draws
@@ -29,20 +30,33 @@ CHECKS = {
     "sub-questions-2wiki": ("sub-questions", "2wiki/dev.json", 100),
     "sub-questions-musique": ("sub-questions", "musique/sample.jsonl", 50),
     **{f"{split}-{dataset}": (split, dataset, 100) for split in ("rivals", "counterfactual") for dataset in UNSEEN},
+    **{
+        f"annotated-{split}-{dataset}": (split, f"annotated {dataset}", 100)
+        for split in ("adversarial", "sub-questions", "rivals")
+        for dataset in ("hotpotqa", "musique")
+    },
 }
+# The unseen files have too few questions that no earlier check has drawn.
+_MORE = {"hotpotqa": "hotpotqa/dev_distractor.json", "musique": "musique/sample.jsonl"}
 
 
 def generated(split: str, data: str) -> list[Record]:
-    """`data` is a dev file, of which the held-out half is taken, or a dataset, which also gives its unseen file."""
-    if data in UNSEEN:
+    """`data` is a dev file, of which the held-out half is taken, or a dataset, which also gives its unseen file.
+
+    Of annotated questions, only the records that rest on the annotations are taken.
+    """
+    seen: set[str] = set()
+    if data.startswith("annotated "):
+        sources = annotated(data.removeprefix("annotated "))
+    elif data in UNSEEN:
         rows = (line.split() for line in read_lines(ANSWERS / "seen-renamed.txt"))
-        seen, sources = {id for check, id in rows if check == f"{split}-{data}"}, unseen(data)
-        # MuSiQue's unseen file is too small by itself.
-        sources += held_out("musique/sample.jsonl") if data == "musique" else []
+        seen = {id for check, id in rows if check == f"{split}-{data}"}
+        sources = unseen(data) + (held_out(_MORE[data]) if data in _MORE else [])
     else:
         seen, sources = set(read_lines(ANSWERS / "seen.txt")), held_out(data)
     results = (all_splits()[split].make(record, 1) for record in sources if record.id not in seen)
     records = [new for result in results if not isinstance(result, Skip) for new in result]
+    records = [record for record in records if record.model_written or not record.annotation]
     return sorted(records, key=lambda record: draws(1, 1, f"blind/{split}/{record.id}"))
 
 

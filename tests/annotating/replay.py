@@ -12,7 +12,7 @@ REPLIES = Path(__file__).with_name("replies.jsonl")
 
 
 def free_form():
-    """Twelve questions as HotpotQA has them, with supporting facts and no triples, and four as a user's own data does."""
+    """Twelve questions with supporting facts and no triples, as in HotpotQA, and four with neither."""
     bare = [
         replace(
             record, dataset="generic", type=None, evidences=None, evidences_id=None, entity_ids=None, answer_id=None
@@ -40,3 +40,12 @@ def answer_batch(path, change=lambda rows: rows, reply=stored_reply):
     rows = [batch_row(request, reply(request["body"]["messages"])) for request in read_rows(path)]
     replies = Path(path).with_name(Path(path).name.replace("requests", "replies"))
     replies.write_text("".join(json.dumps(row) + "\n" for row in change(rows)), encoding="utf-8")
+
+
+def annotated_in_batches(source, out, folder, *, reply=stored_reply, **options):
+    while True:
+        try:
+            return urqa.annotate(source, out, **{"model": "strong-llm", "batch": folder} | options)
+        except urqa.RepliesAwaited as awaited:
+            for file in awaited.files:
+                answer_batch(file, reply=reply)

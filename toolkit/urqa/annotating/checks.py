@@ -179,9 +179,9 @@ def _inversion(record: Record, written: DraftQuestion, text: str) -> Rewrite:
     if normalize(gold) in ("yes", "no"):
         answer = normalize(answer)
         changes = {answer, normalize(gold)} == {"yes", "no"}
-    elif offers(record.question, gold):
-        changes = offers(question, answer, but=gold) and offers(question, gold, but=answer)
-        changes = changes and bool(_span(answer, f"{question} {text}"))
+    elif _offers(record.question, gold):
+        changes = _offers(question, answer, but=gold) and _offers(question, gold, but=answer)
+        changes = changes and _offers(record.question, answer, but=gold) and bool(_span(answer, f"{question} {text}"))
     else:
         changes = bool(_span(answer, text)) and not has_words(gold, answer) and not _names(answer, question)
     old, new = set(words(record.question)), set(words(question))
@@ -191,7 +191,7 @@ def _inversion(record: Record, written: DraftQuestion, text: str) -> Rewrite:
     return Rewrite(question=question, answer=answer, doubt=doubt or NOT_CHECKED)
 
 
-def offers(question: str, option: str, but: str = "") -> bool:
+def _offers(question: str, option: str, but: str = "") -> bool:
     """Whether a question has a word of the option, other than those that it shares with `but`."""
     own = name_tokens(option) - name_tokens(but) - stopwords()
     return bool(re.search(r"\b(?:or|and)\b", question)) and not own.isdisjoint(name_tokens(question))

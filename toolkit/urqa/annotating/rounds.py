@@ -63,7 +63,7 @@ class Rounds:
         bill, later = self.writer.bill(requests), self._expected(records)
         self.writer.announce(bill, yes=self.yes, later=later.requests * bill.requests // max(len(records), 1))
         if bill.requests == len(records) > 0:
-            log.info("The blind checks will then take up to %s.", later)
+            log.info("The blind checks should then take %s.", later)
         drafts = [Annotation()] * len(records)
         for at, reply in self._replies(self.writer, requests, "Writing chains"):
             draft = Skip(self._failed(records[at], reply)) if isinstance(reply, Failure) else read_draft(reply)

@@ -122,7 +122,7 @@ class NewName:
         if is_ordinary_name and not is_spare and _reads_as_a_title(first, text):
             self.work()
             return
-        slot = self._slots.word("place" if is_place else "country" if is_national and " of " in first else "family")
+        slot = self._slots.word("place" if is_place else "country" if is_national and " of " in first else "firm")
         # A club and its season, or a town and its railway, share their word.
         slot = families.setdefault(plain(run), slot) if is_free else slot
         new = f"{slot} {run}" if is_ordinary_name and not is_spare else slot

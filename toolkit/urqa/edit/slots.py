@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
+from itertools import product
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -12,7 +13,7 @@ from urqa.edit.draft import Unsafe
 from urqa.runtime.files import RESOURCES
 from urqa.text.tables import read_toml
 
-WordKind = Literal["man", "woman", "given", "family", "word", "place", "country"]
+WordKind = Literal["man", "woman", "given", "family", "firm", "word", "place", "country"]
 # What each slot is in one copy.
 Filling = dict[str, str]
 
@@ -20,6 +21,8 @@ Filling = dict[str, str]
 _FIRST, _MOST = 0xF400, 256
 SLOT_RANGE = f"{chr(_FIRST)}-{chr(_FIRST + _MOST - 1)}"
 SLOT = re.compile(f"[{SLOT_RANGE}]")
+# Such a word may be all that tells a page from the others of a pooled corpus, so there are 200,000 of each kind.
+_LONG = ("firm", "word", "place")
 _AT_SLOTS = re.compile(f"({SLOT.pattern})")
 _DOUBLED = re.compile(rf"([{SLOT_RANGE}])(?:(?: |- ?)\1)+")
 
@@ -27,6 +30,7 @@ _DOUBLED = re.compile(rf"([{SLOT_RANGE}])(?:(?: |- ?)\1)+")
 class _Parts(msgspec.Struct):
     starts: str
     middles: str
+    joints: str
     real: str
     endings: dict[WordKind, str]
     works: dict[str, list[str]]
@@ -78,11 +82,12 @@ class Slots:
         starts, words, held = [*_starts()], [], self._held
         for number in numbers:
             number, place = divmod(number, len(starts))
-            known = _words_with(start := starts.pop(place), kind)
-            word = known[at := number % len(known)]
-            if word in taken or held(word):
-                word = next((each for each in known[at:] + known if each not in taken and not held(each)), "")
-            if not word:
+            start = starts.pop(place)
+            rests = _long_rests(kind) if kind in _LONG else _short_rests(start, kind)
+            for at in range(number, number + len(rests)):
+                if (word := start + rests[at % len(rests)]) not in taken and not held(word):
+                    break
+            else:
                 raise Unsafe("there are too many names to invent", start)
             taken.add(word)
             words.append(word)
@@ -121,13 +126,18 @@ def _starts() -> list[str]:
 
 
 @cache
-def _words_with(start: str, kind: WordKind) -> tuple[str, ...]:
-    """Each ending three times by itself, and in a surname, a title or a place once after a middle."""
-    middles, made = _parts().middles.split(), []
+def _long_rests(kind: WordKind) -> list[str]:
+    parts = _parts()
+    syllables = product(parts.middles.split(), parts.joints.split(), parts.endings[kind].split())
+    return ["".join(each) for each in syllables if len({each[0][-1], each[1][-1], each[2][1:2]}) == 3]
+
+
+@cache
+def _short_rests(start: str, kind: WordKind) -> list[str]:
+    """Each ending three times by itself, and in a surname once after a joint."""
+    joints, real, made = _parts().joints.split(), _parts().real.split(), []
     for number, ending in enumerate(_parts().endings[kind].split()):
-        longer = [start + middles[number % len(middles)] + ending]
-        # 'Carn' and 'ford' do not join without a vowel.
+        # 'Carn' and 'more' do not join without a vowel.
         joins = ending[0] in "aeiou" or start[-2] in "aeiou" or start[-2:] in ("ll", "nn", "rn")
-        made += [start + ending] * 3 * joins + longer * (kind in ("family", "word", "place"))
-    real = _parts().real.split()
-    return tuple(word for word in made if word not in real)
+        made += [ending] * 3 * joins + [joints[number % len(joints)] + ending] * (kind == "family")
+    return [rest for rest in made if start + rest not in real]

@@ -137,7 +137,7 @@ class Batch:
 
     def bill(self, requests: Iterable[Messages]) -> Bill:
         sizes = {self._id(messages): prompt_tokens(messages) for messages in requests}
-        return Bill.of(size for id, size in sizes.items() if self._folder.is_new(id))
+        return Bill.of((size for id, size in sizes.items() if self._folder.is_new(id)), len(sizes))
 
     def announce(self, bill: Bill, *, yes: bool, later: int = 0) -> None:
         """Writing a file costs nothing, so no number of requests needs `yes`."""

@@ -13,12 +13,14 @@ class Bill(NamedTuple):
     requests: int = 0
     # An estimate, of the prompts alone.
     tokens: int = 0
+    # Further requests, whose replies are stored.
+    stored: int = 0
 
     @classmethod
-    def of(cls, sizes: Iterable[int]) -> "Bill":
-        """For prompts of so many tokens each."""
+    def of(cls, sizes: Iterable[int], among: int = 0) -> "Bill":
+        """For prompts of so many tokens each, `among` so many in all."""
         listed = list(sizes)
-        return cls(len(listed), sum(listed))
+        return cls(len(listed), sum(listed), max(among - len(listed), 0))
 
     def __str__(self) -> str:
         return f"{self.requests:,} requests with about {self.tokens:,} tokens of prompts"

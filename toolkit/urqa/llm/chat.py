@@ -87,8 +87,8 @@ class Chat:
     def bill(self, requests: Iterable[Messages]) -> Bill:
         """Of the requests whose reply is not cached."""
         sizes = {self._key(messages, self.fields): prompt_tokens(messages) for messages in requests}
-        bill = Bill.of(size for key, size in sizes.items() if self._cache.reply(key) is None)
-        self._settled |= bill.requests < len(sizes)
+        bill = Bill.of((size for key, size in sizes.items() if self._cache.reply(key) is None), len(sizes))
+        self._settled |= bill.stored > 0
         return bill
 
     def announce(self, bill: Bill, *, yes: bool, later: int = 0) -> None:
@@ -101,7 +101,7 @@ class Chat:
         # A cache that cannot be written has to fail before anything is paid for.
         self._cache.folder.mkdir(parents=True, exist_ok=True)
         self._refusals = self._failures_in_a_row = 0
-        log.info("%s", f"Sending {bill} to {self.url}." if bill.requests else "There is no request to send.")
+        log.info("Sending %s to %s; %s replies are cached.", bill, self.url, f"{bill.stored:,}")
 
     def wait(self) -> None:
         """A server has answered by now. See `Batch.wait`."""
