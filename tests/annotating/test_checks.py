@@ -160,9 +160,10 @@ def test_same_answer(one, other, same):
     assert same_answer(one, other) is same_answer(other, one) is same
 
 
-def verified(record, hops, **more):
+def verified(record, hops, renamed=None, **more):
     annotation = checked(record, hops, **more)
-    return replace(record, annotation=replace(annotation, hops=[replace(hop, doubt=None) for hop in annotation.hops]))
+    hops = [replace(hop, doubt=None) for hop in annotation.hops]
+    return replace(record, annotation=replace(annotation, hops=hops, renamed=replace(hops[-1], doubt=renamed)))
 
 
 def test_a_term_gets_rivals_from_its_alternatives():
@@ -173,6 +174,7 @@ def test_a_term_gets_rivals_from_its_alternatives():
         {"name": "comedy", "type": "term", "alternatives": alternatives},
     ]
     assert isinstance(all_splits()["rivals"].make(BRIDGE, 1), Skip)
+    assert all_splits()["rivals"].make(verified(BRIDGE, [FIRST, SECOND], SEVERAL, names=names), 1) == Skip(SEVERAL)
     (made,) = all_splits()["rivals"].make(verified(BRIDGE, [FIRST, SECOND], names=names), 1)
     assert made.model_written and "Vel" not in made.question.split()
     assert len({made.answer, *made.rival_answers} & set(alternatives[:5])) == 4

@@ -38,7 +38,7 @@ class Annotated(Struct, kw_only=True):
     chains: int
     hops: int
     inversions: int
-    # By what it is about ("question", "hop" or "inversion"), why something was left out, and how often.
+    # By what it is about ("question", "hop", "inversion" or "renaming"), why something was left out, and how often.
     skipped: dict[str, dict[str, int]]
     # Why requests failed. Calling again asks them again.
     failures: dict[str, int]
@@ -142,6 +142,7 @@ def _summary(path: Path, annotations: list[Annotation], rounds: Rounds) -> Annot
         "question": [each.skipped for each in annotations],
         "hop": [hop.doubt for each in annotations for hop in each.hops],
         "inversion": [each.inversion.doubt for each in annotations if each.inversion],
+        "renaming": [each.renamed.doubt for each in annotations if each.renamed],
     }
     return Annotated(
         path=path,

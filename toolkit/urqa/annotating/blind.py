@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from urqa.annotating.answers import same_answer
 from urqa.annotating.drafts import CUT_OFF, UNREADABLE
+from urqa.chains.casting import UNSUPPORTED
 from urqa.chains.sources import is_subject
 from urqa.chains.verify import SEVERAL, UNSTATED
 from urqa.core.annotation import AnnotatedHop, Annotation, Name, Rewrite
@@ -34,8 +35,8 @@ class _BlindAnswer(msgspec.Struct):
     clear: bool
 
 
-def blind_request(prompt: Prompt, record: Record, question: str) -> Messages:
-    return prompt.messages(replace(record.blind(), question=question))
+def blind_request(prompt: Prompt, record: Record, question: str, *, renamed: bool = False) -> Messages:
+    return prompt.messages(replace(record.blind(), question=question), renamed=renamed)
 
 
 def judged(record: Record, rewrite: R, annotation: Annotation, reply: Reply) -> R:
@@ -55,7 +56,9 @@ def judged(record: Record, rewrite: R, annotation: Annotation, reply: Reply) -> 
     if not all(_agrees(record, rewrite, names, str(other)) for other in said.other_answers or ()):
         return replace(rewrite, doubt=SEVERAL)
     if not said.clear or not cited or not needed <= cited:
-        return replace(rewrite, doubt=ELSEWHERE if said.clear else UNCLEAR)
+        return replace(
+            rewrite, doubt=ELSEWHERE if said.clear else UNSUPPORTED if rewrite is annotation.renamed else UNCLEAR
+        )
     is_in_text = any(has_words(answer, paragraph.text) for paragraph in record.paragraphs)
     return replace(rewrite, aliases=distinct([*rewrite.aliases, *[answer] * is_in_text], rewrite.answer), doubt=None)
 
@@ -69,7 +72,7 @@ def _read(reply: Reply) -> _BlindAnswer | None:
 
 def _agrees(record: Record, rewrite: Rewrite, names: list[Name], answer: str) -> bool:
     """The writer's own list of variants is not taken on trust: a variant counts if it shares a word with the name."""
-    if same_answer(answer, rewrite.answer):
+    if any(same_answer(answer, each) for each in (rewrite.answer, *rewrite.aliases)):
         return True
     if name_tokens(answer).isdisjoint(name_tokens(rewrite.answer)):
         return False

@@ -10,6 +10,7 @@ from urqa.annotating.blind import blind_request, judged
 from urqa.annotating.by_rule import with_rules
 from urqa.annotating.checks import checked_draft
 from urqa.annotating.drafts import draft_request, read_draft
+from urqa.annotating.renamed import renamed
 from urqa.chains.sources import chain_of
 from urqa.core.annotation import Annotation, Rewrite
 from urqa.core.chain import NOT_CHECKED
@@ -43,18 +44,27 @@ class Rounds:
 
     def annotations(self, records: Sequence[Record]) -> list[Annotation]:
         drafts = self._drafts(records)
-        places = [(at, rewrite) for at, draft in enumerate(drafts) for rewrite in _unchecked(draft)]
-        requests = [blind_request(self.verifier_prompt, records[at], rewrite.question) for at, rewrite in places]
+        places = [(at, records[at], rewrite) for at, draft in enumerate(drafts) for rewrite in _unchecked(draft)]
+        for at, draft in enumerate(drafts):
+            if new := renamed(records[at], draft):
+                asked = Rewrite(
+                    question=new.question, answer=new.answer or "", aliases=new.answer_aliases or [], doubt=NOT_CHECKED
+                )
+                drafts[at] = replace(draft, renamed=asked)
+                places.append((at, new, asked))
+        requests = [
+            blind_request(self.verifier_prompt, record, rewrite.question, renamed=rewrite is drafts[at].renamed)
+            for at, record, rewrite in places
+        ]
         if requests:
             self.verifier.announce(self.verifier.bill(requests), yes=True)
         for position, reply in self._replies(self.verifier, requests, "Verifying"):
-            at, rewrite = places[position]
-            record, draft = records[at], drafts[at]
+            at, record, rewrite = places[position]
             if isinstance(reply, Failure):
-                new = replace(rewrite, doubt=self._failed(record, reply))
+                outcome = replace(rewrite, doubt=self._failed(record, reply))
             else:
-                new = judged(record, rewrite, draft, reply)
-            drafts[at] = _with(draft, rewrite, new)
+                outcome = judged(record, rewrite, drafts[at], reply)
+            drafts[at] = _with(drafts[at], rewrite, outcome)
         self.verifier.wait()
         return drafts
 
@@ -78,7 +88,9 @@ class Rounds:
         sizes: list[int] = []
         for record in records:
             hops = len(chain.links) if (chain := chain_of(record)) else max(len(record.gold), 2)
-            sizes += [prompt_tokens(self.verifier_prompt.messages(record))] * (hops + record.is_comparison)
+            sizes += [prompt_tokens(blind_request(self.verifier_prompt, record, record.question))] * (
+                hops + record.is_comparison
+            )
         return Bill.of(sizes)
 
     def _replies(self, model: Model, requests: list[Messages], doing: str) -> Iterator[tuple[int, Reply | Failure]]:
@@ -102,4 +114,6 @@ def _unchecked(annotation: Annotation) -> list[Rewrite]:
 def _with(annotation: Annotation, old: Rewrite, new: Rewrite) -> Annotation:
     if annotation.inversion is old:
         return replace(annotation, inversion=new)
+    if annotation.renamed is old:
+        return replace(annotation, renamed=new)
     return replace(annotation, hops=[new if hop is old else hop for hop in annotation.hops])

@@ -26,11 +26,16 @@ def casts_of(record: Record) -> Iterator[Cast | Skip]:
     """The rules' cast, and then the annotation's. A model cannot tell a namesake by the dates, as the rules can."""
     yield (own := cast_of(record))
     annotation = record.annotation
-    if annotation and annotation.hops and not annotation.compares and getattr(own, "reason", "") != WRONG_PERSON:
-        doubt = next(filter(None, (hop.doubt for hop in annotation.hops)), None)
-        cast = Skip(doubt) if doubt else _annotated_cast(record, annotation.names)
+    if not annotation or not annotation.hops or annotation.compares or getattr(own, "reason", "") == WRONG_PERSON:
+        return
+    rewrites = [*annotation.hops, *filter(None, [annotation.renamed])]
+    doubt = next(filter(None, (rewrite.doubt for rewrite in rewrites)), None)
+    cast = Skip(doubt) if doubt else _annotated_cast(record, annotation.names)
+    if isinstance(cast, Skip):
         yield cast
-        if isinstance(cast, Cast) and cast.answer.kind in ("date", "number") and cast.answer.alternatives:
+    elif annotation.renamed:
+        yield cast
+        if cast.answer.kind in ("date", "number") and cast.answer.alternatives:
             # Where the rules find no safe value, the model's own may serve.
             yield replace(cast, answer=replace(cast.answer, kind="term"))
 

@@ -38,6 +38,8 @@ class Annotation(Struct, frozen=True, gc=False, kw_only=True, omit_defaults=True
     hops: list[AnnotatedHop] = []
     inversion: Rewrite | None = None
     names: list[Name] = []
+    # The question with invented names. Once it is verified, the text states each step as the question words it.
+    renamed: Rewrite | None = None
     # Why there is nothing else.
     skipped: str | None = None
 

@@ -20,7 +20,7 @@ _INITIALS = re.compile(rf"(?: [A-Z]\.)+ [{SLOT_RANGE}]")
 _SURNAME_FOLLOWS = re.compile(r" (?:de|von|van|&) [A-Z]")
 _ARTICLE = re.compile(rf"\b([Aa])n(?= \"?[{SLOT_RANGE}])")
 # A name that ended in 's' took a bare apostrophe, and the new one does not.
-_BARE_POSSESSIVE = re.compile(rf"(?<=[{SLOT_RANGE}]')(?= [a-z])")
+_BARE_POSSESSIVE = re.compile(rf"(?<=[{SLOT_RANGE}]')(?= [a-z\d])")
 _SAID_TWICE = re.compile(rf"([{SLOT_RANGE}][^()]{{0,60}}?) ?\( ?\1\)|(?<=[{SLOT_RANGE}])(,? [JS]r\.),? [JS]r\.")
 _NEXT_WORD = re.compile(r" *(\w*)")
 _KIN_REACH = 150

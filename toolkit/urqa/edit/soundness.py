@@ -5,18 +5,20 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from urqa.chains.casting import LAST_ALONE, UNSUPPORTED
+from urqa.chains.name_parts import surname_of
 from urqa.core.cast import Cast
 from urqa.core.record import Record
 from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Unsafe
 from urqa.edit.leftovers import recalls
 from urqa.edit.new_names import NewName
 from urqa.edit.slots import SLOT
-from urqa.text.name_words import is_telling
+from urqa.text.name_words import is_telling, is_title
 from urqa.text.names import plain
 from urqa.text.tokens import has_words, replace_words, words
 
 OLD_VALUE = "another paragraph gives the old value"
 _NOT_IN_TEXT = "the new answer would not be in the text"
+_OF_SPELLING = re.compile(r"\b(?:(?:start|begin|end)(?:s|ing|ning)? with (?:the letter|an? \W?\w\b)|anagram|rhymes)")
 # What stands before an abbreviation or a second name.
 _GLOSSED = re.compile(r'[A-Z]\w+"? ?\( ?"?$')
 
@@ -26,13 +28,22 @@ def forbid_answer_in_a_name(cast: Cast) -> None:
         return
     answers = [set(words(plain(name))) for name in cast.answer.names]
     for role in (*cast.starts, *cast.bridges * (not cast.ends_early)):
-        if any(answer <= set(words(plain(name))) for name in role.names for answer in answers):
+        own = [set(words(plain(name))) for name in role.names]
+        # 'Dame Ada May Lorn' is the Ada Lorn whom the first paragraph names.
+        is_fuller = (
+            role.kind == cast.answer.kind == "person"
+            and surname_of(role.names[0])
+            and is_title(cast.answer.names[0].split()[0])
+        )
+        if any(answer <= name or (is_fuller and name <= answer) for name in own for answer in answers):
             raise Unsafe(LAST_ALONE, "The answer is a part of a name on the way.")
 
 
 def forbid_old_answer(parts: Sequence[str], cast: Cast, names: Sequence[NewName], *, starts: bool) -> None:
     """A reader must not find an old name in the question, or the old answer in the text in any form."""
     role, last, question = cast.answer, parts[cast.later[-1]], plain(parts[LABELS].partition(JOINT)[0])
+    if _OF_SPELLING.search(question):
+        raise Unsafe(OLD_NAME, "The question says how a name is spelt.")
     for word in sorted(word for name in names for word in name.telling):
         if has_words(word, question) and is_telling(word.title()):
             raise Unsafe(OLD_NAME, f"The question has '{word}'.")

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from urqa.core.annotation import Annotation
+from urqa.core.annotation import AnnotatedHop, Annotation
 from urqa.core.errors import UrqaError
 from urqa.core.record import Fact, Record
 from urqa.core.version import VERSION
@@ -138,20 +138,25 @@ class Annotations:
                 f"{self._path}: the record {record.id!r} has changed since it was annotated, in its question, its "
                 "labels or its paragraphs. Run `urqa-data annotate` again: it asks only about what changed."
             )
-        annotation = entry.annotation
-        facts = [_fact(record, hop.paragraph, hop.sentence) for hop in annotation.hops if hop.paragraph is not None]
-        if None in facts or any(not 0 <= at < index for index, hop in enumerate(annotation.hops) for at in hop.after):
+        if not all(_is_in(record, hop, index) for index, hop in enumerate(entry.annotation.hops)):
             raise UrqaError(f"{self._path}: a hop of {record.id!r} points to nothing. The file is damaged.")
-        if record.facts or not annotation.verified:
-            return replace(record, annotation=annotation)
-        own = list(dict.fromkeys(filter(None, facts)))
-        # Where whole paragraphs are labelled, a file gives their facts in the context's order.
-        own = own if record.segmented else sorted(own, key=lambda fact: fact.paragraph or 0)
-        return replace(record, annotation=annotation, facts=own, extra=record.extra | {FOUND_SUPPORT: True})
+        return with_annotation(record, entry.annotation)
 
 
-def _fact(record: Record, paragraph: int, sentence: int | None) -> Fact | None:
-    if not 0 <= paragraph < len(record.paragraphs):
-        return None
-    fact = Fact(record.paragraphs[paragraph].title, sentence, paragraph)
-    return None if record.sentence(fact) is None else fact
+def with_annotation(record: Record, annotation: Annotation) -> Record:
+    if record.facts or not annotation.verified:
+        return replace(record, annotation=annotation)
+    places = dict.fromkeys((hop.paragraph or 0, hop.sentence) for hop in annotation.hops)
+    # Where whole paragraphs are labelled, a file gives their facts in the context's order.
+    facts = [
+        Fact(record.paragraphs[at].title, sentence, at)
+        for at, sentence in (places if record.segmented else sorted(places))
+    ]
+    return replace(record, annotation=annotation, facts=facts, extra=record.extra | {FOUND_SUPPORT: True})
+
+
+def _is_in(record: Record, hop: AnnotatedHop, index: int) -> bool:
+    if hop.paragraph is None:
+        return bool(hop.doubt) and all(0 <= at < index for at in hop.after)
+    is_there = 0 <= hop.paragraph < len(record.paragraphs) and record.sentence(Fact("", hop.sentence, hop.paragraph))
+    return bool(is_there) and all(0 <= at < index for at in hop.after)
