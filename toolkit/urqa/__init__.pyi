@@ -6,6 +6,9 @@ from .core.errors import RepliesAwaited, UrqaError
 from .core.prediction import Prediction
 from .core.record import Fact, Hop, Paragraph, Record
 from .core.split import Skip, Split
+from .corpora.stored import Corpus, read_corpora
+from .corpora.writing import corpus
+from .formats.passages import Passage
 from .formats.records import read_records
 from .reporting.writing import report
 from .results import Results
@@ -16,9 +19,11 @@ from .suites.writing import write_splits
 
 __version__: str
 __all__ = [
+    "Corpus",
     "Fact",
     "Hop",
     "Paragraph",
+    "Passage",
     "Prediction",
     "Record",
     "RepliesAwaited",
@@ -32,8 +37,10 @@ __all__ = [
     "audit_bias",
     "build",
     "build_hotpot_small",
+    "corpus",
     "debias",
     "probe",
+    "read_corpora",
     "read_records",
     "read_run",
     "report",

@@ -2,7 +2,7 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Option
@@ -18,7 +18,10 @@ def command(
     source: Annotated[str, typer.Argument(metavar="SUITE|FILE", help="A suite, a file, hf:NAME:SPLIT or 'sample'.")],
     model: Annotated[
         str | None,
-        Option(help="A checkpoint folder, 'stepwise', or a model of --endpoint. Default: the bundled checkpoint."),
+        Option(
+            help="A checkpoint folder, 'stepwise', a model of --endpoint, a function as FILE.py:NAME, or 'none' to "
+            "score only --retriever. Default: the bundled checkpoint."
+        ),
     ] = None,
     out: Annotated[Path | None, Option(metavar="RUN", help="Write the run here, or resume the one there.")] = None,
     limit: Annotated[int | None, Option(min=1, help="Take this many questions, the same in every split.")] = None,
@@ -26,6 +29,12 @@ def command(
     split: Annotated[list[str] | None, Option(help="Run only this split beside the original. Repeatable.")] = None,
     aliases: Annotated[Path | None, Option(help="2Wiki's id_aliases.json.")] = None,
     keep_trained: Annotated[bool, Option("--keep-trained", help="Also score questions seen in training.")] = False,
+    corpus: Annotated[
+        Path | None, Option(metavar="DIR", help="The system searches these corpora, from `urqa-data corpus`.")
+    ] = None,
+    retriever: Annotated[
+        Literal["bm25", "bm25-hops"] | None, Option(help="Give the system ten passages that this finds in the corpus.")
+    ] = None,
     json: JsonFlag = False,
     device: DeviceOption = None,
     precision: PrecisionOption = None,
@@ -79,7 +88,16 @@ def command(
         if device or precision or steps:
             reader = load_reader(model, device=device, precision=precision, steps=steps)
     results = evaluate(
-        source, reader, out=out, limit=limit, seed=seed, splits=split or (), aliases=aliases, keep_trained=keep_trained
+        source,
+        reader,
+        out=out,
+        limit=limit,
+        seed=seed,
+        splits=split or (),
+        aliases=aliases,
+        keep_trained=keep_trained,
+        corpus=corpus,
+        retriever=retriever,
     )
     if not processes.is_main:
         return

@@ -1,23 +1,25 @@
 """The one loop that runs any system on every split of a suite and scores it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
 
 from urqa import Results
-from urqa.core import Failure, Record
+from urqa.core import Failure, Record, UrqaError
 from urqa.llm import HIDDEN, shown_params
 from urqa.runtime import StrPath, log, progress, write_json
 from urqa.scoring import Scorer
 from urqa.splits import split_family
 from urqa_model.evaluation.journal import Journal
 from urqa_model.evaluation.processes import Processes
-from urqa_model.evaluation.selection import ChosenSplit, Selection
-from urqa_model.evaluation.systems import System, load_reader
+from urqa_model.evaluation.searching import Searching
+from urqa_model.evaluation.selection import ChosenSplit, Selection, grouped
+from urqa_model.evaluation.systems import FunctionReader, System, load_reader
 from urqa_model.readers.base import Reader
+from urqa_model.readers.retrieval import NoReader
 
 
 def evaluate(
@@ -30,6 +32,8 @@ def evaluate(
     splits: Sequence[str] = (),
     aliases: StrPath | None = None,
     keep_trained: bool = False,
+    corpus: StrPath | None = None,
+    retriever: str | None = None,
 ) -> Results:
     """Run a system on a suite or a file, and score it. The system never sees a label.
 
@@ -39,20 +43,32 @@ def evaluate(
     or the seeded families, to run beside the original. Questions that the system was trained on are left out unless
     `keep_trained` is set.
 
+    With `corpus`, a folder from `urqa.corpus`, a function gets a record without paragraphs and the split's `Corpus`.
+    `retriever`, "bm25" or "bm25-hops", searches for any system and gives it ten passages. The model "none" has only
+    the retriever scored.
+
     Questions on which the system fails are not scored, and `Results.complete` is then False.
     """
     processes = Processes()
     selection = Selection(source, splits)
+    searching = Searching(source, corpus, retriever) if corpus is not None or retriever is not None else None
     reader = load_reader(model)
+    _check_fit(reader, searches=corpus is not None and retriever is None, retriever=retriever)
+    left_out = selection.leave_out(searching.why_not) if searching else {}
     selection.narrow(limit=limit, seed=seed, trained_on=reader.trained_on, keep_trained=keep_trained)
     folder = out if processes.is_main else None
     with ExitStack() as stack:
 
         def open_scorer(settings: dict[str, str]) -> Scorer:
             stack.close()
+            settings = settings | selection.settings | (searching.settings if searching else {})
+            pools = searching.pools if searching else None
             return stack.enter_context(
-                Scorer(source, settings=settings | selection.settings, aliases=aliases, out=folder)
+                Scorer(source, settings=settings, aliases=aliases, out=folder, pooled=bool(searching), pools=pools)
             )
+
+        def chosen() -> Iterator[ChosenSplit]:
+            return map(searching.split, selection) if searching else iter(selection)
 
         scorer = open_scorer(reader.settings())
         _hide_stored_secrets(folder)
@@ -61,9 +77,10 @@ def evaluate(
         if journal.predictions:
             log.info("Resuming %s, which holds %s predictions.", out, f"{len(journal.predictions):,}")
         stored = set(journal.predictions)
-        reader.announce(record for split in selection for record in _pending([split], reader, journal, stored).values())
+        reader.announce(record for split in chosen() for record in _pending([split], reader, journal, stored).values())
         reasons: Counter[str] = Counter()
-        for number, group in enumerate(selection.groups()):
+        for number, group in enumerate(grouped(chosen())):
+            reader.search(group[0].corpus)
             failures = _predict(group, _pending(group, reader, journal, stored), reader, journal, processes)
             if number == 0 and reader.adapted():
                 # The signature names the settings that were used, and only the first predictions settle those.
@@ -74,6 +91,8 @@ def evaluate(
                     key: journal.predictions[input] for key, input in split.inputs.items() if key not in failed
                 }
                 failed |= reader.unusable(predictions)
+                if searching:
+                    predictions = {key: searching.completed(split.name, key, each) for key, each in predictions.items()}
                 scorer.add(
                     split.name,
                     split.records,
@@ -83,12 +102,28 @@ def evaluate(
                     seen_in_training=reader.resembles_training(split_family(split.name)[0]),
                 )
                 reasons.update(failed.values())
+        for name, reason in left_out.items():
+            scorer.skip(name, reason)
         notes = [
             f"The system refused the default {name} {reader.settings()[name]}, so this run used {value}."
             for name, value in reader.adapted().items()
         ]
         notes += [f"{count:,} failed: {reason}" for reason, count in reasons.most_common(5)]
         return scorer.finish(left_out=selection.left_out, notes=notes)
+
+
+def _check_fit(reader: Reader, *, searches: bool, retriever: str | None) -> None:
+    if isinstance(reader, NoReader) and retriever is None:
+        raise UrqaError("--model none answers nothing, so it needs --retriever bm25 or bm25-hops.")
+    if searches and not reader.can_search():
+        raise UrqaError(
+            "This system reads the paragraphs that it is given, and --corpus gives it none. Add --retriever bm25 or "
+            "bm25-hops, or evaluate a function of (record, corpus)."
+        )
+    if not searches and isinstance(reader, FunctionReader) and not reader.takes(1):
+        raise UrqaError(
+            "The function needs more than a record. To give it a corpus, pass --corpus without --retriever."
+        )
 
 
 def _hide_stored_secrets(run: StrPath | None) -> None:
@@ -113,8 +148,8 @@ def _pending(splits: Sequence[ChosenSplit], reader: Reader, journal: Journal, st
     """
     pending = {}
     for split in splits:
-        for record in split.records:
-            if (input := split.inputs[record.key]) in stored:
+        for key, record in split.shown.items():
+            if (input := split.inputs[key]) in stored:
                 stored.remove(input)
                 if revised := reader.revise(record.blind(), journal.predictions.pop(input)):
                     journal.predictions[input] = revised

@@ -1,13 +1,13 @@
 """Which splits, and which of their questions, a run covers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from urqa import Corpus
 from urqa.core import Record, UrqaError, drawn
 from urqa.formats import read_records, warn_about_gaps
 from urqa.runtime import Digest, StrPath, log
-from urqa.splits import declaration, seeded_name, split_family
-from urqa.suites import find_splits
+from urqa.suites import chosen_splits, find_splits
 from urqa_model.evaluation.journal import input_hash
 
 # Small splits are predicted together up to this size, so that batches and request queues stay full between them.
@@ -19,8 +19,11 @@ class ChosenSplit:
     name: str
     file: StrPath
     records: list[Record]
-    # The input hash of each record, by its key.
+    # By its key, each record that the system is asked, with the paragraphs that it gets, and the hash of that input.
+    shown: dict[str, Record]
     inputs: dict[str, str]
+    # For a system that searches by itself.
+    corpus: Corpus | None = None
 
 
 class Selection:
@@ -32,7 +35,7 @@ class Selection:
     def __init__(self, source: StrPath, wanted: Sequence[str]) -> None:
         self._source = source
         self._files = find_splits(source)
-        self._names = _pick(list(self._files), [wanted] if isinstance(wanted, str) else wanted)
+        self._names = chosen_splits(list(self._files), [wanted] if isinstance(wanted, str) else wanted)
         self._base = self._names[0]
         # Looking a split up checks it, and a damaged one should stop the run before anything is predicted.
         for name in self._names:
@@ -67,22 +70,19 @@ class Selection:
             self._chosen = set(drawn(self._chosen, seed)[:limit])
             self.settings |= {"limit": str(limit), "limit-seed": str(seed)}
 
+    def leave_out(self, why_not: Callable[[str], str | None]) -> dict[str, str]:
+        """Drop the splits for which there is a reason, and return those reasons."""
+        reasons = {name: reason for name in self._names if (reason := why_not(name))}
+        self._names = [name for name in self._names if name not in reasons]
+        return reasons
+
     def __iter__(self) -> Iterator[ChosenSplit]:
         for name in self._names:
             file = self._files[name]
             records = self._original if name == self._base else read_records(file)
-            records = [record for record in records if self._source_id(record) in self._chosen]
-            yield ChosenSplit(name, file, records, {record.key: input_hash(record) for record in records})
-
-    def groups(self) -> Iterator[list[ChosenSplit]]:
-        group: list[ChosenSplit] = []
-        for split in self:
-            group.append(split)
-            if sum(len(member.records) for member in group) >= _GROUP_RECORDS:
-                yield group
-                group = []
-        if group:
-            yield group
+            shown = {record.key: record for record in records if self._source_id(record) in self._chosen}
+            inputs = {key: input_hash(record) for key, record in shown.items()}
+            yield ChosenSplit(name, file, list(shown.values()), shown, inputs)
 
     def _source_id(self, record: Record) -> str:
         """The id of the question that a record stands for. MuSiQue-Full's twins share one, and so stay together.
@@ -92,16 +92,13 @@ class Selection:
         return record.id if record.id in self._original_ids else record.source_id or record.id
 
 
-def _pick(names: list[str], wanted: Sequence[str]) -> list[str]:
-    families = dict.fromkeys(split_family(name)[0] for name in names)
-    for name in wanted:
-        if name not in names and name not in families:
-            raise UrqaError(f"There is no split called {name!r}. Choose from: {', '.join(families)}.")
-    if not wanted:
-        return names
-    kept = {names[0], *wanted}
-    # A cut is measured against the same records uncut.
-    for name in wanted:
-        if (declared := declaration(name)) and declared.cut_from:
-            kept.add(seeded_name(declared.cut_from, split_family(name)[1]))
-    return [name for name in names if name in kept or split_family(name)[0] in kept]
+def grouped(splits: Iterable[ChosenSplit]) -> Iterator[list[ChosenSplit]]:
+    """Splits that are predicted together. One that has a corpus of its own is a group of its own."""
+    group: list[ChosenSplit] = []
+    for split in splits:
+        group.append(split)
+        if split.corpus or sum(len(member.records) for member in group) >= _GROUP_RECORDS:
+            yield group
+            group = []
+    if group:
+        yield group

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from urqa import Corpus
 from urqa.core import Failure, Prediction, Record
 from urqa.llm import mostly_cut_off
 
@@ -20,6 +21,12 @@ class Reader(ABC):
 
     def announce(self, records: Iterable[Record]) -> None:  # noqa: B027
         """Called once, first, with every record still to predict. A reader that costs money states the bill here."""
+
+    def search(self, corpus: Corpus | None) -> None:  # noqa: B027
+        """Called before a split's records with the corpus to search for them, or with None if they have paragraphs."""
+
+    def can_search(self) -> bool:
+        return type(self).search is not Reader.search
 
     def adapted(self) -> dict[str, str]:
         """The settings that had to differ from `settings` once predicting began, as when a server refuses a default."""

@@ -112,7 +112,8 @@ def audit_bias(
             whole = read_records(part.source) if without and _is_pipe(part.source) else part.source
             whole = _Annotated(whole, annotations) if annotations else whole
             source = _noting(whole, asked) if len(sources) > 1 else whole
-            splits.append(replace(audit_records(source, part.name, tagger=tagger), derived=part.derived))
+            own = audit_records(source, part.name, tagger=tagger, pool=not part.derived)
+            splits.append(replace(own, derived=part.derived))
             questions += [asked] * bool(asked)
             if folder and without:
                 subsets.append(_write_subset(folder, whole, splits[-1], without))

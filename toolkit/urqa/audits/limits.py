@@ -12,6 +12,7 @@ from urqa.core.errors import UrqaError
 _COUNTED = (
     "position",
     "word_overlap",
+    "retrieval",
     "entity_type.gold",
     "entity_type.context",
     "label_health.answer_missing",

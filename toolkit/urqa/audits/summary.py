@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from urqa.audits.common import Counts
 from urqa.audits.comparisons import read_comparison
@@ -21,6 +22,7 @@ from urqa.audits.labels import LabelHealth, count_labels, label_health_of
 from urqa.audits.overlap import WordOverlap, count_overlap, overlap_of
 from urqa.audits.position import Position, count_position, position_of
 from urqa.audits.priors import AnswerPriors, count_priors, priors_of
+from urqa.audits.retrieval import RetrievalShortcut, Sample
 from urqa.audits.rivals import Picks, count_rivals, picks_of
 from urqa.core.record import Record
 from urqa.formats.feed import Feed
@@ -74,6 +76,8 @@ class SplitAudit(Struct, frozen=True, kw_only=True):
     notes: list[str]
     # For records that have rivals.
     rivals: Picks = Picks()
+    # Not for a suite's derived splits.
+    retrieval: RetrievalShortcut = RetrievalShortcut()
 
     @property
     def flagged(self) -> dict[str, list[str]]:
@@ -89,8 +93,9 @@ class SplitAudit(Struct, frozen=True, kw_only=True):
 
 
 @collector_paused()
-def audit_records(source: Source, name: str, *, tagger: "Tagger | None" = None) -> SplitAudit:
-    feed, counts = Feed(source), Counts()
+def audit_records(source: Source, name: str, *, tagger: "Tagger | None" = None, pool: bool = True) -> SplitAudit:
+    """Without `pool`, the retrieval shortcut is not measured."""
+    feed, counts, sample = Feed(source), Counts(), Sample()
     # A tagger may hold a GPU or threads, which a forked process cannot use.
     processes = 0 if tagger else feed.processes()
     find = mentions_by_tagger(tagger) if tagger else mentions_by_rule
@@ -98,15 +103,16 @@ def audit_records(source: Source, name: str, *, tagger: "Tagger | None" = None) 
     with feed.workers(partial(count_records, find=find), processes) as start:
         for batch in feed.batches(f"Auditing {name}".strip()):
             waiting.append(start(batch))
+            sample.see(batch if pool else ())
             if len(waiting) > 4 * processes:
                 counts.update(waiting.popleft()())
         for result in waiting:
             counts.update(result())
-    return split_audit(counts, name)
+    return replace(split_audit(counts, name), retrieval=sample.shortcut())
 
 
 def flagged_keys(records: Iterable[Record]) -> dict[str, list[str]]:
-    return audit_records(records, "").flagged
+    return audit_records(records, "", pool=False).flagged
 
 
 def count_records(records: Sequence[Record], find: Finder = mentions_by_rule) -> Counts:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from urqa.audits.common import Flagged
 from urqa.audits.position import Shares
+from urqa.audits.retrieval import TOP
 from urqa.audits.summary import SplitAudit
 from urqa.core.table import Table
 
@@ -59,6 +60,9 @@ def _checks(audit: SplitAudit) -> Table:
         "gold paragraph missing": health.gold_missing,
         "answer contradicts its evidence": health.contradicted,
     }
+    if (retrieval := audit.retrieval).checked:
+        name = f"BM25 finds the last paragraph (top {TOP} of {retrieval.passages:,})"
+        checks[name] = Flagged.of(retrieval.ids, retrieval.checked)
     if health.shared.checked:
         checks["also in another input"] = health.shared
     rows = [[name, _count(c.flagged), _count(c.checked), _share(c.share)] for name, c in checks.items()]

@@ -13,8 +13,8 @@ def command(
         Path,
         typer.Argument(
             metavar="PREDICTIONS",
-            help="A file (the official dict, {id: answer}, JSON Lines or CSV), or for a suite a folder of them "
-            "named after its splits.",
+            help="A file (the official dict, {id: answer}, JSON Lines, CSV or a TREC run), or for a suite a folder "
+            "of them named after its splits.",
         ),
     ],
     aliases: Annotated[Path | None, typer.Option(metavar="FILE", help="2Wiki's id_aliases.json.")] = None,
@@ -39,12 +39,23 @@ def command(
         ),
     ] = None,
     subset: Annotated[bool, typer.Option("--subset", help="Score only the questions that have a prediction.")] = False,
+    pooled: Annotated[
+        bool, typer.Option("--pooled", help="The system searched the corpora of `corpus`, but lists no passages.")
+    ] = False,
 ) -> None:
     """Score predictions as the official scorers do, with each split's drop against the original."""
     from urqa.scoring.from_files import score
 
     results = score(
-        gold, predictions, aliases=aliases, out=out, audit=audit, answer_key=answer_key, dataset=dataset, subset=subset
+        gold,
+        predictions,
+        aliases=aliases,
+        out=out,
+        audit=audit,
+        answer_key=answer_key,
+        dataset=dataset,
+        subset=subset,
+        pooled=pooled,
     )
     if json:
         print_json(results)

@@ -1,6 +1,6 @@
 from .chain import Chain, Link
 from .errors import RepliesAwaited, UrqaError, needs_extra
-from .prediction import Failure, Prediction
+from .prediction import DEPTHS, Failure, Prediction
 from .record import LONGEST_QUESTION, DatasetName, Fact, Paragraph, Record, Triple
 from .seeded import drawn, draws, shuffled
 from .split import Skip
@@ -8,6 +8,7 @@ from .table import Table
 from .version import VERSION
 
 __all__ = [
+    "DEPTHS",
     "LONGEST_QUESTION",
     "VERSION",
     "Chain",

@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from urqa.core.record import Triple
 
+# How many of the retrieved passages a retrieval score looks at.
+DEPTHS = (2, 5, 10)
+
 
 class Prediction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """A task that the system does not attempt is None, and scores null rather than zero."""
@@ -17,6 +20,8 @@ class Prediction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     paragraphs: list[int] | None = None
     evidence: list[Triple] | None = None
     answerable: bool | None = None
+    # The ids or titles of the passages that were retrieved, best first.
+    retrieved: list[str] | None = None
 
     # Readable steps that led to the answer; the report shows them.
     trace: list[str] | None = None

@@ -1,7 +1,7 @@
 """From a file, a folder or a hub name to rows: plain dicts, each with its place in the source."""
 
 import os
-from collections.abc import Iterable, Sized
+from collections.abc import Callable, Iterable, Sized
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -36,14 +36,18 @@ def read_rows(source: StrPath) -> Rows:
     return content.rows("record") if isinstance(content, JsonObject) else content
 
 
-def open_file(path: StrPath, noun: str) -> Rows | JsonObject:
+def _heads_a_table(name: str) -> bool:
+    return name in (*ID_NAMES, *QUESTION_NAMES, "answer", "prediction") or name.endswith("_id")
+
+
+def open_file(path: StrPath, noun: str, heads_a_table: Callable[[str], bool] = _heads_a_table) -> Rows | JsonObject:
     """The rows of a file, whose format is recognised by its content. Messages call a row of an array `noun`."""
     chunks = read_chunks(path)
     head = next(chunks, b"")
     if head.startswith(PARQUET_MAGIC):
         return parquet_rows(Path(path))
     if not _is_json(head):
-        return csv_rows(path, chain([head], chunks), _heads_a_table)
+        return csv_rows(path, chain([head], chunks), heads_a_table)
     content = JsonFile(path, chain([head], chunks)).content(noun)
     return JsonObject(path, content) if isinstance(content, memoryview) else content
 
@@ -62,10 +66,6 @@ def given_rows(name: str, items: Iterable[Any]) -> Rows:
 
 def _is_json(head: bytes) -> bool:
     return head.lstrip(_LEADING)[:1] in b"[{"
-
-
-def _heads_a_table(name: str) -> bool:
-    return name in (*ID_NAMES, *QUESTION_NAMES, "answer", "prediction") or name.endswith("_id")
 
 
 def expected_rows(source: object) -> int | None:

@@ -10,10 +10,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from urqa.core.prediction import DEPTHS
 from urqa.reporting.comparison import SideBySide, p_value
 from urqa.reporting.systems import System
 from urqa.results import Drop, FamilyResult, Group, Share, Summary
-from urqa.scoring.names import EXACT_SCORES, IDENTICAL_CAUSES, MEASURE_NAMES, PROBE_SHARES, SCORE_NAMES
+from urqa.scoring.names import ALL_GOLD, EXACT_SCORES, IDENTICAL_CAUSES, MEASURE_NAMES, PROBE_SHARES, SCORE_NAMES
 from urqa.scoring.significance import PairedTest
 from urqa.scoring.tables import identical_splits
 
@@ -23,6 +24,7 @@ _TONES = ("warning", "bad", "neutral", "good")
 _ADVERSARIAL_RULES = {"invert": "comparisons are inverted", "prune": "bridge questions are cut to their first hop"}
 # A question type counts as open below this chance level, in percent.
 _OPEN = 5
+_JUDGED = (*EXACT_SCORES, ALL_GOLD)
 
 
 class Finding(Struct, frozen=True):
@@ -41,7 +43,7 @@ def findings(system: System) -> list[Finding]:
     """What is wrong with the run, then the weaknesses from the largest down, then what held."""
     families = system.results.families
     paired = any(family.drops for family in families)
-    found = list(_warnings(system))
+    found = [*_warnings(system), *filter(None, map(_failures, families[:1]))]
     steady = []
     for family in families:
         own = list(_about(system, family, paired))
@@ -96,7 +98,24 @@ def _about(system: System, family: FamilyResult, paired: bool) -> Iterator[Findi
     elif whole := whole or (_changed(family, family) if paired else _scored(family)):
         rival = family.shares.get("rival_of_wrong")
         detail = f"{whole.detail} {_share(MEASURE_NAMES['rival_of_wrong'], rival)}" if rival else whole.detail
+        if paired and (failures := _failures(family)):
+            detail += f" {failures.text}"
         yield replace(whole, detail=detail, marks=system.marks(family))
+
+
+def _failures(family: FamilyResult) -> Finding | None:
+    """Whether the wrong answers come from retrieval or from reading."""
+    retrieval, reading = family.measures.get("retrieval_failure"), family.measures.get("reading_failure")
+    if retrieval is None or reading is None or not retrieval + reading:
+        return None
+    share = 100 * retrieval / (retrieval + reading)
+    text = f"On {family.name}, {share:.0f}% of wrong answers are retrieval failures, and the rest reading failures."
+    detail = (
+        f"{retrieval:.1f}% of questions are wrong and lack a gold passage in the top {DEPTHS[-1]}, and {reading:.1f}% "
+        f"are wrong with all of them there. {family.measures['right_without_gold']:.1f}% are right although one is "
+        "missing, which points to a shortcut or to memory."
+    )
+    return Finding(text, detail, size=retrieval + reading, split=family.name)
 
 
 def _by_rule(system: System, family: FamilyResult) -> Iterator[Finding]:
@@ -124,7 +143,7 @@ def _when(family: FamilyResult, part: Summary) -> str:
 
 def _largest_change(part: Summary) -> str | None:
     """The exact-match score with the largest clear change, a fall before a rise."""
-    clear = {name: drop.points for name in EXACT_SCORES if (drop := part.drops.get(name)) and is_clear(drop)}
+    clear = {name: drop.points for name in _JUDGED if (drop := part.drops.get(name)) and is_clear(drop)}
     return max(clear, key=lambda name: (clear[name] > 0, abs(clear[name])), default=None)
 
 
@@ -208,7 +227,7 @@ def _above_chance(part: Summary, name: str) -> tuple[Share, str] | None:
 
 def _scored(family: FamilyResult) -> Finding | None:
     shown = [
-        f"{SCORE_NAMES[name]} is {value:.1f}" for name in EXACT_SCORES if (value := family.scores.get(name)) is not None
+        f"{SCORE_NAMES[name]} is {value:.1f}" for name in _JUDGED if (value := family.scores.get(name)) is not None
     ]
     detail = "There are no drops, which take a suite's original split and at least one other."
     return Finding(f"On {family.name}, {', '.join(shown)}.", detail) if shown else None
@@ -221,7 +240,7 @@ def _steady(system: System, families: list[FamilyResult]) -> Finding:
 
 
 def _allowed(parts: Sequence[Summary]) -> str:
-    drops = [drop for part in parts for name in EXACT_SCORES if (drop := part.drops.get(name))]
+    drops = [drop for part in parts for name in _JUDGED if (drop := part.drops.get(name))]
     most = max((drop.points_interval[1] for drop in drops if drop.points_interval), default=0)
     return f"The intervals still allow a fall of up to {_points(most)}." if most > 0 else ""
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from urqa.core.errors import UrqaError
 from urqa.results import FamilyResult, Group, Questions, Results
 from urqa.runtime.files import StrPath, storable
+from urqa.scoring.names import ALL_GOLD
 from urqa.scoring.runs import Run, read_run
 
 # The scores that the page plots and tests. The tables hold the others.
-HEADLINE_SCORES = ("em", "f1", "sp_em", "para_em", "evi_em", "joint_f1")
+HEADLINE_SCORES = ("em", "f1", "sp_em", "para_em", "evi_em", "joint_f1", "recall@5", ALL_GOLD)
 UNVERIFIED = "unverified rewrites"
 MODEL_WRITTEN = "model-written, model-verified"
 

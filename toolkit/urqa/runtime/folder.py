@@ -62,8 +62,12 @@ class Folder:
 
     def hashes(self) -> dict[str, list[str]]:
         """The hashes of urqa's files as they will be after this update, by name."""
-        new = {name: [str(file.digest)] for name, file in self._pending.items()}
+        new = {name: [hash] for name, hash in self.written().items()}
         return {name: sorted(set(hashes)) for name, hashes in sorted((self._ours | new).items())}
+
+    def written(self) -> dict[str, str]:
+        """The hashes of this update's files so far, by name."""
+        return {name: str(file.digest) for name, file in self._pending.items()}
 
     def check(self, name: str) -> None:
         """Refuse if `name` exists and is not what urqa wrote. Call it before long work; `open` calls it too."""
@@ -94,7 +98,7 @@ class Folder:
     def _commit(self) -> None:
         for file in self._pending.values():
             file.close()
-        new = {name: [str(file.digest)] for name, file in self._pending.items()}
+        new = {name: [hash] for name, hash in self.written().items()}
         # Both versions count as ours while the renames run, so that a rerun after a kill may replace either.
         both = {name: self._ours.get(name, []) + hashes for name, hashes in new.items()}
         self._write_ledger(self._ours | both)

@@ -12,13 +12,14 @@ from msgspec.structs import replace
 
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Prediction
+from urqa.corpora.pools import Pools
 from urqa.datasets.base import Dataset
 from urqa.datasets.registry import dataset_called
 from urqa.formats.answers import GOLD_KEYS
 from urqa.formats.fields import show_keys
 from urqa.formats.health import warn_about
 from urqa.formats.labels import Gold, Label, read_labels
-from urqa.formats.predictions import SUFFIXES, Submitted, find_predictions, read_predictions
+from urqa.formats.predictions import SUFFIXES, Submitted, find_predictions, find_run, read_predictions
 from urqa.formats.records import Source, source_name, stream_records
 from urqa.formats.sources import split_name
 from urqa.results import Results
@@ -44,6 +45,7 @@ def score(
     answer_key: str | None = None,
     dataset: str | None = None,
     subset: bool = False,
+    pooled: bool = False,
 ) -> Results:
     """Score a file of predictions on a dataset, or a folder of them, named after the splits, on a suite.
 
@@ -52,6 +54,7 @@ def score(
     flagged and unflagged questions; it takes longer than scoring does, so by default only suites get it.
     `answer_key` names the column that holds the system's answers, and `dataset` the scorer, where the files leave
     that open. With `subset`, questions without a prediction are left out instead of counting as wrong.
+    `pooled` says that the system searched the corpora of `corpus`, where its predictions do not list what it retrieved.
     """
     location = gold if isinstance(gold, str | os.PathLike) else None
     suite = location is not None and is_suite(location)
@@ -66,10 +69,13 @@ def score(
     else:
         given = dict.fromkeys(splits, predictions)
     settings = ({"questions": "predicted"} if subset else {}) | ({"answer-key": answer_key} if answer_key else {})
+    audit, pools = suite if audit is None else audit, Pools(splits) if location is None else None
     with Scorer(
-        location, settings=settings, aliases=aliases, out=out, audit=suite if audit is None else audit
+        location, settings=settings, aliases=aliases, out=out, audit=audit, pooled=pooled, pools=pools
     ) as scorer:
-        job = _Job(scorer, answer_key, chosen, subset)
+        job = _Job(
+            scorer, answer_key, chosen, subset, not isinstance(predictions, Mapping) and Path(predictions).is_dir()
+        )
         for name in track(list(splits), "Scoring splits"):
             if name in given:
                 job.add(name, splits[name], given[name], built=suite and name != "original")
@@ -84,6 +90,8 @@ class _Job:
     answer_key: str | None
     dataset: Dataset | None
     subset: bool
+    # Whether the predictions are a folder, where a TREC run may lie beside a split's answers.
+    in_folder: bool
     notes: list[str] = field(default_factory=list)
 
     def add(self, name: str, source: Source, given: Path | Answers, *, built: bool) -> None:
@@ -95,6 +103,8 @@ class _Job:
         file = given if isinstance(given, Path) else None
         if isinstance(given, Path):
             said = read_predictions(given, labels, answer_key=self.answer_key)
+            if self.in_folder and (run := find_run(given.parent, name)) and run != given:
+                _add_run(said, run, name, labels)
         else:
             said = _from_dict(source, given)
         _check_ids(file or "The dict", name, labels, said)
@@ -128,13 +138,20 @@ class _Job:
         return gold
 
 
+def _add_run(said: Submitted, run: Path, name: str, labels: Sequence[Label]) -> None:
+    ranked = read_predictions(run, labels)
+    _check_ids(run, name, labels, ranked)
+    for key, own in ranked.predictions.items():
+        said.predictions[key] = replace(said.predictions.get(key, own), retrieved=own.retrieved)
+
+
 def _from_dict(source: Source, answers: Answers) -> Submitted:
     said = {}
     for key, value in answers.items():
         if not isinstance(value, Prediction | str | None):
             raise UrqaError(f"The prediction for {key!r} is a {type(value).__name__}. Give a str or urqa.Prediction.")
         said[str(key)] = value if isinstance(value, Prediction) else Prediction(answer=value)
-    if any(own.facts or own.paragraphs or own.evidence for own in said.values()):
+    if any(own.facts or own.paragraphs or own.evidence or own.retrieved for own in said.values()):
         records = stream_records(source, answers_alone=True)
         said |= {record.key: as_in_files(record, said[record.key]) for record in records if record.key in said}
     return Submitted(said)
@@ -156,7 +173,8 @@ def _prediction_files(splits: list[str], path: Path, suite: bool) -> dict[str, P
         files = {name: file for name in splits if (file := find_predictions(folder, name))}
         if not files:
             raise UrqaError(f"{folder} has no file named after a split of the gold, such as {splits[0]}.json.")
-        strays = [file.name for file in sorted(folder.glob("[!.]*")) if file not in files.values()]
+        read = {*files.values(), *(find_run(folder, name) for name in files)}
+        strays = [file.name for file in sorted(folder.glob("[!.]*")) if file not in read]
         if suite and (strays := [name for name in strays if name.endswith(SUFFIXES)]):
             log.warning("Not named after a split of the suite, so ignored: %s.", _some(strays))
     if absent := [name for name in splits if name not in files]:

@@ -11,6 +11,7 @@ from urqa.core.split import Declaration
 from urqa.datasets.metrics import answer_match
 from urqa.formats.labels import Label
 from urqa.scoring.chance import chance, chance_of_any, offers_two
+from urqa.scoring.names import ALL_GOLD, OUTCOMES
 from urqa.scoring.pairing import Pairing
 from urqa.scoring.sheet import Column, Columns, Sheet
 
@@ -58,6 +59,8 @@ def measure(
     else:
         answers = _Answers(sheet, em, np.full(len(em), nan), [None] * len(em), uncut)
     measures, shares = {"both_right": answers.em * answers.source_em}, {}
+    if (found := sheet.scores.get(ALL_GOLD)) is not None:
+        measures |= dict(zip(OUTCOMES, ((1 - em) * (1 - found), (1 - em) * found, em * (1 - found)), strict=True))
     if declared and (declared.beside_chance or declared.drop == "good"):
         shares["em"] = ShareColumns(em, _chances(sheet.labels))
         if declared.beside_chance:

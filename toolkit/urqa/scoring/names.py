@@ -1,5 +1,7 @@
 """What each score and measure is called in prose."""
 
+from urqa.core.prediction import DEPTHS
+
 _TASKS = {
     "": "answer",
     "sp_": "supporting-fact",
@@ -26,6 +28,17 @@ SCORE_NAMES = {prefix + part: f"{task} {name}" for prefix, task in _TASKS.items(
     "support_f1": "support F1",
     "group_answer_sufficiency_f1": "group answer sufficiency F1",
     "group_support_sufficiency_f1": "group support sufficiency F1",
+    **{f"recall@{depth}": f"recall@{depth}" for depth in DEPTHS},
+    **{f"all_gold@{depth}": f"all-gold@{depth}" for depth in DEPTHS},
+}
+
+# Whether retrieval has given the reader all that it needs.
+ALL_GOLD = f"all_gold@{DEPTHS[-1]}"
+# Shares of all questions. With the answers that are right beside all their gold passages, they add up to 100.
+OUTCOMES = {
+    "retrieval_failure": "Retrieval failure",
+    "reading_failure": "Reading failure",
+    "right_without_gold": "Right without gold",
 }
 
 # The share by which a probe is judged, and what a finding says of those questions.
@@ -54,3 +67,8 @@ MEASURE_NAMES = {
     "final_right_hop_wrong": "final answer right, a hop wrong",
     "final_wrong_hops_right": "final answer wrong, every hop right",
 }
+
+
+def is_paired(score: str) -> bool:
+    """Whether a score has drops, and is kept question by question."""
+    return score.endswith(("em", "f1")) or "@" in score

@@ -11,7 +11,7 @@ from urqa.datasets.metrics import normalize
 from urqa.formats.labels import Label
 from urqa.results import Drop, Flip
 from urqa.scoring.intervals import Array, rounded
-from urqa.scoring.names import EXACT_SCORES
+from urqa.scoring.names import EXACT_SCORES, is_paired
 from urqa.scoring.sheet import Columns, Mask, Sheet, evidence_ids, joint_scores
 from urqa.text.dates import parse_date
 
@@ -50,7 +50,7 @@ class Pairing:
             unaliased = self._of_sources(original.sheet.unaliased)
             before = _mixed(before, unaliased, answers, evidence, original.sheet.joins_evidence[self._places])
             after = _mixed(after, sheet.unaliased, answers, evidence, sheet.joins_evidence)
-        names = [name for name in before if name in after and name.endswith(("em", "f1")) and name not in _SECOND_NAMES]
+        names = [name for name in before if name in after and is_paired(name) and name not in _SECOND_NAMES]
         self.after = {name: after[name] for name in names}
         self.before = {name: np.where((self._places < 0) | np.isnan(after[name]), nan, before[name]) for name in names}
 
@@ -130,4 +130,5 @@ def _mixed(official: Columns, unaliased: Columns, answers: Mask, evidence: Mask,
 
 
 def _scored(prediction: Prediction) -> tuple[object, ...]:
-    return prediction.answer, prediction.facts or None, prediction.paragraphs or None, prediction.evidence or None
+    lists = prediction.facts, prediction.paragraphs, prediction.evidence, prediction.retrieved
+    return prediction.answer, *(each or None for each in lists)

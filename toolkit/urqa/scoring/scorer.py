@@ -15,8 +15,10 @@ from urqa.core.prediction import Prediction
 from urqa.core.record import Record
 from urqa.core.split import ALL_TASKS, Declaration
 from urqa.core.version import VERSION
+from urqa.corpora.pools import Pools
 from urqa.datasets.base import Dataset
 from urqa.formats.labels import Label, data_hash, label_of
+from urqa.formats.predictions.rankings import ranking
 from urqa.results import Questions, Results, SplitResult
 from urqa.runtime.files import Digest, StrPath
 from urqa.runtime.folder import Folder
@@ -26,7 +28,9 @@ from urqa.scoring.aliases import read_aliases
 from urqa.scoring.cautions import cautions, why_this_scorer
 from urqa.scoring.intervals import METHOD
 from urqa.scoring.locations import gold_name, portable_settings
+from urqa.scoring.names import is_paired
 from urqa.scoring.pairing import Original, Pairing
+from urqa.scoring.retrieval import Retrieval, Searched
 from urqa.scoring.sheet import Columns, Sheet, score_questions
 from urqa.scoring.summary import FlaggedKeys, Seeds, Tally
 from urqa.scoring.survival import Uncut
@@ -41,7 +45,8 @@ class Scorer:
 
     `gold` says where the splits come from, for the report and for the declarations in a suite's manifest. `settings`
     go into the signature. With `audit`, the original's records are audited and every split is broken down by flagged
-    and unflagged questions.
+    and unflagged questions. `pooled` says that the system searched the pooled corpora, and `pools` gives them where
+    `gold` does not.
     As a context manager it checks and locks `out` at once. Nothing appears there before `finish`.
     """
 
@@ -53,8 +58,11 @@ class Scorer:
         aliases: StrPath | None = None,
         out: StrPath | None = None,
         audit: bool = True,
+        pooled: bool = False,
+        pools: Pools | None = None,
     ) -> None:
         self.audits = audit
+        self._pools, self._pooled = pools, pooled
         self._gold, self._out = gold, out
         self._aliases, aliases_hash = ({}, "none") if aliases is None else read_aliases(aliases)
         self._settings = {"aliases": aliases_hash[:12], "intervals": METHOD, **portable_settings(settings or {})}
@@ -84,6 +92,12 @@ class Scorer:
     @cached_property
     def _folder(self) -> Folder | None:
         return None if self._out is None else self._stack.enter_context(runs.updating_run(self._out))
+
+    @cached_property
+    def _retrieval(self) -> Retrieval:
+        if self._pools is None and self._gold is None:
+            raise UrqaError("Retrieval is scored against the gold's paragraphs, so give the Scorer its `gold`.")
+        return Retrieval(self._pools or Pools.of(self._gold or ""), pooled=self._pooled)
 
     def add(
         self,
@@ -169,8 +183,13 @@ class Scorer:
         if not scored:
             self.skip(name, f"the system failed on all {len(labelled):,} questions" if labelled else "it has no labels")
             return None
+        searched = self._searched(name, scored, predictions)
+        if not searched.labels:
+            self.skip(name, searched.notes[0])
+            return None
         declaration = declared(self._gold, name)
-        result = self._score(name, self._sheet(scored, predictions, declaration), hash, declaration)
+        result = self._score(name, self._sheet(name, searched, predictions, declaration), hash, declaration)
+        result.notes += searched.notes
         result.failed = len(labelled) - len(scored)
         result.unknown_ids = len(predictions.keys() - {label.key for label in labels})
         if len(labelled) < len(labels):
@@ -184,16 +203,31 @@ class Scorer:
             return replace(label, source_key=label.key)
         return label
 
+    def _searched(self, name: str, labels: list[Label], predictions: Mapping[str, Prediction]) -> Searched:
+        if not self._pooled and not any(prediction.retrieved for prediction in predictions.values()):
+            return Searched(labels)
+        searched = self._retrieval.search(name, labels, predictions)
+        if self._retrieval.pooled:
+            self._pooled = True
+            self._settings.setdefault("corpus", "pooled")
+        return searched
+
     def _sheet(
-        self, labels: list[Label], predictions: Mapping[str, Prediction], declaration: Declaration | None
+        self, name: str, searched: Searched, predictions: Mapping[str, Prediction], declaration: Declaration | None
     ) -> Sheet:
-        return score_questions(
-            labels,
-            [predictions.get(label.key, _NO_PREDICTION) for label in labels],
-            tasks=declaration.tasks if declaration else ALL_TASKS,
+        tasks = set(declaration.tasks if declaration else ALL_TASKS)
+        if self._pooled and self._retrieval.pools.pads(name):
+            # The corpus may hold another question's version of the page, whose sentences have other numbers.
+            tasks.discard("support")
+        sheet = score_questions(
+            searched.labels,
+            [predictions.get(label.key, _NO_PREDICTION) for label in searched.labels],
+            tasks=tasks,
             aliases=self._aliases,
             original=self._original.sheet if self._original else None,
         )
+        sheet.scores.update(searched.scores)
+        return sheet
 
     def _score(self, name: str, sheet: Sheet, hash: str, declaration: Declaration | None) -> SplitResult:
         pairing = Pairing(sheet, self._original) if self._original else None
@@ -276,6 +310,7 @@ def as_in_files(record: Record, prediction: Prediction) -> Prediction:
         facts=prediction.facts and list(map(tuple, prediction.facts)),
         paragraphs=prediction.paragraphs and [ids.get(at, -1) for at in prediction.paragraphs],
         evidence=prediction.evidence and list(map(tuple, prediction.evidence)),
+        retrieved=prediction.retrieved and ranking(list(prediction.retrieved)),
     )
 
 
@@ -301,4 +336,4 @@ def _questions(sheet: Sheet, pairing: Pairing | None) -> Questions:
 
 def _stored(columns: Columns) -> dict[str, list[float | None]]:
     # JSON has no NaN, so it is written, and read back, as null.
-    return {name: column.round(6).tolist() for name, column in columns.items() if name.endswith(("em", "f1"))}
+    return {name: column.round(6).tolist() for name, column in columns.items() if is_paired(name)}

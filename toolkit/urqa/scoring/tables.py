@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from urqa.core.prediction import DEPTHS
 from urqa.core.table import Table
 from urqa.datasets.registry import DATASETS
 from urqa.results import Drop, FamilyResult, Group, Results, SplitResult, Summary
 from urqa.scoring.intervals import Interval
-from urqa.scoring.names import IDENTICAL_CAUSES, MEASURE_NAMES, PROBE_SHARES
+from urqa.scoring.names import ALL_GOLD, IDENTICAL_CAUSES, MEASURE_NAMES, OUTCOMES, PROBE_SHARES, SCORE_NAMES
 
 _NONE = "-"
 _HEADINGS = {
@@ -33,7 +34,8 @@ def result_tables(results: Results) -> list[Table]:
     families = results.families
     tables = [
         _scores(families),
-        _drops(families),
+        _drops(families, _DROPS),
+        *_retrieval(families),
         _other_scores(families),
         *_by_type(families),
         _by_rule(families),
@@ -138,7 +140,9 @@ def _score_rows(families: Sequence[FamilyResult], names: list[str]) -> list[list
 def _scores(families: Sequence[FamilyResult]) -> Table:
     names = [name for name in _HEADINGS if any(family.scores.get(name) is not None for family in families)]
     title = "Scores (%)" + (", mean ± deviation over seeds" if any(family.deviations for family in families) else "")
-    return Table(title, ["Split", "n", *(_HEADINGS[name] for name in names)], _score_rows(families, names))
+    return Table(
+        title, ["Split", "n", *(_HEADINGS[name] for name in names)], _score_rows(families, names) if names else []
+    )
 
 
 def _other_scores(families: Sequence[FamilyResult]) -> Table:
@@ -150,24 +154,42 @@ def _other_scores(families: Sequence[FamilyResult]) -> Table:
     return Table("Other scores (%)", ["Split", "n", *names], _score_rows(families, names) if names else [])
 
 
-def _drops(families: Sequence[FamilyResult]) -> Table:
+def _drops(families: Sequence[FamilyResult], scores: Sequence[str]) -> Table:
     def cell(drop: Drop | None) -> str:
         if drop is None or drop.relative is None:
             return _NONE
         return f"{drop.relative:z.1f} {_interval(drop.interval) if drop.interval else '[-]'}"
 
     def row(name: str, part: Summary) -> list[str]:
-        return [name, *(cell(part.drops.get(score)) for score in names), _figure(part.measures.get("both_right"))]
+        both = [_figure(part.measures.get("both_right"))] * with_both
+        return [name, *(cell(part.drops.get(score)) for score in names), *both]
 
-    names = [name for name in _DROPS if any(name in family.drops for family in families)]
-    rows = []
-    for family in (family for family in families if family.drops):
+    names = [name for name in scores if any(name in family.drops for family in families)]
+    rows, with_both = [], "em" in scores
+    for family in (family for family in families if family.drops and names):
         rows += [row(_name(family), family), *(row(rule_name(family, rule), rule) for rule in family.rules)]
     return Table(
-        "Relative drop (%) against the same questions in the original [95% interval]; both: % right on both sides",
-        ["Split", *(_HEADINGS[name] for name in names), "Both"],
+        "Relative drop (%) against the same questions in the original [95% interval]"
+        + "; both: % right on both sides" * with_both,
+        ["Split", *(_HEADINGS.get(name, name) for name in names), *["Both"] * with_both],
         rows,
     )
+
+
+def _retrieval(families: Sequence[FamilyResult]) -> Iterator[Table]:
+    families = [family for family in families if ALL_GOLD in family.scores]
+    names = [name for name in SCORE_NAMES if "@" in name]
+    yield Table("Retrieval (%)", ["Split", "n", *names], _score_rows(families, names))
+    yield _drops(families, (*(name for name in names if name.startswith("recall")), ALL_GOLD))
+    hops = sorted({name for family in families for name in family.scores if name.endswith(f"_recall@{DEPTHS[1]}")})
+    yield Table("Recall for each hop (%)", ["Split", "n", *hops], _score_rows(families, hops) if hops else [])
+    rows = [
+        [_name(family), *(_figure(family.measures[name]) for name in OUTCOMES)]
+        for family in families
+        if OUTCOMES.keys() <= family.measures.keys()
+    ]
+    title = f"Wrong answers without and with every gold passage in the top {DEPTHS[-1]}, and right ones without (%)"
+    yield Table(title, ["Split", *OUTCOMES.values()], rows)
 
 
 def _groups(family: FamilyResult, by: str) -> dict[str, Group]:
@@ -239,7 +261,7 @@ def _measures(families: Sequence[FamilyResult]) -> Table:
         [_name(family), MEASURE_NAMES[name], type, *_share_cells(part, name)]
         for family in families
         for name in family.measures
-        if name not in ("both_right", "chance")
+        if name not in ("both_right", "chance", *OUTCOMES)
         for type, part in [*(_groups(family, "type").items() if name in PROBE_SHARES else ()), ("all", family)]
         if part.measures.get(name) is not None
     ]

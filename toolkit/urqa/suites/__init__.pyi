@@ -1,4 +1,4 @@
-from .manifest import checked, find_splits
+from .manifest import checked, chosen_splits, find_splits
 from .writing import DEFAULT_SEEDS
 
-__all__ = ["DEFAULT_SEEDS", "checked", "find_splits"]
+__all__ = ["DEFAULT_SEEDS", "checked", "chosen_splits", "find_splits"]

@@ -1,7 +1,7 @@
 """A suite on disk: its manifest, and finding and checking its splits."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +14,7 @@ from urqa.core.split import Declaration
 from urqa.formats.output import FileFormat
 from urqa.formats.sources import split_name
 from urqa.runtime.files import StrPath, file_hash, read_stored, read_text
-from urqa.splits.registry import declaration
+from urqa.splits.registry import declaration, seeded_name, split_family
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -161,3 +161,19 @@ def declared(source: StrPath | None, name: str) -> Declaration | None:
     """What the split `name` declares: in its manifest, or else by its name."""
     entry = split_entry(source, name)
     return (entry and entry.declaration) or declaration(name)
+
+
+def chosen_splits(names: list[str], wanted: Sequence[str]) -> list[str]:
+    """The first of `names`, and the splits or families that are `wanted`. All of them if none is."""
+    families = dict.fromkeys(split_family(name)[0] for name in names)
+    for name in wanted:
+        if name not in names and name not in families:
+            raise UrqaError(f"There is no split called {name!r}. Choose from: {', '.join(families)}.")
+    if not wanted:
+        return names
+    kept = {names[0], *wanted}
+    # A cut is measured against the same records uncut.
+    for name in wanted:
+        if (declared := declaration(name)) and declared.cut_from:
+            kept.add(seeded_name(declared.cut_from, split_family(name)[1]))
+    return [name for name in names if name in kept or split_family(name)[0] in kept]

@@ -1,6 +1,7 @@
 """Telling whether two spellings name one thing, as a question, a title, a triple and the text each spell it."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
@@ -31,6 +32,11 @@ def name_tokens(name: str) -> frozenset[str]:
 def is_titled(name: str, title: str) -> bool:
     """Whether a name is the title, with or without its brackets or what follows its comma."""
     return name_key(name) in map(name_key, (unescape(title), paragraph_name(title), title.partition(",")[0]))
+
+
+def title_key(title: str) -> str:
+    """A page's title, however a dump writes its entities, accents and spaces."""
+    return " ".join(unicodedata.normalize("NFC", unescape(title)).replace("_", " ").split())
 
 
 def distinct(names: Iterable[str], answer: str) -> list[str]:

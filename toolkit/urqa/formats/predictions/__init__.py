@@ -3,7 +3,7 @@
 In files, and so in this package, `Prediction.paragraphs` holds `Record.paragraph_ids` and not positions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from urqa.core.prediction import Failure, Prediction
 from urqa.formats.fields import FILED_UNDER, LayoutError, Rows, convert, parsed, show, titled
 from urqa.formats.labels import Label
 from urqa.formats.objects import JsonObject
+from urqa.formats.passages import PASSAGE_ID
 from urqa.formats.predictions.choosing import ColumnChooser
 from urqa.formats.predictions.log import Log
 from urqa.formats.predictions.matching import match_rows
@@ -24,13 +25,14 @@ from urqa.formats.predictions.official import (
     read_official,
     to_prediction,
 )
+from urqa.formats.predictions.rankings import TREC_SUFFIXES, is_trec, read_trec
 from urqa.formats.sources import open_file
 from urqa.llm.replies import Reply
 from urqa.runtime.files import StrPath
 
-__all__ = ["SUFFIXES", "Submitted", "encode_predictions", "find_predictions", "read_predictions"]
+__all__ = ["SUFFIXES", "Submitted", "encode_predictions", "find_predictions", "find_run", "read_predictions"]
 
-SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".json.gz", ".jsonl.gz")
+SUFFIXES = (".json", ".jsonl", ".csv", ".tsv", ".parquet", ".json.gz", ".jsonl.gz", *TREC_SUFFIXES)
 
 # What the report shows beside a prediction. A log's own columns of these names may hold anything.
 _REMARKS = ("trace", "raw", "flags")
@@ -52,8 +54,17 @@ class Submitted:
 
 
 def find_predictions(folder: Path, split: str) -> Path | None:
-    """The file in `folder` that is named after `split`."""
-    found = [path for suffix in SUFFIXES if (path := folder / f"{split}{suffix}").is_file()]
+    """The file in `folder` that is named after `split`. A TREC run counts only where there is no other."""
+    return _only(folder, split, [each for each in SUFFIXES if each not in TREC_SUFFIXES]) or find_run(folder, split)
+
+
+def find_run(folder: Path, split: str) -> Path | None:
+    """The TREC run in `folder` that is named after `split`."""
+    return _only(folder, split, TREC_SUFFIXES, is_trec)
+
+
+def _only(folder: Path, split: str, suffixes: Sequence[str], fits: Callable[[Path], bool] = bool) -> Path | None:
+    found = [path for suffix in suffixes if (path := folder / f"{split}{suffix}").is_file() and fits(path)]
     if len(found) > 1:
         raise UrqaError(f"{found[0]} and {found[1].name} both hold predictions for {split}. Remove one.")
     return found[0] if found else None
@@ -70,6 +81,8 @@ def read_keyed_predictions(path: StrPath, keys: Sequence[str]) -> dict[str, Pred
 
 
 def _read(path: StrPath, keys: Sequence[str], gold: Sequence[Label], answer_key: str | None) -> Submitted:
+    if Path(path).is_file() and is_trec(path):
+        return Submitted({key: Prediction(retrieved=found) for key, found in read_trec(path).items()})
     rows = open_file(path, "row")
     if isinstance(rows, JsonObject):
         if is_official(rows) and not has_other_columns(rows) and answer_key in (None, "answer"):
@@ -96,15 +109,23 @@ def _read(path: StrPath, keys: Sequence[str], gold: Sequence[Label], answer_key:
             values = [
                 _value(task, columns.get(task), cell) for task, cell in zip(TASK_TYPES, (answer, *others), strict=True)
             ]
+            submitted.predictions[key] = to_prediction(values)
         except LayoutError as error:
             raise UrqaError(f"{path}, {place}: {error}") from error
-        submitted.predictions[key] = to_prediction(values)
     return submitted
 
 
 def _with_tasks(rows: Rows) -> Rows:
-    """A list by id is support where it holds paragraph numbers or [title, index] pairs."""
+    """A list by id is support where it holds paragraph numbers or [title, index] pairs.
+
+    Passage ids are what was retrieved, in a list or with their scores as BEIR gives them.
+    """
     for place, row in rows:
+        if isinstance(row, dict) and FILED_UNDER in row:
+            found = row["answer"] if "answer" in row and len(row) == 2 else {k: row[k] for k in row if k != FILED_UNDER}
+            if isinstance(found, list | dict) and found and PASSAGE_ID.fullmatch(str(next(iter(found)))):
+                yield place, {FILED_UNDER: row[FILED_UNDER], "retrieved": found}
+                continue
         value = row.get("answer") if isinstance(row, dict) and FILED_UNDER in row and len(row) == 2 else None
         if isinstance(value, list) and all(isinstance(item, int | list) for item in value):
             row["sp"] = row.pop("answer")
@@ -126,6 +147,7 @@ def _value(task: str, column: str | None, cell: Any) -> Any:
             cell = list(map(titled, cell))
         return convert(column, cell, TASK_TYPES[task])
     except LayoutError:
-        if task in _REMARKS:
+        # A log may count its passages under that name, or join their text.
+        if task in _REMARKS or task == "retrieved":
             return None
         raise

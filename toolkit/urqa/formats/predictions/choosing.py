@@ -25,6 +25,7 @@ _TASKS = {
     "trace": ("trace",),
     "raw": ("raw",),
     "flags": ("flags",),
+    "retrieved": ("retrieved", "retrieval_result", "retrieved_ids", "retrieved_titles", "retrieved_docs"),
 }
 # What only a dataset's own record has, apart from its question and answer.
 _GOLD_TASKS = ("supporting_facts", "evidences", "answerable")
@@ -61,7 +62,7 @@ class ColumnChooser:
                     continue
                 if not self._is_golds(task, name):
                     columns.setdefault(task, name)
-        if columns.keys().isdisjoint(("answer", "sp", "paragraphs", "evidence")):
+        if columns.keys().isdisjoint(("answer", "sp", "paragraphs", "evidence", "retrieved")):
             raise self._ask("no column is known to hold a prediction")
         return columns
 
@@ -96,7 +97,8 @@ class ColumnChooser:
         if self._has_record():
             raise self._ask("'answer' repeats the gold answers, in rows that repeat the gold records")
         # A perfect score rests on this column, so any other that could hold answers casts doubt on it.
-        others = (name for name in self._others if log.names[name] not in (*_TASKS["sp"], *_TASKS["evidence"], "flags"))
+        tasks = (*_TASKS["sp"], *_TASKS["evidence"], *_TASKS["retrieved"], "flags")
+        others = (name for name in self._others if log.names[name] not in tasks)
         return self._alone(plain, [name for name in others if self._could_answer(name) and not self._copies(name)])
 
     def _one_of(self, names: Sequence[str]) -> str | None:

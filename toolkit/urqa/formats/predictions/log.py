@@ -7,6 +7,7 @@ from typing import Any
 from urqa.core.errors import UrqaError
 from urqa.formats.context import CONTEXT_KEYS
 from urqa.formats.fields import FILED_UNDER, Row, Rows, plain_name, show
+from urqa.formats.passages import PASSAGE_ID
 from urqa.llm.completions import read_batch_row, read_completion
 from urqa.llm.replies import Reply
 from urqa.runtime.files import StrPath
@@ -60,6 +61,8 @@ def _cells(row: Row, prefix: str, depth: int) -> Iterator[tuple[str, Any]]:
             yield prefix + key, _PARAGRAPHS
         elif isinstance(value, dict) and isinstance(value.get("choices"), list) and _are_replies(value["choices"]):
             yield prefix + key, read_completion(value)
+        elif isinstance(value, dict) and PASSAGE_ID.fullmatch(next(iter(value), "")):
+            yield prefix + key, value
         elif isinstance(value, dict) and depth < _DEEPEST and "sent_id" not in value:
             yield from _cells(value, f"{prefix}{key}.", depth + 1)
         else:

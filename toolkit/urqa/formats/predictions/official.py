@@ -13,6 +13,7 @@ from urqa.formats.escaping import ascii_json
 from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, answer_text
 from urqa.formats.labels import Label
 from urqa.formats.objects import JsonObject, by_id
+from urqa.formats.predictions.rankings import ranking
 
 # With its key on each row, a file of MuSiQue-Full can be read back without the gold's order.
 KEY_COLUMN = "urqa_key"
@@ -31,6 +32,8 @@ class Tasks(Struct, gc=False):
     trace: list[str] | None = None
     raw: str | None = None
     flags: list[str] | None = None
+    # In any form that `ranking` takes.
+    retrieved: list[Any] | dict[str, float] | None = None
 
 
 TASK_TYPES: dict[str, Any] = dict(Tasks.__annotations__)
@@ -39,7 +42,9 @@ TASK_TYPES: dict[str, Any] = dict(Tasks.__annotations__)
 def is_official(file: JsonObject) -> bool:
     """Whether the object holds tasks by id. It may also hold a log's other columns: see `has_other_columns`."""
     names = file.members.keys()
-    return names.isdisjoint((*ID_NAMES, *QUESTION_NAMES)) and not names.isdisjoint(("answer", "sp", "evidence"))
+    return names.isdisjoint((*ID_NAMES, *QUESTION_NAMES)) and not names.isdisjoint(
+        ("answer", "sp", "evidence", "retrieved")
+    )
 
 
 def has_other_columns(file: JsonObject) -> bool:
@@ -57,7 +62,7 @@ def read_official(file: JsonObject) -> dict[str, Prediction]:
 
 
 def to_prediction(values: Sequence[Any]) -> Prediction:
-    answer, facts, paragraphs, evidence, answerable, trace, raw, flags = values
+    answer, facts, paragraphs, evidence, answerable, trace, raw, flags, retrieved = values
     if facts and int in map(type, facts):
         paragraphs = [fact for fact in facts if isinstance(fact, int)]
         facts = [fact for fact in facts if not isinstance(fact, int)] or None
@@ -70,6 +75,7 @@ def to_prediction(values: Sequence[Any]) -> Prediction:
         trace=trace,
         raw=raw,
         flags=flags,
+        retrieved=None if retrieved is None else ranking(retrieved),
     )
 
 

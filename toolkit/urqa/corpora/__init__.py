@@ -1,0 +1,5 @@
+"""A split's paragraphs as one corpus, for systems that retrieve."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
