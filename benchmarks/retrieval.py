@@ -85,8 +85,10 @@ def speed(size: int = 12_576, keep: Path | None = None) -> None:
         urqa.corpus(folder / "suite", folder / "corpora")
         for depth in (10, 100):
             _write_runs(folder, depth)
-            command, function = ["score", "suite", "runs", "--no-audit"], "score('suite', 'runs', audit=False)"
-            compare(f"score, top {depth}", command, function, ["recall", "corpora", "runs"])
+            for option, argument in ((["--corpus", "corpora"], "'corpora'"), ([], None)):
+                command = ["score", "suite", "runs", "--no-audit", *option]
+                function = f"score('suite', 'runs', audit=False, corpus={argument})"
+                compare(f"score, top {depth} {option}", command, function, ["recall", "corpora", "runs"])
 
 
 def _write_runs(folder: Path, depth: int) -> None:

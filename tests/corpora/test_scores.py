@@ -56,6 +56,7 @@ def test_recall_equals_ir_measures_and_has_paired_drops(suite, corpora, runs, be
     drop = results.split("rivals.seed1").drops["recall@5"]
     assert drop.points == pytest.approx(100 * sum(original[key] - own[key] for key in own) / len(own), abs=1e-4)
     assert drop.points_interval[0] < drop.points < drop.points_interval[1]
+    assert urqa.score(suite, tmp_path, corpus=corpora).splits == results.splits
     again = urqa.score(suite, tmp_path / "run")
     assert [split.scores for split in again.splits] == [split.scores for split in results.splits]
 
@@ -118,7 +119,7 @@ def test_a_pooled_run_leaves_out_what_a_pool_undoes_and_tells_failures_apart(sui
     page = (tmp_path / "page.html").read_text("utf-8")
     assert "67% of wrong answers are retrieval failures" in page and "still answered" not in page
     (tmp_path / "original.trec").unlink()
-    assert "drop-hop" in urqa.score(suite, tmp_path, pooled=True).unscored
+    assert "drop-hop" in urqa.score(suite, tmp_path, corpus=corpora).unscored
     assert "drop-hop" not in urqa.score(suite, tmp_path).unscored
 
 

@@ -54,7 +54,7 @@ def evaluate(
     searching = Searching(source, corpus, retriever) if corpus is not None or retriever is not None else None
     reader = load_reader(model)
     _check_fit(reader, searches=corpus is not None and retriever is None, retriever=retriever)
-    left_out = selection.leave_out(searching.why_not) if searching else {}
+    left_out = selection.leave_out(searching.pools.why_not) if searching else {}
     selection.narrow(limit=limit, seed=seed, trained_on=reader.trained_on, keep_trained=keep_trained)
     folder = out if processes.is_main else None
     with ExitStack() as stack:

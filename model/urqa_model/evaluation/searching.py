@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from urqa import Corpus, Passage
 from urqa.core import Paragraph, Prediction, Record, UrqaError
-from urqa.corpora import Pools, read_corpora, read_listing
+from urqa.corpora import Pools, StoredPools, read_corpora
 from urqa.runtime import Digest, StrPath, track
 from urqa.text import split_sentences
 from urqa_model.evaluation.journal import input_hash
@@ -23,25 +23,15 @@ class Searching:
         self.pools, self._folder, self._retriever = Pools.of(source), folder, retriever
         self.settings = {"corpus": "pooled"} | ({"retriever": retriever} if retriever else {})
         if folder is not None:
-            self._listing = listing = read_listing(folder)
-            self._check(self.pools.first, self.pools.original.hash)
-            if listing.background:
-                self.settings["background"] = read_corpora(folder)[self.pools.first].hash[:12]
+            self.pools = StoredPools(self.pools, folder)
+            self.settings |= self.pools.settings
         # Splits are gone through twice, first for the bill.
         self._found: dict[str, dict[str, list[Passage]]] = {}
-
-    def why_not(self, name: str) -> str | None:
-        absent = self._folder is not None and name not in self._listing.splits
-        return self.pools.why_not(name) or ("the folder of corpora lacks it" if absent else None)
 
     def split(self, split: ChosenSplit) -> ChosenSplit:
         """With what the system is shown of each question that the corpus can answer."""
         pool = self.pools.pool(split.name)
-        if self._folder is None:
-            corpus = Corpus.of_pool(split.name, pool)
-        else:
-            self._check(split.name, pool.hash)
-            corpus = read_corpora(self._folder)[split.name]
+        corpus = Corpus.of_pool(split.name, pool) if self._folder is None else read_corpora(self._folder)[split.name]
         asked = {key: record for key, record in split.shown.items() if key not in pool.left_out}
         if self._retriever is None:
             shown = {key: replace(record, paragraphs=[]) for key, record in asked.items()}
@@ -60,11 +50,6 @@ class Searching:
             return prediction
         retrieved = [passage.id for passage in self._found[split][key]]
         return replace(prediction, facts=None, paragraphs=None, retrieved=retrieved)
-
-    def _check(self, name: str, hash: str) -> None:
-        entry = self._listing.splits.get(name)
-        if entry is None or entry.hash != hash:
-            raise UrqaError(f"{self._folder} was pooled from another {name}. Run `urqa-data corpus` on this suite.")
 
 
 def _with_passages(record: Record, passages: list[Passage]) -> Record:

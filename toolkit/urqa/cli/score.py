@@ -39,9 +39,9 @@ def command(
         ),
     ] = None,
     subset: Annotated[bool, typer.Option("--subset", help="Score only the questions that have a prediction.")] = False,
-    pooled: Annotated[
-        bool, typer.Option("--pooled", help="The system searched the corpora of `corpus`, but lists no passages.")
-    ] = False,
+    corpus: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The corpora that the system searched, from `corpus`.")
+    ] = None,
 ) -> None:
     """Score predictions as the official scorers do, with each split's drop against the original."""
     from urqa.scoring.from_files import score
@@ -55,7 +55,7 @@ def command(
         answer_key=answer_key,
         dataset=dataset,
         subset=subset,
-        pooled=pooled,
+        corpus=corpus,
     )
     if json:
         print_json(results)

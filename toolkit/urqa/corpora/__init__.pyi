@@ -1,5 +1,5 @@
 from .bm25 import Index, terms
 from .pools import Pools
-from .stored import read_corpora, read_listing
+from .stored import StoredPools, read_corpora
 
-__all__ = ["Index", "Pools", "read_corpora", "read_listing", "terms"]
+__all__ = ["Index", "Pools", "StoredPools", "read_corpora", "terms"]

@@ -62,7 +62,7 @@ class Changes:
         self._original = original
         self._needed: Versions = {}
         self._following: Versions = {}
-        self._invented: dict[str, Passage] = {}
+        self.invented: dict[str, Passage] = {}
         self._names: set[str] = set()
         self._titles: set[str] = set()
 
@@ -78,7 +78,7 @@ class Changes:
         if any(self._needed.get(id, versions) != versions for id, versions in change.needed.items()):
             return OTHER_VERSION
         # Several records may share one change, as those of one source question do.
-        fresh = [each for each in change.invented if each.id not in self._invented]
+        fresh = [each for each in change.invented if each.id not in self.invented]
         if any(each.title in self._titles or each.title in self._real_titles for each in fresh):
             return NAME_TAKEN
         if (fresh or not change.invented) and not self._names.isdisjoint(change.names):
@@ -86,13 +86,10 @@ class Changes:
         self._needed |= change.needed
         for id, versions in change.following.items():
             self._following.setdefault(id, versions)
-        self._invented.update((each.id, each) for each in fresh)
+        self.invented.update((each.id, each) for each in fresh)
         self._titles.update(each.title for each in fresh)
         self._names |= change.names
         return None
 
-    def settled(self) -> tuple[dict[str, Passage], set[str]]:
-        """The passages to add to the original's, and the ids to take out."""
-        pages = self._following | self._needed
-        standing = self._invented | {each.id: each for versions in pages.values() for each in versions}
-        return {id: each for id, each in standing.items() if id not in self._original}, pages.keys() - standing.keys()
+    def pages(self) -> Versions:
+        return self._following | self._needed

@@ -22,8 +22,9 @@ class Layout:
     # File names, in which {} stands for the split's.
     corpus: str
     queries: str
-    passage: Callable[[Passage], Any]
     query: Callable[[str, Query, Pool], Any]
+    # None for a passage as it is.
+    passage: Callable[[Passage], Any] | None = None
     # JSON arrays, and not JSON Lines.
     arrays: bool = False
 
@@ -34,7 +35,7 @@ class Layout:
         return (b"[\n" if first else b",\n") + _lines(rows)[:-1].replace(b"\n", b",\n")
 
     def passages(self, passages: Iterable[Passage], *, first: bool = True) -> bytes:
-        return self.block(list(map(self.passage, passages)), first=first)
+        return self.block(list(map(self.passage, passages) if self.passage else passages), first=first)
 
     @property
     def end(self) -> bytes:
@@ -56,16 +57,15 @@ LAYOUTS: dict[str, Layout] = {
     "beir": Layout(
         "corpus.jsonl",
         "queries.jsonl",
-        lambda each: {"_id": each.id, "title": each.title, "text": each.text},
         lambda key, query, pool: {"_id": key, "text": query.question},
     ),
     "flashrag": Layout(
         "corpus.jsonl",
         "test.jsonl",
-        lambda each: {"id": each.id, "contents": '"{}"\n{}'.format(each.title.replace("\n", " "), each.text)},
         lambda key, query, pool: {"id": key, "question": query.question, "golden_answers": query.answers},
+        lambda each: {"id": each.id, "contents": '"{}"\n{}'.format(each.title.replace("\n", " "), each.text)},
     ),
-    "hipporag": Layout("{}_corpus.json", "{}.json", lambda each: each, _hipporag_query, arrays=True),
+    "hipporag": Layout("{}_corpus.json", "{}.json", _hipporag_query, arrays=True),
 }
 
 

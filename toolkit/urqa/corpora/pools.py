@@ -1,22 +1,25 @@
 """Each split's corpus, as the original's passages with some taken out and others put in.
 
-A pool depends on the suite alone, so the scorer works it out again and needs no corpus on disk.
+A pool depends on the suite alone, so the scorer can work it out again where it is not given the corpora on disk.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from urqa.chains.depths import hop_depths
 from urqa.core.record import Paragraph, Record
 from urqa.core.seeded import drawn
-from urqa.core.split import NO_GOLD_PARAGRAPH, UNANSWERABLE, Declaration
+from urqa.core.split import NO_GOLD_PARAGRAPH, UNANSWERABLE
 from urqa.corpora.changes import Change, Changes, change_of
+from urqa.formats.labels import data_hash
 from urqa.formats.passages import Passage, passage_of
 from urqa.formats.records import Source, stream_records
 from urqa.runtime.files import Digest
@@ -55,13 +58,19 @@ class Pool:
     def get(self, id: str) -> Passage | None:
         return self.added.get(id) or (None if id in self.removed else self.original.get(id))
 
+    def put(self, passages: Iterable[Passage], *, instead_of: Set[str]) -> None:
+        self.added = {passage.id: passage for passage in passages}
+        self.removed = set(instead_of - self.added.keys())
+        for id in self.added.keys() & self.original.keys():
+            del self.added[id]
+
     @cached_property
     def ids(self) -> list[str]:
         """In the order of the hashes, so that no position marks a gold passage."""
         return sorted([*(self.original.keys() - self.removed), *self.added])
 
     def passages(self) -> Iterator[Passage]:
-        return (self.added.get(id) or self.original[id] for id in self.ids)
+        return map({**self.original, **self.added}.__getitem__, self.ids)
 
     @property
     def hash(self) -> str:
@@ -69,38 +78,35 @@ class Pool:
 
 
 class Pools:
-    """The pools of a suite, or of one split that stands alone. Without `hops`, no gold passage knows its hop."""
+    """The pools of a suite, or of one split that stands alone."""
 
-    def __init__(self, splits: Mapping[str, Source], suite: Path | None = None, *, hops: bool = True) -> None:
-        self.splits, self._suite, self._hops = splits, suite, hops
+    def __init__(self, splits: Mapping[str, Source], suite: Path | None = None) -> None:
+        self.splits, self.suite = splits, suite
         self.first = next(iter(splits))
         # For each question of the first split: the ids of its paragraphs, and the positions of the gold ones.
         self._sources: dict[str, tuple[list[str], list[int]]] = {}
 
     @classmethod
-    def of(cls, source: Source, *, hops: bool = True) -> Self:
+    def of(cls, source: Source) -> Self:
         """A file of a suite is pooled with that suite's original."""
         if not isinstance(source, str | os.PathLike):
-            return cls({"original": source}, hops=hops)
+            return cls({"original": source})
         splits = find_splits(source)
         if is_suite(source):
-            return cls(splits, Path(source), hops=hops)
+            return cls(splits, Path(source))
         entry = split_entry(source, next(iter(splits)))
-        return (
-            cls.of(Path(source).parent, hops=hops)
-            if entry and entry.file == Path(source).name
-            else cls(splits, hops=hops)
-        )
+        return cls.of(Path(source).parent) if entry and entry.file == Path(source).name else cls(splits)
 
     def why_not(self, name: str) -> str | None:
         """Why a split means nothing in a pool."""
-        declaration = self._declared(name)
-        return ONLY_SELECTS if declaration and name != self.first and "paragraphs" in declaration.keeps else None
+        return ONLY_SELECTS if name != self.first and "paragraphs" in self._keeps(name) else None
+
+    def data_hash(self, name: str) -> str:
+        return data_hash(self.splits[name], self._records(name))
 
     def pads(self, name: str) -> bool:
         """Whether the split only adds sentences, so that any question's version of a page serves every question."""
-        declaration = self._declared(name)
-        return declaration is not None and "sentences" in declaration.keeps
+        return {"question", "answer", "support", "sentences"} <= self._keeps(name)
 
     @cached_property
     @collector_paused()
@@ -124,11 +130,13 @@ class Pools:
         if name == self.first:
             return original
         pool = Pool(original.original)
-        (self._pad if self.pads(name) else self._change)(pool, self._records(name))
+        fill = self._share if "context" in self._keeps(name) else self._pad if self.pads(name) else self._change
+        fill(pool, self._records(name))
         return pool
 
-    def _declared(self, name: str) -> Declaration | None:
-        return declared(self._suite, name) if self._suite else None
+    def _keeps(self, name: str) -> set[str]:
+        declaration = declared(self.suite, name) if self.suite else None
+        return set(declaration.keeps if declaration else ())
 
     def _records(self, name: str) -> Iterator[Record]:
         return stream_records(self.splits[name], answers_alone=True)
@@ -140,7 +148,7 @@ class Pools:
         return source
 
     def _ask(self, pool: Pool, record: Record, ids: list[str]) -> None:
-        depths = hop_depths(record) if self._hops else {}
+        depths = hop_depths(record)
         # A context may hold one passage twice.
         found = {ids[at]: at for at in record.gold[::-1]}
         gold = [GoldPassage(id, record.paragraphs[at].title, depths.get(at, 0)) for id, at in reversed(found.items())]
@@ -152,21 +160,30 @@ class Pools:
         answers = [record.answer, *(record.answer_aliases or ())] if record.answer else []
         pool.queries[record.key] = Query(record.question, answers, gold, [each.title for each in record.paragraphs])
 
+    def _share(self, pool: Pool, records: Iterable[Record]) -> None:
+        for record in records:
+            if source := self._source(pool, record):
+                self._ask(pool, record, source[0])
+
     def _pad(self, pool: Pool, records: Iterable[Record]) -> None:
         """Each page takes its version from the question with the least key."""
         versions: dict[str, tuple[str, Paragraph]] = {}
+        sources = {}
         for record in records:
             if source := self._source(pool, record):
                 key = record.key
+                sources[key] = key if key in self._sources else record.source_key
                 for id, paragraph in zip(source[0], record.paragraphs, strict=True):
-                    if id not in versions or key < versions[id][0]:
+                    if (other := versions.get(id)) is None or key < other[0]:
                         versions[id] = key, paragraph
-                self._ask(pool, record, source[0])
         new = {id: passage_of(paragraph) for id, (_, paragraph) in versions.items()}
-        pool.added = {passage.id: passage for passage in new.values() if passage.id not in pool.original}
-        pool.removed = new.keys() - {passage.id for passage in new.values()}
-        for query in pool.queries.values():
-            query.gold[:] = [GoldPassage(new[old.id].id, old.title, old.hop) if old.id else old for old in query.gold]
+        pool.put(new.values(), instead_of=new.keys())
+        for key, source_key in sources.items():
+            query = self.original.queries[source_key]
+            gold = [GoldPassage(new[old.id].id, old.title, old.hop) if old.id else old for old in query.gold]
+            pool.queries[key] = replace(query, gold=gold)
+            if reason := self.original.left_out.get(source_key):
+                pool.left_out[key] = reason
 
     def _change(self, pool: Pool, records: Iterable[Record]) -> None:
         """Where two questions cannot share a corpus, the one that `--limit` would take first stays."""
@@ -181,4 +198,5 @@ class Pools:
         for key in drawn(wanted, 0):
             if reason := changes.admit(wanted[key]):
                 pool.left_out[key] = reason
-        pool.added, pool.removed = changes.settled()
+        changed = changes.pages()
+        pool.put(chain(changes.invented.values(), *changed.values()), instead_of=changed.keys())

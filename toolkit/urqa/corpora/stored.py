@@ -2,32 +2,35 @@
 
 DIR/<split>/               the corpus, its questions and their relevance labels, in the layout's files
 DIR/<split>/changes.json   the ids of the passages that it has added to the original's corpus, and removed from it
+DIR/<split>/pool.json      what `score` needs of the corpus, which spares it the pooling
 DIR/left_out.jsonl         the split, id and reason of each question that is in no file
 DIR/corpora.json           the `Corpora`
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
+import msgspec
 from msgspec import Struct
 
 from urqa.core.errors import UrqaError
 from urqa.core.version import VERSION
 from urqa.corpora.bm25 import Index
 from urqa.corpora.layouts import LAYOUTS, LayoutName
-from urqa.corpora.pools import Pool
+from urqa.corpora.pools import Pool, Pools, Query
 from urqa.formats.passages import Passage, read_passages
-from urqa.runtime.files import StrPath, has_hash, read_stored
+from urqa.runtime.files import StrPath, has_hash, json_bytes, read_stored
 
 FORMAT_VERSION = 1
-LISTING, CHANGES, LEFT_OUT = "corpora.json", "changes.json", "left_out.jsonl"
+LISTING, CHANGES, POOL, LEFT_OUT = "corpora.json", "changes.json", "pool.json", "left_out.jsonl"
 
 
 class CorpusEntry(Struct, kw_only=True):
-    # Of the split's own passages, without the background. Splits with one hash can share an index.
+    # Of the split that was pooled, and of its passages. Splits with the same passages can share an index.
+    data_hash: str
     hash: str
     passages: int
     # Against the original's corpus.
@@ -93,11 +96,67 @@ def read_corpora(folder: StrPath) -> dict[str, Corpus]:
     hashes = {name: listing.files.get(file, "") for name, file in files.items()}
     paths = {name: Path(folder, file) for name, file in files.items()}
     return {
-        name: Corpus(name, hashes[name], path, partial(_checked, path, hashes[name])) for name, path in paths.items()
+        name: Corpus(name, hashes[name], path, partial(_checked_passages, path, hashes[name]))
+        for name, path in paths.items()
     }
 
 
-def _checked(path: Path, hash: str) -> Iterator[Passage]:
+def _checked_passages(path: Path, hash: str) -> Iterator[Passage]:
+    return read_passages(_checked(path, hash))
+
+
+def _checked(path: Path, hash: str) -> Path:
     if not has_hash(path, [hash]):
         raise UrqaError(f"{path} is missing or has changed since it was written. Write the corpora again.")
-    return read_passages(path)
+    return path
+
+
+class _Outline(Struct):
+    # By id, of the passages that the split adds. The original adds all of its own.
+    titles: dict[str, str]
+    removed: list[str]
+    queries: dict[str, Query]
+    left_out: dict[str, str]
+
+
+def outline(pool: Pool, *, is_first: bool) -> bytes:
+    titles = {id: passage.title for id, passage in (pool.original if is_first else pool.added).items()}
+    return json_bytes(_Outline(titles, sorted(pool.removed), pool.queries, pool.left_out), indent=0)
+
+
+class StoredPools(Pools):
+    """The same pools, from the folder of corpora that was written from them. Their passages have no text."""
+
+    def __init__(self, pools: Pools, folder: StrPath) -> None:
+        super().__init__(pools.splits, pools.suite)
+        self._folder, self._listing = Path(folder), read_listing(folder)
+        self._check(self.first)
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """For a run's signature."""
+        return {"background": read_corpora(self._folder)[self.first].hash[:12]} if self._listing.background else {}
+
+    def why_not(self, name: str) -> str | None:
+        absent = None if name in self._listing.splits else "the folder of corpora lacks it"
+        return super().why_not(name) or self._listing.left_out.get(name, absent)
+
+    @cached_property
+    def original(self) -> Pool:
+        pool = self._read(self.first, {})
+        return Pool(pool.added, queries=pool.queries, left_out=pool.left_out)
+
+    def pool(self, name: str) -> Pool:
+        return self.original if name == self.first else self._read(name, self.original.original)
+
+    def _check(self, name: str) -> None:
+        entry = self._listing.splits.get(name)
+        if entry is None or entry.data_hash != self.data_hash(name):
+            raise UrqaError(f"{self._folder} was pooled from another {name}. Run `urqa-data corpus` on this data.")
+
+    def _read(self, name: str, original: Mapping[str, Passage]) -> Pool:
+        self._check(name)
+        path = _checked(self._folder / name / POOL, self._listing.files.get(f"{name}/{POOL}", ""))
+        found = msgspec.json.decode(path.read_bytes(), type=_Outline)
+        added = {id: Passage(id, title, "") for id, title in found.titles.items()}
+        return Pool(original, added, set(found.removed), found.queries, found.left_out)

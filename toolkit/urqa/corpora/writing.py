@@ -13,7 +13,7 @@ from urqa.core.arguments import listed
 from urqa.core.errors import UrqaError
 from urqa.corpora.layouts import LAYOUTS, QRELS, Layout, LayoutName, qrels
 from urqa.corpora.pools import Pools
-from urqa.corpora.stored import CHANGES, LEFT_OUT, LISTING, Corpora, CorpusEntry, read_listing
+from urqa.corpora.stored import CHANGES, LEFT_OUT, LISTING, POOL, Corpora, CorpusEntry, outline, read_listing
 from urqa.formats.passages import Passage, read_passages
 from urqa.formats.records import Source, no_paragraphs, source_name, stream_records
 from urqa.runtime.files import StrPath, file_hash, json_bytes
@@ -33,8 +33,7 @@ _BLOCK = 1024
 
 class _Encoded(NamedTuple):
     entry: CorpusEntry
-    # The corpus still lacks the background and its end.
-    corpus: bytes
+    # The files beside the corpus.
     others: dict[str, bytes]
     left_out: bytes
     titles: set[str]
@@ -66,15 +65,17 @@ def corpus(
         earlier = _earlier_files(folder)
         corpora: list[PendingFile] = []
         titles, left_out = {passage.title for passage in pools.original.original.values()}, []
-        for name, encoded in track(_encoded(pools, names, form, bool(further)), "Pooling splits"):
+        size = len(pools.original.original)
+        for name, encoded in track(
+            _encoded(partial(_encode, pools, form, folder, bool(further)), names, size), "Pooling splits"
+        ):
             left_out.append(encoded.left_out)
             if not encoded.entry.queries:
                 _refuse_if_first(name, pools, encoded.entry)
                 result.left_out[name] = NO_QUERY
                 continue
             result.splits[name], titles = encoded.entry, titles | encoded.titles if further else titles
-            corpora.append(folder.open(f"{name}/{form.corpus.format(name)}"))
-            corpora[-1].write(encoded.corpus)
+            corpora.append(folder.open(f"{name}/{form.corpus.format(name)}", folder.scratch(name)))
             for file, content in encoded.others.items():
                 folder.write(f"{name}/{file}", content)
         if further:
@@ -94,7 +95,7 @@ def corpus(
 
 def _pools(source: Source) -> Pools:
     is_path = isinstance(source, str | os.PathLike)
-    pools = Pools.of(source if is_path else list(stream_records(source)), hops=False)
+    pools = Pools.of(source if is_path else list(stream_records(source)))
     first = next(stream_records(pools.splits[pools.first]))
     if isinstance(source, str | os.PathLike) and not is_suite(source) and len(pools.splits) > 1:
         raise UrqaError(f"{source} is one split of a suite. Give the suite, and name the split with --split.")
@@ -123,22 +124,21 @@ def _earlier_files(folder: Folder) -> set[str]:
     return set(files)
 
 
-def _encoded(pools: Pools, names: list[str], form: Layout, with_titles: bool) -> Iterator[tuple[str, _Encoded]]:
-    is_large = len(names) > 2 and len(names) * len(pools.original.original) >= _MIN_PASSAGES
-    processes = min(cores, _MAX_WORKERS) if is_large and (cores := usable_cores()) > 1 else 0
-    waiting: deque[tuple[str, Callable[[], _Encoded]]] = deque()
-    with forked(partial(_encode, pools, form, with_titles), processes) as start:
-        for name in names:
-            waiting.append((name, start(name)))
-            while len(waiting) > processes or (waiting and name == names[-1]):
-                done, result = waiting.popleft()
-                yield done, result()
+def _encoded(encode: Callable[[str], _Encoded], names: list[str], size: int) -> Iterator[tuple[str, _Encoded]]:
+    is_large = len(names) > 2 and len(names) * size >= _MIN_PASSAGES
+    with forked(encode, min(cores, _MAX_WORKERS) if is_large and (cores := usable_cores()) > 1 else 0) as start:
+        waiting = deque((name, start(name)) for name in names)
+        while waiting:
+            name, result = waiting.popleft()
+            yield name, result()
 
 
-def _encode(pools: Pools, form: Layout, with_titles: bool, name: str) -> _Encoded:
+def _encode(pools: Pools, form: Layout, folder: Folder, with_titles: bool, name: str) -> _Encoded:
+    """The split's own passages go straight into the folder, since they are too many to hand back."""
     pool = pools.pool(name)
     queries = {key: query for key, query in pool.queries.items() if key not in pool.left_out}
     entry = CorpusEntry(
+        data_hash=pools.data_hash(name),
         hash=pool.hash,
         passages=len(pool.ids),
         added=len(pool.added),
@@ -150,11 +150,16 @@ def _encode(pools: Pools, form: Layout, with_titles: bool, name: str) -> _Encode
         form.queries.format(name): form.block([form.query(key, each, pool) for key, each in queries.items()])
         + form.end,
         QRELS: qrels(queries),
+        POOL: outline(pool, is_first=name == pools.first),
         CHANGES: json_bytes({"added": sorted(pool.added), "removed": sorted(pool.removed)}, indent=0),
     }
     rows = [{"split": name, "id": key, "reason": reason} for key, reason in pool.left_out.items()]
     titles = {passage.title for passage in pool.added.values()} if with_titles else set()
-    return _Encoded(entry, form.passages(pool.passages()), others, msgspec.json.Encoder().encode_lines(rows), titles)
+    with folder.scratch(name).open("wb") as file:
+        passages = pool.passages()
+        while block := list(islice(passages, _BLOCK)):
+            file.write(form.passages(block, first=not file.tell()))
+    return _Encoded(entry, others, msgspec.json.Encoder().encode_lines(rows), titles)
 
 
 def _add_background(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 from xxhash import xxh3_64_hexdigest
 
 from urqa.core.errors import UrqaError
@@ -21,15 +21,16 @@ _TEXT_KEYS = ("text", "paragraph_text", "content", "sentences")
 
 
 class Passage(Struct, frozen=True, gc=False):
-    id: str
+    # In files, as BEIR has it.
+    id: str = field(name="_id")
     title: str
     text: str
 
 
 def passage_id(title: str, text: str) -> str:
     """Spaces do not count, since datasets and loaders differ in them. The letter keeps the id from being a number."""
-    content = f"{title}\0{text}".encode(errors="replace").translate(None, b" \t\r\n").replace(_NO_BREAK_SPACE, b"")
-    return "p" + xxh3_64_hexdigest(content)
+    content = f"{title}\0{text}".encode(errors="replace").translate(None, b" \t\r\n")
+    return "p" + xxh3_64_hexdigest(content if content.isascii() else content.replace(_NO_BREAK_SPACE, b""))
 
 
 def passage_of(paragraph: Paragraph) -> Passage:

@@ -22,11 +22,16 @@ _LOCK = ".urqa-lock"
 class PendingFile:
     """A file being written, which hashes what passes through it."""
 
-    def __init__(self, target: Path) -> None:
+    def __init__(self, target: Path, start: Path | None = None) -> None:
         self.target = target
         self.digest = Digest()
         self.size = 0
-        self._file = partial_path(target).open("wb")
+        if start:
+            start.replace(partial_path(target))
+        self._file = partial_path(target).open("r+b" if start else "wb")
+        while start and (block := self._file.read(1 << 20)):
+            self.digest.update(block)
+            self.size += len(block)
 
     def write(self, data: bytes) -> int:
         self.digest.update(data)
@@ -78,11 +83,15 @@ class Folder:
                 "overwritten. Move it away or choose another folder."
             )
 
-    def open(self, name: str) -> PendingFile:
+    def scratch(self, name: str) -> Path:
+        """Where another process can write the start of a file. It is gone when the update ends."""
+        return partial_path(self.path / f"start-{name}")
+
+    def open(self, name: str, start: Path | None = None) -> PendingFile:
         """Start a file, which may be in a subfolder. Files appear in the order of opening, so open a manifest last."""
         self.check(name)
         (self.path / name).parent.mkdir(parents=True, exist_ok=True)
-        self._pending[name] = PendingFile(self.path / name)
+        self._pending[name] = PendingFile(self.path / name, start)
         return self._pending[name]
 
     def write(self, name: str, data: bytes) -> str:
@@ -114,6 +123,11 @@ class Folder:
             with suppress(OSError):
                 file.close()
             partial_path(file.target).unlink(missing_ok=True)
+        self._sweep()
+
+    def _sweep(self) -> None:
+        for partial in self.path.glob(f".*{PARTIAL}"):
+            partial.unlink()
 
 
 @contextmanager
@@ -149,8 +163,8 @@ def updating(path: StrPath) -> Iterator[Folder]:
     with locked(path):
         folder = Folder(Path(path))
         try:
-            for left_by_a_kill in folder.path.glob(f".*{PARTIAL}"):
-                left_by_a_kill.unlink()
+            # A kill may have left some.
+            folder._sweep()
             yield folder
             folder._commit()
         except OSError as error:

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Prediction
 from urqa.corpora.pools import Pools
+from urqa.corpora.stored import StoredPools
 from urqa.datasets.base import Dataset
 from urqa.datasets.registry import dataset_called
 from urqa.formats.answers import GOLD_KEYS
@@ -45,7 +46,7 @@ def score(
     answer_key: str | None = None,
     dataset: str | None = None,
     subset: bool = False,
-    pooled: bool = False,
+    corpus: StrPath | None = None,
 ) -> Results:
     """Score a file of predictions on a dataset, or a folder of them, named after the splits, on a suite.
 
@@ -54,7 +55,7 @@ def score(
     flagged and unflagged questions; it takes longer than scoring does, so by default only suites get it.
     `answer_key` names the column that holds the system's answers, and `dataset` the scorer, where the files leave
     that open. With `subset`, questions without a prediction are left out instead of counting as wrong.
-    `pooled` says that the system searched the corpora of `corpus`, where its predictions do not list what it retrieved.
+    `corpus` is the folder from `urqa.corpus` that the system searched.
     """
     location = gold if isinstance(gold, str | os.PathLike) else None
     suite = location is not None and is_suite(location)
@@ -70,8 +71,11 @@ def score(
         given = dict.fromkeys(splits, predictions)
     settings = ({"questions": "predicted"} if subset else {}) | ({"answer-key": answer_key} if answer_key else {})
     audit, pools = suite if audit is None else audit, Pools(splits) if location is None else None
+    if corpus is not None:
+        pools = StoredPools(pools or Pools.of(gold), corpus)
+        settings |= pools.settings
     with Scorer(
-        location, settings=settings, aliases=aliases, out=out, audit=audit, pooled=pooled, pools=pools
+        location, settings=settings, aliases=aliases, out=out, audit=audit, pooled=corpus is not None, pools=pools
     ) as scorer:
         job = _Job(
             scorer, answer_key, chosen, subset, not isinstance(predictions, Mapping) and Path(predictions).is_dir()

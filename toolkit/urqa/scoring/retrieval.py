@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import inf
+from itertools import chain
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from urqa.formats.passages import PASSAGE_ID
 from urqa.scoring.sheet import Columns
 from urqa.text.names import title_key
 
-_TITLE = "title "
+_TITLE, _MISSED = "title ", DEPTHS[-1]
 _NO_QUERY = Query("", [], [], [])
 
 
@@ -28,9 +28,11 @@ class _Names(dict[str, str]):
         self._pool = pool
 
     def __missing__(self, item: str) -> str:
+        if item in self._pool.added or item in self._pool.original:
+            return item
         id, title = (item[: found.end()], item[found.end() + 1 :]) if (found := PASSAGE_ID.match(item)) else ("", item)
         is_known = id in self._pool.original or id in self._pool.added
-        self[item] = name = id if is_known or not title else _TITLE + title_key(title)
+        self[item] = name = id if is_known or not title else _title(title)
         return name
 
 
@@ -60,10 +62,12 @@ class Retrieval:
         pool = self.pools.pool(name)
         names = _Names(pool)
         found = {key: list(map(names.__getitem__, items[: DEPTHS[-1]])) for key, items in said.items()}
-        named = _Named(pool, set(names.values()))
+        named = _Named(pool, set(chain.from_iterable(found.values())))
         result = Searched(list(labels))
         if said and not named.known and any(query.gold for query in pool.queries.values()):
-            problem = f"what was retrieved, such as {next(iter(names))!r}, is no passage id or title of this data"
+            problem = (
+                f"what was retrieved, such as {next(iter(said.values()))[0]!r}, is no passage id or title of this data"
+            )
             if not any(prediction.answer is not None for prediction in predictions.values()):
                 raise UrqaError(f"{name}: {problem}. Give the ids of `urqa-data corpus`, or the passages' titles.")
             result.notes.append(f"retrieval is not scored, because {problem}")
@@ -158,14 +162,12 @@ def _scores(queries: Sequence[Query], rankings: Sequence[Sequence[str]]) -> Colu
     """Recall is the share of a question's gold passages among the first K, as in trec_eval."""
     owners, hops, ranks = [], [], []
     for at, (query, ranked) in enumerate(zip(queries, rankings, strict=True)):
-        free = list(ranked)
+        free, has_titles = list(ranked), _TITLE in "".join(ranked)
         for each in query.gold:
-            rank = free.index(each.id) if each.id in free else inf
-            if any(name[0] == _TITLE[0] for name in free[: None if rank == inf else int(rank)] if name):
-                rank = min(rank, free.index(title) if (title := _title(each.title)) in free else inf)
-            if rank != inf:
+            rank = free.index(each.id) if each.id in free else _MISSED
+            if has_titles and (title := _title(each.title)) in free[:rank]:
                 # A title that is named once finds one of the gold passages that share it.
-                free[int(rank)] = ""
+                free[rank := free.index(title)] = ""
             owners.append(at)
             hops.append(each.hop)
             ranks.append(rank)

@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from itertools import groupby
-from typing import Any
+from contextlib import suppress
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -14,10 +16,13 @@ from urqa.formats.passages import PASSAGE_ID, passage_in
 from urqa.formats.streams import as_utf8, read_chunks
 from urqa.runtime.files import StrPath
 
+if TYPE_CHECKING:
+    import pyarrow
+
 TREC_SUFFIXES = (".trec", ".run", ".txt", ".trec.gz")
 
 _TREC_LINE = re.compile(rb"\s*[^\s\[{]\S*[ \t]+Q?0[ \t]+\S.*[ \t]\d+[ \t]+[-+.\d]\S*[ \t]+\S+[ \t\r]*(?:\n|$)")
-_TREC_FIELDS = 6
+_TREC_FIELDS = ["query", "Q0", "passage", "rank", "score", "name"]
 
 
 def ranking(found: list[Any] | dict[str, float]) -> list[str]:
@@ -51,29 +56,51 @@ def is_trec(path: StrPath) -> bool:
 
 def read_trec(path: StrPath) -> dict[str, list[str]]:
     """The first passages of each query, by their scores. As in trec_eval, the column of ranks is not read."""
-    text = b"".join(as_utf8(path, read_chunks(path))).decode()
-    fields = text.split()
-    try:
-        if len(fields) % _TREC_FIELDS or not {*fields[1::_TREC_FIELDS]} <= {"Q0", "0"}:
-            raise ValueError
-        scores = np.array(list(map(float, fields[4::_TREC_FIELDS])), np.float32)
-        if np.isnan(scores).any():
-            raise ValueError
-    except ValueError as error:
-        lines = enumerate(text.split("\n"), 1)
-        number, line = next(((n, line) for n, line in lines if line.strip() and not _is_trec_line(line)), (1, text))
-        raise UrqaError(
-            f"{path}, line {number}: expected 'QUERY Q0 PASSAGE RANK SCORE NAME', without spaces inside a field, but "
-            f"found {show(line)}."
-        ) from error
-    ids, values, start = fields[2::_TREC_FIELDS], scores.tolist(), 0
-    queries: dict[str, dict[str, float]] = {}
-    for query, lines_of_query in groupby(fields[::_TREC_FIELDS]):
-        end = start + len(list(lines_of_query))
-        queries.setdefault(query, {}).update(zip(ids[start:end], values[start:end], strict=True))
-        start = end
-    return {query: _by_score(found) for query, found in queries.items()}
+    import pyarrow.compute
+
+    table = _trec_table(path)
+    queries, passages = (table[name].combine_chunks().dictionary_encode() for name in ("query", "passage"))
+    query, passage = queries.indices.to_numpy().astype(np.int64), passages.indices.to_numpy()
+    # Where a query has one passage twice, its last line counts, as in ir-measures.
+    rows = len(query) - 1 - np.unique((query * len(passages.dictionary) + passage)[::-1], return_index=True)[1]
+    by_id = pyarrow.compute.rank(passages.dictionary, "descending").to_numpy()[passage[rows]]
+    rows = rows[np.lexsort((by_id, -table["score"].to_numpy()[rows], query[rows]))]
+    starts = np.searchsorted(query[rows], np.arange(len(queries.dictionary) + 1)).tolist()
+    ids = np.array(passages.dictionary.to_pylist(), object)[passage[rows]]
+    return {
+        name: ids[start : min(start + DEPTHS[-1], end)].tolist()
+        for name, (start, end) in zip(queries.dictionary.to_pylist(), pairwise(starts), strict=True)
+    }
 
 
-def _is_trec_line(line: str) -> bool:
-    return len(line.split()) == _TREC_FIELDS and bool(_TREC_LINE.match(line.encode()))
+def _trec_table(path: StrPath) -> "pyarrow.Table":
+    import pyarrow
+    from pyarrow import csv
+
+    data = b"".join(as_utf8(path, read_chunks(path)))
+    text, score = pyarrow.string(), pyarrow.float32()
+    read = partial(
+        csv.read_csv,
+        read_options=csv.ReadOptions(column_names=_TREC_FIELDS, use_threads=False),
+        parse_options=csv.ParseOptions(delimiter=" ", quote_char=False),
+        convert_options=csv.ConvertOptions(
+            column_types={"query": text, "passage": text, "score": score},
+            include_columns=["query", "passage", "score"],
+            null_values=[],
+        ),
+    )
+    # Most runs have single spaces, and need no tidying.
+    for tidy in (lambda: data, lambda: b"\n".join(b" ".join(line.split()) for line in data.splitlines())):
+        with suppress(pyarrow.ArrowInvalid):
+            if not np.isnan((table := read(pyarrow.BufferReader(tidy())))["score"].to_numpy()).any():
+                return table
+    lines = enumerate(data.splitlines(), 1)
+    number, line = next(((n, line) for n, line in lines if line.strip() and not _is_trec_line(line)), (1, data))
+    raise UrqaError(
+        f"{path}, line {number}: expected 'QUERY Q0 PASSAGE RANK SCORE NAME', without spaces inside a field, but "
+        f"found {show(line.decode(errors='replace'))}."
+    )
+
+
+def _is_trec_line(line: bytes) -> bool:
+    return len(line.split()) == len(_TREC_FIELDS) and bool(_TREC_LINE.match(line))
