@@ -15,8 +15,8 @@ def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
-def test_the_four_notebooks_are_found():
-    expected = {"auditing-a-dataset", "testing-your-system", "task-study", "decomposition-study"}
+def test_the_notebooks_are_found():
+    expected = {"auditing-a-dataset", "testing-your-system", "test-a-rag-system", "task-study", "decomposition-study"}
     assert expected <= {path.stem for path in NOTEBOOKS}
 
 
