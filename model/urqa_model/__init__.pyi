@@ -1,4 +1,5 @@
 from .evaluation import evaluate
+from .evaluation.planning import plan
 from .evaluation.systems import FunctionReader
 from .readers.base import Failure, Reader
 from .readers.llm import EndpointReader
@@ -17,6 +18,7 @@ __all__ = [
     "Reader",
     "StepwiseReader",
     "evaluate",
+    "plan",
     "study_decompositions",
     "study_tasks",
     "train",

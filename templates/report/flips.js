@@ -3,6 +3,7 @@
 
 const PAGE = 20;
 const TASKS = { em: "answer", sp_em: "supporting facts", para_em: "supporting paragraphs", evi_em: "evidence" };
+const FIELDS = ["system", "family", "type", "rule"];
 const SIDES = [{ name: "original", change: "del" }, { name: "changed", change: "ins" }];
 
 const byId = (id) => document.getElementById(id);
@@ -22,6 +23,50 @@ const plain = (pieces) => pieces.map((number) => texts[number]).join("");
 // Pieces are in turn unchanged and changed.
 function marked(pieces, side) {
   return pieces.map((number, at) => (at % 2 ? element(SIDES[side].change, "", texts[number]) : texts[number]));
+}
+
+// Without case and accents, so that 'sanchez' finds 'Sánchez'.
+const folded = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const searched = () => folded(byId("search").value).split(/\s+/).filter(Boolean);
+
+function highlighted(text) {
+  const letters = [...text];
+  const owners = letters.flatMap((letter, at) => Array(folded(letter).length).fill(at));
+  const haystack = letters.map(folded).join("");
+  const hits = new Set();
+  for (const word of searched()) {
+    for (let at = haystack.indexOf(word); at >= 0; at = haystack.indexOf(word, at + 1)) {
+      for (const owner of owners.slice(at, at + word.length)) hits.add(owner);
+    }
+  }
+  const runs = [];
+  letters.forEach((letter, at) => {
+    if (at && hits.has(at) === hits.has(at - 1)) runs.at(-1).text += letter;
+    else runs.push({ text: letter, isHit: hits.has(at) });
+  });
+  return runs.map((run) => (run.isHit ? element("mark", "", run.text) : run.text));
+}
+
+// What a search looks through, beside the changed question and the labels that every row shows.
+const otherTexts = ({ id, sides: [before, after] }) => ({
+  "original question": plain(before.question),
+  "original answer": plain(before.answer),
+  answer: plain(after.answer),
+  "predicted before": before.predicted ?? "",
+  predicted: after.predicted ?? "",
+  id,
+});
+const shownTexts = (flip) => [plain(flip.sides[1].question), flip.split, flip.type, flip.rule].filter(Boolean);
+
+// The texts that hold a searched word which the row does not show.
+function otherMatches(flip) {
+  let missing = searched().filter((word) => !folded(shownTexts(flip).join("\n")).includes(word));
+  return Object.entries(otherTexts(flip)).map(([name, text]) => {
+    const left = missing.filter((word) => !folded(text).includes(word));
+    const helps = left.length < missing.length;
+    missing = left;
+    return helps && element("span", "quiet", `${name}: `, highlighted(text));
+  });
 }
 
 function verdict(flip, side, ...tasks) {
@@ -87,12 +132,13 @@ function flipView(flip) {
     "span",
     "labels",
     severalSystems && tag(flip.system),
-    [flip.split, flip.type, flip.rule].map((text) => tag(text)),
+    [flip.split, flip.type, flip.rule].map((text) => text && tag(highlighted(text))),
     flip.lost.map((task) => tag(`${TASKS[task]} lost`, lostTone)),
     flip.gained.map((task) => tag(`${TASKS[task]} gained`, gainedTone)),
     flip.marks.map((mark) => tag(mark, "warning")),
+    otherMatches(flip),
   );
-  const view = element("details", "card flip", element("summary", "", plain(flip.sides[1].question), labels));
+  const view = element("details", "card flip", element("summary", "", highlighted(plain(flip.sides[1].question)), labels));
   const fill = () => {
     const pair = element("div", "pair", sideView(flip, 0), sideView(flip, 1));
     view.append(pair, contextView(flip), element("p", "signature", flip.id));
@@ -101,16 +147,14 @@ function flipView(flip) {
   return view;
 }
 
-function matches(flip) {
+function matches(flip, words) {
   const [task, direction] = [byId("task").value, byId("direction").value];
   const changed = direction ? flip[direction] : [...flip.lost, ...flip.gained];
-  flip.haystack ??= [flip.id, ...flip.sides.flatMap((said) => [plain(said.question), plain(said.answer), said.predicted])]
-    .join("\n")
-    .toLowerCase();
+  flip.haystack ??= folded([...shownTexts(flip), ...Object.values(otherTexts(flip))].join("\n"));
   return (
-    ["system", "family", "type"].every((field) => !byId(field).value || byId(field).value === flip[field]) &&
+    FIELDS.every((field) => !byId(field).value || byId(field).value === flip[field]) &&
     (task ? changed.includes(task) : changed.length > 0) &&
-    flip.haystack.includes(byId("search").value.trim().toLowerCase())
+    words.every((word) => flip.haystack.includes(word))
   );
 }
 
@@ -118,15 +162,30 @@ let found = [];
 
 function showMore() {
   const shown = byId("list").childElementCount;
-  byId("list").append(...found.slice(shown, shown + PAGE).map(flipView));
+  const rows = found.slice(shown, shown + PAGE).map(flipView);
+  byId("list").append(...rows);
   byId("more").hidden = shown + PAGE >= found.length;
+  return rows[0];
 }
 
+const controls = [...byId("filters").querySelectorAll("select, input")];
+
 function filter() {
-  found = flips.filter(matches);
+  const words = searched();
+  found = flips.filter((flip) => matches(flip, words));
   byId("count").textContent = `${found.length.toLocaleString("en")} of ${flips.length.toLocaleString("en")} match`;
   byId("list").replaceChildren();
   showMore();
+}
+
+// The filters are kept in the page's entry of the history, so that Back brings them and their list together.
+function remember() {
+  history.replaceState(Object.fromEntries(controls.map((control) => [control.id, control.value])), "");
+}
+
+function restore(values) {
+  for (const control of controls) control.value = values?.[control.id] ?? "";
+  filter();
 }
 
 function offer(id, values, label = (value) => value) {
@@ -135,8 +194,19 @@ function offer(id, values, label = (value) => value) {
   byId(id).parentElement.hidden = distinct.length < 2;
 }
 
-for (const field of ["system", "family", "type"]) offer(field, flips.map((flip) => flip[field]));
+for (const field of FIELDS) offer(field, flips.map((flip) => flip[field]));
 offer("task", flips.flatMap((flip) => [...flip.lost, ...flip.gained]), (task) => TASKS[task]);
+// Even one rule is worth a filter, since most flips have none.
+byId("rule").parentElement.hidden = byId("rule").length < 2;
 byId("filters").addEventListener("input", filter);
-byId("more").addEventListener("click", showMore);
-filter();
+byId("filters").addEventListener("input", remember);
+byId("filters").addEventListener("submit", (event) => event.preventDefault());
+byId("clear").addEventListener("click", () => {
+  restore({});
+  remember();
+});
+byId("more").addEventListener("click", () => showMore().querySelector("summary").focus());
+// A link within the page makes a new entry.
+addEventListener("hashchange", remember);
+addEventListener("pageshow", () => restore(history.state));
+restore(history.state);

@@ -1,6 +1,7 @@
 """`score` on files and suites, and the run that it writes."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -38,8 +39,15 @@ def root(built, tmp_path):
     return shutil.copytree(built, tmp_path / "root")
 
 
-def test_the_tables_fold_seeds_and_fit_the_terminal(cli, built):
+def test_the_terminal_gets_the_findings_and_one_table_of_drops_in_points(cli, built):
     text = cli("urqa-data", "score", built / "suite", built / "said").stdout
+    assert text.startswith("Weakness: ") and text.count("\n─") == 1 and "Drops are in points" in text
+    assert re.search(r"^add2 +60 .* 90\.0 +100\.0 +10\.0 +\[", text, re.M)
+    assert max(map(len, text.splitlines())) <= 100
+
+
+def test_verbose_prints_every_table_with_seeds_folded(cli, built):
+    text = cli("urqa-data", "score", built / "suite", built / "said", "--verbose").stdout
     for part in ("add2 (x2)", "90.0 ±0.0", "10.0 [", "beside chance", "position", "Signature: urqa:"):
         assert part in text
     assert max(map(len, text.splitlines())) <= 120

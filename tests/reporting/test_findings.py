@@ -115,7 +115,7 @@ def test_weaknesses_are_ranked_by_their_excess_over_chance(told):
     assert [(share.value, share.chance) for share in shares] == [(60, 50), (50, 25)]
     bad = [finding for finding in written.findings if finding.tone == "bad"]
     assert [finding.split for finding in bad] == ["counterfactual", "drop-hop"]
-    assert bad[1].size == 10 and "guessing gives 50.0%" in bad[1].text and "60.0% of 800 (95% interval" in bad[1].detail
+    assert bad[1].size == 10 and "guessing gives 50.0%" in bad[1].text and "480 of 800 (60.0%, 95%" in bad[1].detail
 
 
 def test_refusing_comparisons_does_not_hide_memory_of_open_questions(told):

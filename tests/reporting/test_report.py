@@ -42,7 +42,7 @@ def test_findings_follow_the_declaration_of_a_good_drop(both):
 
 
 def test_probes_are_told_by_their_own_measures(both):
-    assert finding(both, "sound", "drop-hop").text.startswith("0.0% of questions are still answered")
+    assert finding(both, "sound", "drop-hop").text.startswith("0 of 60 questions (0.0%, 95% interval 0.0 to ")
     assert finding(both, "shallow", "drop-hop").tone == "bad"
     counterfactual = finding(both, "shallow", "counterfactual")
     assert "old answer" in counterfactual.text + counterfactual.detail
@@ -64,7 +64,7 @@ def test_systems_are_paired_over_all_seeds(both, sample):
     assert tests["add-unrelated"].test.n == 2 * len(sample)
     assert tests["add-unrelated"].test.interval == tests["original"].test.interval
     assert tests["gold-last"].test.n == len(sample) - 1
-    assert both.findings[0].text == f"shallow is {lost:.0f} points below sound in answer EM on original."
+    assert both.findings[1].text == f"shallow is {lost:.0f} points below sound in answer EM on original."
 
 
 def test_runs_on_different_data_are_not_paired_although_the_ids_agree(sound, scored, sample, tmp_path):

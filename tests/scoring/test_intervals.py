@@ -6,7 +6,6 @@ import pytest
 from benchmarks.intervals import DESIGNS, Case, adjusted, summary
 from urqa.core.prediction import Prediction
 from urqa.core.record import Record
-from urqa.results import Questions
 from urqa.scoring.scorer import Scorer
 from urqa.scoring.significance import paired_test
 
@@ -87,29 +86,28 @@ def test_intervals_are_hardly_wider_than_the_spread_of_the_drop(design):
 
 def test_the_scorer_and_the_paired_test_give_the_intervals_that_are_simulated():
     simulated = adjusted(np.array(BEFORE, float), np.array(AFTER, float), np.ones(len(BEFORE)))
-    found, test = drop(BEFORE, AFTER), paired_test(questions(BEFORE), questions(AFTER), "em")
+    found, test = drop(BEFORE, AFTER), paired_test(questions(BEFORE), questions(AFTER))
     assert found.points_interval == test.interval == simulated["points"]
     assert found.interval == simulated["relative"]
 
 
 def questions(values):
-    keys = [str(at) for at in range(len(values))]
-    return Questions(keys=keys, source_keys=keys, scores={"em": [None if v is None else float(v) for v in values]})
+    return {str(at): (str(at), float(value)) for at, value in enumerate(values) if value is not None}
 
 
 def test_systems_are_compared_on_the_questions_that_they_share():
-    test = paired_test(questions([*BEFORE, 1, 1]), questions([*AFTER, None]), "em")
+    test = paired_test(questions([*BEFORE, 1, 1]), questions([*AFTER, None]))
     assert (test.n, test.difference) == (800, 15)
     assert test.interval[0] > 10 and test.p < 0.01
-    assert paired_test(questions(BEFORE), questions(BEFORE), "em").p == 1
-    assert paired_test(questions(BEFORE), questions(AFTER), "sp_em") is None
+    assert paired_test(questions(BEFORE), questions(BEFORE)).p == 1
+    assert paired_test(questions(BEFORE), {}) is None
 
 
 @pytest.mark.parametrize("size", [6, 30, 1000])
 @pytest.mark.parametrize("flips", range(6))
 def test_fewer_than_six_flips_prove_nothing(size, flips):
     # Five coins all fall one way once in 16 times.
-    test = paired_test(questions([1] * size), questions([0] * flips + [1] * (size - flips)), "em")
+    test = paired_test(questions([1] * size), questions([0] * flips + [1] * (size - flips)))
     assert test.p > 0.05 and test.interval[0] < 0
 
 
@@ -117,6 +115,6 @@ def test_the_p_value_and_both_intervals_agree_on_zero():
     verdicts = set()
     for flips in range(12):
         before, after = [1] * 40, [0] * flips + [1] * (40 - flips)
-        found, test = drop(before, after), paired_test(questions(before), questions(after), "em")
+        found, test = drop(before, after), paired_test(questions(before), questions(after))
         verdicts.add((test.p < 0.05, found.points_interval[0] > 0, found.interval[0] > 0))
     assert verdicts == {(False,) * 3, (True,) * 3}

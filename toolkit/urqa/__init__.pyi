@@ -13,6 +13,7 @@ from .formats.records import read_records
 from .reporting.writing import report
 from .results import Results
 from .scoring.from_files import score
+from .scoring.judge import Judge
 from .scoring.runs import read_run
 from .scoring.scorer import Scorer
 from .suites.writing import write_splits
@@ -22,6 +23,7 @@ __all__ = [
     "Corpus",
     "Fact",
     "Hop",
+    "Judge",
     "Paragraph",
     "Passage",
     "Prediction",

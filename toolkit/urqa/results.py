@@ -104,7 +104,10 @@ class SplitResult(Summary, kw_only=True):
 
 
 class FamilyResult(Summary, kw_only=True):
-    """A split with its seeds folded together: every figure is the mean over `splits`."""
+    """A split with its seeds folded together: every figure is the mean over `splits`.
+
+    Under --budget each question has one seed, so the figures are those of all the seeds' questions together.
+    """
 
     splits: list[str]
     # From the split's declaration.
@@ -123,6 +126,14 @@ class FamilyResult(Summary, kw_only=True):
         return groups if any(group.n < self.n for group in groups) else []
 
 
+class Usage(Struct, kw_only=True):
+    """What the predictions of a run took, as the server counted it, whether or not a reply came from the cache."""
+
+    requests: int
+    prompt_tokens: int
+    completion_tokens: int
+
+
 class Results(Struct, kw_only=True):
     format_version: int = FORMAT_VERSION
     urqa_version: str = VERSION
@@ -135,6 +146,9 @@ class Results(Struct, kw_only=True):
     complete: bool = True
     # Questions of the original that were left out of every split, because the system was trained on them.
     left_out: int = 0
+    # The score that --metric chose for the findings, the tables and the tests.
+    metric: str | None = None
+    usage: Usage | None = None
     splits: list[SplitResult]
     families: list[FamilyResult] = []
     # Splits that have no scores, each with the reason.
@@ -178,3 +192,5 @@ class Questions(Struct, kw_only=True):
     before: dict[str, list[float | None]] = {}
     after: dict[str, list[float | None]] = {}
     flips: list[Flip] = []
+    # Under --budget: original questions that were asked only to pair with a small split, and are not in `n`.
+    pair_only: list[str] = []

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from urqa import Corpus
 from urqa.core import Failure, Prediction, Record
-from urqa.llm import mostly_cut_off
+from urqa.llm import Bill, Prompt, mostly_cut_off, prompt_tokens
 
 
 class Reader(ABC):
@@ -18,6 +18,10 @@ class Reader(ABC):
     @abstractmethod
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction | Failure]]:
         """Yield (position in `records`, prediction) once for each record, in any order. The records have no labels."""
+
+    def bill(self, records: Iterable[Record]) -> Bill:
+        """What these records would cost. By default the tokens are those of urqa's own prompt."""
+        return Bill.of(map(prompt_tokens, map(Prompt().messages, records)))
 
     def announce(self, records: Iterable[Record]) -> None:  # noqa: B027
         """Called once, first, with every record still to predict. A reader that costs money states the bill here."""

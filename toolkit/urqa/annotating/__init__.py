@@ -14,7 +14,7 @@ from urqa.core.annotation import Annotation
 from urqa.core.errors import UrqaError
 from urqa.core.record import Record
 from urqa.core.seeded import drawn
-from urqa.formats.annotations import Asked, Entry, Header, content_hash, read_annotations, write_annotations
+from urqa.formats.annotations import Entry, Header, Prompted, content_hash, read_annotations, write_annotations
 from urqa.formats.records import Source, no_paragraphs, read_records, source_name
 from urqa.llm.access import Access, Model
 from urqa.llm.params import more_room, shown_params
@@ -104,8 +104,8 @@ def _chosen(source: Source, limit: int | None) -> list[Record]:
 
 
 def _header(rounds: Rounds) -> Header:
-    def asked(model: Model, prompt: Prompt) -> Asked:
-        return Asked(
+    def asked(model: Model, prompt: Prompt) -> Prompted:
+        return Prompted(
             model=model.model, params=shown_params(model.fields), prompt_hash=prompt.hash, prompt=prompt.source
         )
 

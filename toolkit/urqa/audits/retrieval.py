@@ -37,7 +37,7 @@ class _Drawn(NamedTuple):
     record: Record
 
 
-class Sample:
+class QuestionSample:
     """The records with the highest hashes of their keys, so that neither order nor size decides them."""
 
     def __init__(self) -> None:

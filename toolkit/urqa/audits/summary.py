@@ -22,7 +22,7 @@ from urqa.audits.labels import LabelHealth, count_labels, label_health_of
 from urqa.audits.overlap import WordOverlap, count_overlap, overlap_of
 from urqa.audits.position import Position, count_position, position_of
 from urqa.audits.priors import AnswerPriors, count_priors, priors_of
-from urqa.audits.retrieval import RetrievalShortcut, Sample
+from urqa.audits.retrieval import QuestionSample, RetrievalShortcut
 from urqa.audits.rivals import Picks, count_rivals, picks_of
 from urqa.core.record import Record
 from urqa.formats.feed import Feed
@@ -95,7 +95,7 @@ class SplitAudit(Struct, frozen=True, kw_only=True):
 @collector_paused()
 def audit_records(source: Source, name: str, *, tagger: "Tagger | None" = None, pool: bool = True) -> SplitAudit:
     """Without `pool`, the retrieval shortcut is not measured."""
-    feed, counts, sample = Feed(source), Counts(), Sample()
+    feed, counts, sample = Feed(source), Counts(), QuestionSample()
     # A tagger may hold a GPU or threads, which a forked process cannot use.
     processes = 0 if tagger else feed.processes()
     find = mentions_by_tagger(tagger) if tagger else mentions_by_rule

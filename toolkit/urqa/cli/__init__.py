@@ -1,10 +1,21 @@
 """`urqa-data`: one module per command, each a thin layer over a public function that it imports when it runs."""
 
 from urqa.cli import llm_options
-from urqa.cli.shell import JsonFlag, add_commands, new_app, print_json, print_results, print_tables, run, say
+from urqa.cli.shell import (
+    JsonFlag,
+    VerboseFlag,
+    add_commands,
+    new_app,
+    print_json,
+    print_results,
+    print_tables,
+    run,
+    say,
+)
 
 __all__ = [
     "JsonFlag",
+    "VerboseFlag",
     "add_commands",
     "llm_options",
     "main",

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from urqa.cli.llm_options import Metric
 from urqa.cli.shell import say
 from urqa.runtime.logs import log
 
@@ -16,11 +17,12 @@ def command(
     name: Annotated[
         list[str] | None, typer.Option("--name", metavar="NAME", help="A name for each run's system, in order.")
     ] = None,
+    metric: Metric = None,
 ) -> None:
     """Write one HTML page of findings, drops, comparisons and flipped questions, and print its path."""
     from urqa.reporting.writing import report
 
-    written = report(*runs, out=out, tables=tables, names=name)
+    written = report(*runs, out=out, tables=tables, names=name, metric=metric)
     for path in written.tables:
         log.info("Wrote %s", path)
     say(written.path)

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from urqa.cli.shell import JsonFlag, print_json, print_results
+from urqa.cli import llm_options as llm
+from urqa.cli.shell import JsonFlag, VerboseFlag, print_json, print_results
 from urqa.core.errors import UrqaError
 
 
@@ -42,6 +43,15 @@ def command(
     corpus: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The corpora that the system searched, from `corpus`.")
     ] = None,
+    metric: llm.Metric = None,
+    verbose: VerboseFlag = False,
+    judge: llm.JudgeName = None,
+    judge_endpoint: llm.JudgeEndpoint = None,
+    judge_batch: llm.JudgeBatch = None,
+    judge_key_variable: llm.JudgeKey = None,
+    judge_param: llm.JudgeParam = None,
+    cache: llm.Cache = None,
+    yes: llm.Yes = False,
 ) -> None:
     """Score predictions as the official scorers do, with each split's drop against the original."""
     from urqa.scoring.from_files import score
@@ -56,10 +66,20 @@ def command(
         dataset=dataset,
         subset=subset,
         corpus=corpus,
+        metric=metric,
+        judge=llm.judge_of(
+            judge,
+            endpoint=judge_endpoint,
+            batch=judge_batch,
+            key_variable=judge_key_variable,
+            params=judge_param,
+            cache=cache,
+            yes=yes,
+        ),
     )
     if json:
         print_json(results)
     else:
-        print_results(results)
+        print_results(results, verbose=verbose)
     if not results.complete:
-        raise UrqaError("The scores are incomplete: the file holds failed requests, and their questions are left out.")
+        raise UrqaError("The scores are incomplete, because some requests failed. The notes say which.")

@@ -24,6 +24,9 @@ Input = Annotated[
     str, typer.Argument(metavar="INPUT", help="A file, a Hugging Face dataset (hf:NAME[:CONFIG]:SPLIT) or 'sample'.")
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON instead of tables.")]
+VerboseFlag = Annotated[bool, typer.Option("--verbose", help="Print every table, and the figures behind each finding.")]
+
+_ANY_WIDTH = 1000
 
 
 def new_app(summary: str) -> typer.Typer:
@@ -94,28 +97,37 @@ def print_tables(tables: Iterable[Table], notes: Iterable[str] = ()) -> None:
         say(note)
 
 
-def _print_table(title: str, header: list[str], rows: list[list[str]], left: int) -> None:
-    """No cell is cut or styled."""
+def _print_table(title: str, header: list[str], rows: list[list[str]], left: int, width: int = _ANY_WIDTH) -> None:
+    """No cell is cut or styled. Where the table is too wide, its text goes on in the next line."""
     from rich import box
     from rich.console import Console
     from rich.table import Column
     from rich.table import Table as Grid
 
-    columns = [Column(printable(name), justify="left" if at < left else "right") for at, name in enumerate(header)]
+    columns = [
+        Column(printable(name), overflow="fold")
+        if at < left
+        else Column(printable(name), justify="right", no_wrap=True)
+        for at, name in enumerate(header)
+    ]
     table = Grid(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for row in rows:
         table.add_row(*map(printable, row))
-    console = Console(markup=False, highlight=False, emoji=False, width=1000)
+    console = Console(markup=False, highlight=False, emoji=False, width=width)
     console.print(printable(title), style="bold")
     console.print(table)
     console.print()
 
 
-def print_results(results: "Results") -> None:
-    from urqa.scoring.tables import result_notes, result_tables
+def print_results(results: "Results", *, verbose: bool = True) -> None:
+    from urqa.reporting.terminal import WIDTH, printout
 
-    print_tables(result_tables(results), result_notes(results))
-    say(f"Signature: {results.signature}")
+    findings, tables, notes = printout(results, verbose=verbose)
+    for line in [*findings, ""] if findings else ():
+        say(line)
+    for table in tables:
+        _print_table(*table, width=_ANY_WIDTH if verbose else WIDTH)
+    print_tables((), notes)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,8 +1,8 @@
 from .chain import Chain, Link
 from .errors import RepliesAwaited, UrqaError, needs_extra
 from .prediction import DEPTHS, Failure, Prediction
-from .record import LONGEST_QUESTION, DatasetName, Fact, Paragraph, Record, Triple
-from .seeded import drawn, draws, shuffled
+from .record import LONGEST_QUESTION, DatasetName, Fact, Paragraph, Record, Triple, key_id
+from .seeded import choose, drawn, draws, shuffled
 from .split import Skip
 from .table import Table
 from .version import VERSION
@@ -24,8 +24,10 @@ __all__ = [
     "Table",
     "Triple",
     "UrqaError",
+    "choose",
     "drawn",
     "draws",
+    "key_id",
     "needs_extra",
     "shuffled",
 ]

@@ -31,6 +31,8 @@ class Prediction(Struct, frozen=True, kw_only=True, omit_defaults=True):
     flags: list[str] | None = None
     # `Reader.adapted` at the time, so that a resumed run keeps to it. Only a run's journal holds this.
     adapted: dict[str, str] | None = None
+    # The tokens of the prompt and of the reply, as the server counted them. Only a run's journal holds these too.
+    tokens: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True, slots=True)

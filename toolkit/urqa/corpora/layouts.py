@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from urqa.corpora.pools import Pool, Query
+from urqa.corpora.pools import Pooled, Query
 from urqa.formats.passages import Passage
 
 LayoutName = Literal["beir", "flashrag", "hipporag"]
@@ -22,7 +22,7 @@ class Layout:
     # File names, in which {} stands for the split's.
     corpus: str
     queries: str
-    query: Callable[[str, Query, Pool], Any]
+    query: Callable[[str, Query, Pooled], Any]
     # None for a passage as it is.
     passage: Callable[[Passage], Any] | None = None
     # JSON arrays, and not JSON Lines.
@@ -42,7 +42,7 @@ class Layout:
         return b"\n]\n" * self.arrays
 
 
-def _hipporag_query(key: str, query: Query, pool: Pool) -> dict[str, Any]:
+def _hipporag_query(key: str, query: Query, pool: Pooled) -> dict[str, Any]:
     gold = filter(None, (pool.get(each.id or "") for each in query.gold))
     return {
         "id": key,

@@ -47,7 +47,7 @@ class Query(Struct, frozen=True, gc=False, array_like=True):
 
 
 @dataclass
-class Pool:
+class Pooled:
     original: Mapping[str, Passage]
     added: dict[str, Passage] = field(default_factory=dict)
     removed: set[str] = field(default_factory=set)
@@ -110,9 +110,9 @@ class Pools:
 
     @cached_property
     @collector_paused()
-    def original(self) -> Pool:
+    def original(self) -> Pooled:
         passages: dict[str, Passage] = {}
-        pool = Pool(passages)
+        pool = Pooled(passages)
         for record in self._records(self.first):
             own = list(map(passage_of, record.paragraphs))
             # Of texts that differ only in spaces, the least stands, whatever the order of the file.
@@ -125,11 +125,11 @@ class Pools:
         return pool
 
     @collector_paused()
-    def pool(self, name: str) -> Pool:
+    def pool(self, name: str) -> Pooled:
         original = self.original
         if name == self.first:
             return original
-        pool = Pool(original.original)
+        pool = Pooled(original.original)
         fill = self._share if "context" in self._keeps(name) else self._pad if self.pads(name) else self._change
         fill(pool, self._records(name))
         return pool
@@ -141,13 +141,13 @@ class Pools:
     def _records(self, name: str) -> Iterator[Record]:
         return stream_records(self.splits[name], answers_alone=True)
 
-    def _source(self, pool: Pool, record: Record) -> tuple[list[str], list[int]] | None:
+    def _source(self, pool: Pooled, record: Record) -> tuple[list[str], list[int]] | None:
         source = self._sources.get(record.key) or self._sources.get(record.source_key)
         if source is None:
             pool.left_out[record.key] = NO_SOURCE
         return source
 
-    def _ask(self, pool: Pool, record: Record, ids: list[str]) -> None:
+    def _ask(self, pool: Pooled, record: Record, ids: list[str]) -> None:
         depths = hop_depths(record)
         # A context may hold one passage twice.
         found = {ids[at]: at for at in record.gold[::-1]}
@@ -160,12 +160,12 @@ class Pools:
         answers = [record.answer, *(record.answer_aliases or ())] if record.answer else []
         pool.queries[record.key] = Query(record.question, answers, gold, [each.title for each in record.paragraphs])
 
-    def _share(self, pool: Pool, records: Iterable[Record]) -> None:
+    def _share(self, pool: Pooled, records: Iterable[Record]) -> None:
         for record in records:
             if source := self._source(pool, record):
                 self._ask(pool, record, source[0])
 
-    def _pad(self, pool: Pool, records: Iterable[Record]) -> None:
+    def _pad(self, pool: Pooled, records: Iterable[Record]) -> None:
         """Each page takes its version from the question with the least key."""
         versions: dict[str, tuple[str, Paragraph]] = {}
         sources = {}
@@ -185,7 +185,7 @@ class Pools:
             if reason := self.original.left_out.get(source_key):
                 pool.left_out[key] = reason
 
-    def _change(self, pool: Pool, records: Iterable[Record]) -> None:
+    def _change(self, pool: Pooled, records: Iterable[Record]) -> None:
         """Where two questions cannot share a corpus, the one that `--limit` would take first stays."""
         wanted: dict[str, Change] = {}
         for record in records:

@@ -20,7 +20,7 @@ from urqa.core.errors import UrqaError
 from urqa.core.version import VERSION
 from urqa.corpora.bm25 import Index
 from urqa.corpora.layouts import LAYOUTS, LayoutName
-from urqa.corpora.pools import Pool, Pools, Query
+from urqa.corpora.pools import Pooled, Pools, Query
 from urqa.formats.passages import Passage, read_passages
 from urqa.runtime.files import StrPath, has_hash, json_bytes, read_stored
 
@@ -66,7 +66,7 @@ class Corpus:
     _passages: Callable[[], Iterator[Passage]] = field(repr=False)
 
     @classmethod
-    def of_pool(cls, name: str, pool: Pool) -> Self:
+    def of_pool(cls, name: str, pool: Pooled) -> Self:
         return cls(name, pool.hash, None, pool.passages)
 
     def __iter__(self) -> Iterator[Passage]:
@@ -119,7 +119,7 @@ class _Outline(Struct):
     left_out: dict[str, str]
 
 
-def outline(pool: Pool, *, is_first: bool) -> bytes:
+def outline(pool: Pooled, *, is_first: bool) -> bytes:
     titles = {id: passage.title for id, passage in (pool.original if is_first else pool.added).items()}
     return json_bytes(_Outline(titles, sorted(pool.removed), pool.queries, pool.left_out), indent=0)
 
@@ -142,11 +142,11 @@ class StoredPools(Pools):
         return super().why_not(name) or self._listing.left_out.get(name, absent)
 
     @cached_property
-    def original(self) -> Pool:
+    def original(self) -> Pooled:
         pool = self._read(self.first, {})
-        return Pool(pool.added, queries=pool.queries, left_out=pool.left_out)
+        return Pooled(pool.added, queries=pool.queries, left_out=pool.left_out)
 
-    def pool(self, name: str) -> Pool:
+    def pool(self, name: str) -> Pooled:
         return self.original if name == self.first else self._read(name, self.original.original)
 
     def _check(self, name: str) -> None:
@@ -154,9 +154,9 @@ class StoredPools(Pools):
         if entry is None or entry.data_hash != self.data_hash(name):
             raise UrqaError(f"{self._folder} was pooled from another {name}. Run `urqa-data corpus` on this data.")
 
-    def _read(self, name: str, original: Mapping[str, Passage]) -> Pool:
+    def _read(self, name: str, original: Mapping[str, Passage]) -> Pooled:
         self._check(name)
         path = _checked(self._folder / name / POOL, self._listing.files.get(f"{name}/{POOL}", ""))
         found = msgspec.json.decode(path.read_bytes(), type=_Outline)
         added = {id: Passage(id, title, "") for id, title in found.titles.items()}
-        return Pool(original, added, set(found.removed), found.queries, found.left_out)
+        return Pooled(original, added, set(found.removed), found.queries, found.left_out)

@@ -23,7 +23,7 @@ FORMAT_VERSION = 1
 FOUND_SUPPORT = "model_labelled_support"
 
 
-class Asked(Struct, frozen=True, kw_only=True):
+class Prompted(Struct, frozen=True, kw_only=True):
     """A model, and how it was asked."""
 
     model: str
@@ -36,8 +36,8 @@ class Header(Struct, frozen=True, kw_only=True):
     urqa: Literal["annotations"]
     format_version: int = FORMAT_VERSION
     urqa_version: str = VERSION
-    writer: Asked
-    verifier: Asked
+    writer: Prompted
+    verifier: Prompted
 
 
 class Entry(Struct, frozen=True, gc=False, omit_defaults=True):

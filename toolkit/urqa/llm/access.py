@@ -6,12 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from urqa.core.errors import UrqaError
-from urqa.llm.batch import Batch, BatchFolder
+from urqa.llm.batch import BatchFolder, BatchModel
 from urqa.llm.chat import Chat
 from urqa.llm.params import USUAL_ROOM
 from urqa.runtime.files import StrPath
 
-Model = Chat | Batch
+Model = Chat | BatchModel
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,7 +41,7 @@ class Access:
     def model(self, name: str, room: int = USUAL_ROOM) -> Model:
         """`room` is the default limit on a reply's tokens."""
         if self.endpoint is None:
-            return Batch(self._folder, name, params=self.params, room=room)
+            return BatchModel(self._folder, name, params=self.params, room=room)
         return Chat(
             self.endpoint,
             name,

@@ -118,7 +118,7 @@ class BatchFolder:
         return path
 
 
-class Batch:
+class BatchModel:
     """`model` through a folder of batch files, with the interface of `Chat`."""
 
     url = "batch files"

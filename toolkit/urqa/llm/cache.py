@@ -20,6 +20,7 @@ class _Entry(msgspec.Struct):
     cut_off: bool = False
     # Absent from the entries of urqa 0.1.0, which also stored filtered and refused replies, as empty ones.
     prompt_tokens: int | msgspec.UnsetType | None = msgspec.UNSET
+    completion_tokens: int | None = None
 
 
 def cache_key(*parts: object) -> str:
@@ -38,7 +39,7 @@ class ReplyCache:
         if (entry := self.get(key, _Entry)) is None:
             return None
         if entry.prompt_tokens is not msgspec.UNSET:
-            return Reply(entry.text, entry.cut_off, entry.prompt_tokens)
+            return Reply(entry.text, entry.cut_off, entry.prompt_tokens, entry.completion_tokens)
         return Reply(entry.text, entry.cut_off) if entry.cut_off or split_reasoning(entry.text).text else None
 
     def get(self, key: str, type: type[T]) -> T | None:

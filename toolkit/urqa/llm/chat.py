@@ -104,7 +104,7 @@ class Chat:
         log.info("Sending %s to %s; %s replies are cached.", bill, self.url, f"{bill.stored:,}")
 
     def wait(self) -> None:
-        """A server has answered by now. See `Batch.wait`."""
+        """A server has answered by now. See `BatchModel.wait`."""
 
     def replies(self, requests: Sequence[Messages]) -> Iterator[tuple[int, Reply | Failure]]:
         """Yield (position in `requests`, reply) once for each, as they arrive. Equal requests are sent once."""

@@ -129,7 +129,9 @@ def _read(documents: list[dict[str, Any]], *, streamed: bool) -> Reply | Failure
         # A server that finds no end to the reasoning may send it in both places.
         content = ""
     usage = next((completion.usage for completion in reversed(completions) if completion.usage), None)
-    return Reply(f"<think>{thought}</think>{content}" if thought else content, cut_off, _prompt_tokens(usage))
+    written = usage.get("completion_tokens") if isinstance(usage, dict) else None
+    text = f"<think>{thought}</think>{content}" if thought else content
+    return Reply(text, cut_off, _prompt_tokens(usage), written if isinstance(written, int) else None)
 
 
 def _parts(content: str | list[_Part] | None) -> list[_Part]:

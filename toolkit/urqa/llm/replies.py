@@ -20,8 +20,9 @@ class Reply(msgspec.Struct, frozen=True):
     text: str
     # The server stopped at its token limit.
     cut_off: bool = False
-    # The size of the prompt, where the server reports it.
+    # The sizes of the prompt and of the reply, where the server reports them.
     prompt_tokens: int | None = None
+    completion_tokens: int | None = None
 
 
 def read_reply(reply: Reply, record: Record | None, *, with_support: bool = True) -> Prediction:

@@ -3,14 +3,22 @@
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from urqa.core.table import Table
-from urqa.reporting.systems import HEADLINE_SCORES, System
-from urqa.results import FamilyResult, Questions
+from urqa.reporting.phrases import p_value
+from urqa.reporting.systems import System
+from urqa.results import FamilyResult
 from urqa.scoring.names import SCORE_NAMES
-from urqa.scoring.significance import PairedTest, paired_test
+from urqa.scoring.significance import PairedTest, Values, holm, paired_test
 
 SIGNIFICANT = 0.05
+# After a p-value below that.
+STAR = " *"
+TESTS = (
+    "Differences are in points, by a two-sided paired test. A star marks p below 0.05. For the scores, p is not "
+    "corrected. For the difference in drops, it has Holm's correction for the number of splits."
+)
 
 
 class SideBySide(Struct, frozen=True, kw_only=True):
@@ -25,6 +33,13 @@ class SideBySide(Struct, frozen=True, kw_only=True):
     test: PairedTest | None = None
     # Why there is no test, unless this is the split's first system.
     unpaired: str | None = None
+    # The system's drop minus the other's, and its p-value after Holm's correction for the number of splits.
+    drop_test: PairedTest | None = None
+    drop_p: float | None = None
+
+    @property
+    def drops_differ(self) -> bool:
+        return self.drop_p is not None and self.drop_p < SIGNIFICANT
 
     @property
     def significant(self) -> bool:
@@ -38,7 +53,15 @@ def compare_systems(systems: Sequence[System]) -> list[SideBySide]:
     for system in systems:
         for family in system.results.families:
             families.setdefault(family.name, []).append((system, family))
-    return [row for metric in HEADLINE_SCORES for runs in families.values() for row in _compare(runs, metric)]
+    rows = [row for metric in systems[0].scores for runs in families.values() for row in _compare(runs, metric)]
+    tested: dict[tuple[str, str, str | None], dict[int, float]] = {}
+    for at, row in enumerate(rows):
+        if row.drop_test:
+            tested.setdefault((row.metric, row.system, row.against), {})[at] = row.drop_test.p
+    for ps in tested.values():
+        for at, p in zip(ps, holm(list(ps.values())), strict=True):
+            rows[at] = replace(rows[at], drop_p=p)
+    return rows
 
 
 def _compare(runs: list[tuple[System, FamilyResult]], metric: str) -> Iterator[SideBySide]:
@@ -46,14 +69,16 @@ def _compare(runs: list[tuple[System, FamilyResult]], metric: str) -> Iterator[S
     for system, family in runs:
         if (score := family.scores.get(metric)) is None:
             continue
-        against, test, unpaired = None, None, None
+        against, test, drop_test, unpaired = None, None, None, None
         for other in earlier:
             splits = _same_splits(system, other, family)
             if not splits:
                 unpaired = unpaired or "different data"
             elif system.results.settings.get("aliases") != other.results.settings.get("aliases"):
                 unpaired = "scored with different aliases"
-            elif test := paired_test(_pooled(system, splits, metric), _pooled(other, splits, metric), metric):
+            elif test := paired_test(_scores(system, splits, metric), _scores(other, splits, metric)):
+                if metric in family.drops:
+                    drop_test = paired_test(_drops(system, splits, metric), _drops(other, splits, metric))
                 against, unpaired = other.name, None
                 break
             else:
@@ -68,6 +93,7 @@ def _compare(runs: list[tuple[System, FamilyResult]], metric: str) -> Iterator[S
             against=against,
             test=test,
             unpaired=unpaired,
+            drop_test=drop_test,
         )
 
 
@@ -76,42 +102,61 @@ def _same_splits(system: System, other: System, family: FamilyResult) -> list[st
     return [name for name in family.splits if theirs.get(name) == system.results.split(name).data_hash]
 
 
-def _pooled(system: System, splits: list[str], metric: str) -> Questions:
+def _scores(system: System, splits: list[str], metric: str) -> Values:
     """All seeds as one split. The test counts source questions, so the seeds do not count as new evidence."""
-    parts = {name: questions for name in splits if metric in (questions := system.questions(name)).scores}
-    return Questions(
-        keys=[f"{name}/{key}" for name, part in parts.items() for key in part.keys],
-        source_keys=[key for part in parts.values() for key in part.source_keys],
-        scores={metric: [value for part in parts.values() for value in part.scores[metric]]},
-    )
+    values = {}
+    for name in splits:
+        own = system.questions(name)
+        pair_only = set(own.pair_only)
+        for key, source, value in zip(own.keys, own.source_keys, own.scores.get(metric, ()), strict=False):
+            if value is not None and key not in pair_only:
+                values[f"{name}/{key}"] = source, value
+    return values
 
 
-def p_value(p: float) -> str:
-    """With its sign of equality, since the normal approximation cannot tell the smallest values apart."""
-    return "≤ 0.001" if p <= 0.001 else f"= {p:.3f}"
+def _drops(system: System, splits: list[str], metric: str) -> Values:
+    if not any(split.name == "original" for split in system.results.splits):
+        return {}
+    original, values = system.questions("original"), {}
+    of_source = dict(zip(original.keys, original.scores.get(metric, ()), strict=False))
+    for name in splits:
+        own = system.questions(name)
+        sides = own.before.get(metric) or map(of_source.get, own.source_keys), (own.after or own.scores).get(metric, ())
+        for key, source, before, after in zip(own.keys, own.source_keys, *sides, strict=False):
+            if before is not None and after is not None:
+                values[f"{name}/{key}"] = source, before - after
+    return values
 
 
 def comparison_tables(comparisons: Sequence[SideBySide]) -> list[Table]:
-    """One table for each score that at least two systems have."""
-    header = ["Split", "System", "Score", "Difference", "95% interval", "p", "Pairs", "Against"]
+    """For each score that at least two systems have, a table of the scores and one of the drops."""
     tables = []
-    for metric in HEADLINE_SCORES:
+    for metric in dict.fromkeys(row.metric for row in comparisons):
         rows = [row for row in comparisons if row.metric == metric]
         if len({row.system for row in rows}) > 1:
-            tables.append(Table(f"Side by side: {SCORE_NAMES[metric]}", header, [_cells(row) for row in rows], left=2))
+            header = ["Split", "System", "Score", "Difference", "95% interval", "p", "Pairs", "Against"]
+            cells = [
+                [*_names(r), f"{r.score:.1f}", *_figures(r.test, r.test.p if r.test else None), _against(r)]
+                for r in rows
+            ]
+            tables.append(Table(f"Side by side: {SCORE_NAMES[metric]}", header, cells, left=2))
+            header = ["Split", "System", "Extra drop", "95% interval", "Holm's p", "Pairs", "Against"]
+            cells = [[*_names(r), *_figures(r.drop_test, r.drop_p), _against(r)] for r in rows if r.drop_test]
+            tables += [Table(f"Difference in drops: {SCORE_NAMES[metric]}", header, cells, left=2)] * bool(cells)
     return tables
 
 
-def _cells(row: SideBySide) -> list[str]:
-    system = f"{row.system} ({', '.join(row.marks)})" if row.marks else row.system
-    against = f"not paired: {row.unpaired}" if row.unpaired else row.against or ""
-    figures = [""] * 4
-    if test := row.test:
-        low, high = test.interval
-        figures = [
-            f"{test.difference:+z.1f}",
-            f"[{low:z.1f}, {high:z.1f}]",
-            p_value(test.p).removeprefix("= "),
-            f"{test.n:,}",
-        ]
-    return [row.split, system, f"{row.score:.1f}", *figures, against]
+def _names(row: SideBySide) -> list[str]:
+    return [row.split, f"{row.system} ({', '.join(row.marks)})" if row.marks else row.system]
+
+
+def _against(row: SideBySide) -> str:
+    return f"not paired: {row.unpaired}" if row.unpaired else row.against or ""
+
+
+def _figures(test: PairedTest | None, p: float | None) -> list[str]:
+    if test is None or p is None:
+        return [""] * 4
+    low, high = test.interval
+    shown = p_value(p).removeprefix("= ") + STAR * (p < SIGNIFICANT)
+    return [f"{test.difference:+z.1f}", f"[{low:z.1f}, {high:z.1f}]", shown, f"{test.n:,}"]

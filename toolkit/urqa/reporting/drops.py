@@ -5,7 +5,7 @@ from math import ceil, floor
 from typing import NamedTuple
 
 from urqa.reporting.findings import is_clear
-from urqa.reporting.systems import HEADLINE_SCORES, System
+from urqa.reporting.systems import System
 from urqa.results import Drop
 from urqa.scoring.tables import rule_name
 
@@ -34,7 +34,7 @@ class Panel(NamedTuple):
 
 
 def drop_panels(systems: Sequence[System]) -> dict[str, Panel]:
-    rows = {metric: _rows(systems, metric) for metric in HEADLINE_SCORES}
+    rows = {metric: _rows(systems, metric) for metric in systems[0].scores}
     return {metric: Panel(found, _ticks(found)) for metric, found in rows.items() if found}
 
 

@@ -6,13 +6,16 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from urqa.core.table import Table
-from urqa.reporting.comparison import SideBySide, comparison_tables
+from urqa.reporting.comparison import TESTS, SideBySide, comparison_tables
+from urqa.reporting.headline import paper_table
 from urqa.reporting.systems import System
 from urqa.results import Drop, FamilyResult, Group, Share, Summary
+from urqa.scoring.names import right_by
 from urqa.scoring.tables import result_notes, result_tables, rule_name
 
 # Too large for the page to offer.
 BREAKDOWNS = "breakdowns.csv"
+_SUMMARY = "Summary"
 
 _Cell = str | float | None
 # The cells "split", "breakdown" and "group", and the figures.
@@ -30,23 +33,28 @@ _LATEX = str.maketrans(
     # A bracket or star that starts a row would be read as an option of the line break before it.
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}"}
     | {"±": r"$\pm$", "≤": r"$\leq$"}
+    | {"†": r"$^\dagger$", "‡": r"$^\ddagger$", "§": r"$^\S$", "¶": r"$^\P$"}
 )
 _SCORE_COLUMNS = (
     "system,split,seeds,breakdown,group,n,metric,value,deviation,original,drop_points,drop_points_low,"
     "drop_points_high,drop_relative,drop_relative_low,drop_relative_high,drop_is,marks,share_n,share_low,share_high,share_chance"
 )
-_COMPARISON_COLUMNS = "split,metric,system,score,against,difference,low,high,p,pairs,not_paired,marks"
+_COMPARISON_COLUMNS = (
+    "split,metric,system,score,against,difference,low,high,p,pairs,not_paired,marks,"
+    "drop_difference,drop_low,drop_high,drop_p,drop_p_holm"
+)
 
 
-def exports(systems: Sequence[System], comparisons: Sequence[SideBySide]) -> dict[str, str]:
+def exports(systems: Sequence[System], comparisons: Sequence[SideBySide], metric: str) -> dict[str, str]:
     """Each file's name and text."""
-    sections = [(system.name, result_tables(system.results), _notes(system)) for system in systems]
+    sections = [(_SUMMARY, [paper_table({system.name: system.results for system in systems}, metric)], list[str]())]
+    sections += [(system.name, result_tables(system.results), _notes(system)) for system in systems]
     if tables := comparison_tables(comparisons):
-        sections.append(("Systems", tables, ["Differences are in points, by a paired test; p is not corrected."]))
+        sections.append(("Systems", tables, [TESTS]))
     files = {
         "results.md": "\n".join(markdown_tables(*section) for section in sections),
         "results.tex": "% Needs \\usepackage{booktabs,graphicx}.\n"
-        + "\n".join(latex_tables(*section) for section in sections),
+        + "\n".join(latex_tables(*section, label=f"urqa-{at}") for at, section in enumerate(sections)),
         "results.csv": _csv(_SCORE_COLUMNS, _score_rows(systems, _headlines)),
         BREAKDOWNS: _csv(_SCORE_COLUMNS, _score_rows(systems, _breakdowns)),
     }
@@ -75,7 +83,7 @@ def markdown_tables(name: str, tables: list[Table], notes: list[str]) -> str:
     return "\n".join([*lines, *(f"- {escaped(note)}" for note in notes), ""])
 
 
-def latex_tables(name: str, tables: list[Table], notes: list[str]) -> str:
+def latex_tables(name: str, tables: list[Table], notes: list[str], label: str = "urqa") -> str:
     def escaped(text: str) -> str:
         return _one_line(text).translate(_LATEX)
 
@@ -83,14 +91,15 @@ def latex_tables(name: str, tables: list[Table], notes: list[str]) -> str:
         return " & ".join(map(escaped, cells)) + r" \\"
 
     lines = []
-    for title, header, rows, left in tables:
+    for number, (title, header, rows, left) in enumerate(tables, 1):
         lines += [
             r"\begin{table*}\centering\small",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{'l' * left}{'r' * (len(header) - left)}}}",
             *(r"\toprule", line(header), r"\midrule", *map(line, rows), r"\bottomrule"),
             r"\end{tabular}}",
-            rf"\caption{{{escaped(f'{name}: {title}')}}}",
+            rf"\caption{{{escaped(title if name is _SUMMARY else f'{name}: {title}')}}}",
+            rf"\label{{tab:{label}-{number}}}",
             r"\end{table*}",
             "",
         ]
@@ -124,13 +133,16 @@ def _breakdowns(system: System, family: FamilyResult) -> _Parts:
 def _score_rows(systems: Sequence[System], parts: Callable[[System, FamilyResult], _Parts]) -> Iterator[list[_Cell]]:
     for system, family in ((each, family) for each in systems for family in each.results.families):
         for split, breakdown, group, part in parts(system, family):
-            where: list[_Cell] = [system.name, split, len(family.splits), breakdown, group, part.n]
+            where: list[_Cell] = [system.name, split, len(family.splits), breakdown, group]
             about = [family.drop_is, "; ".join(system.marks(family, part if isinstance(part, Group) else None))]
+            # The share of right answers is called "em" whichever score counted them.
+            shares = {right_by(system.results.metric) if name == "em" else name: s for name, s in part.shares.items()}
             deviations = family.deviations if part is family else {}
             for metric, value in (part.scores | part.measures).items():
                 if value is not None:
                     figures = [value, deviations.get(metric), *_drop_cells(part.drops.get(metric))]
-                    yield [*where, metric, *figures, *about, *_share_cells(part.shares.get(metric))]
+                    share = shares.get(metric)
+                    yield [*where, share.n if share else part.n, metric, *figures, *about, *_share_cells(share)]
 
 
 def _share_cells(share: Share | None) -> list[_Cell]:
@@ -147,4 +159,6 @@ def _drop_cells(drop: Drop | None) -> list[_Cell]:
 def _comparison_row(row: SideBySide) -> list[_Cell]:
     test = row.test
     figures: list[_Cell] = [test.difference, *test.interval, test.p, test.n] if test else [None] * 5
-    return [row.split, row.metric, row.system, row.score, row.against, *figures, row.unpaired, "; ".join(row.marks)]
+    drops: list[_Cell] = [own.difference, *own.interval, own.p, row.drop_p] if (own := row.drop_test) else [None] * 5
+    names: list[_Cell] = [row.split, row.metric, row.system, row.score, row.against]
+    return [*names, *figures, row.unpaired, "; ".join(row.marks), *drops]

@@ -13,7 +13,8 @@ from urqa.core.record import Record
 from urqa.core.seeded import draws
 from urqa.reporting.changes import Marked, align, mark_sentences, mark_words
 from urqa.reporting.excerpts import Excerpt
-from urqa.reporting.systems import MODEL_WRITTEN, UNVERIFIED, System
+from urqa.reporting.marks import MODEL_WRITTEN, UNVERIFIED
+from urqa.reporting.systems import System
 from urqa.reporting.traces import clipped, clipped_lines
 from urqa.results import FamilyResult, Flip, SplitResult
 

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from urqa.core.seeded import shuffled
 from urqa.reporting.systems import System
+from urqa.scoring.names import right_by
 
 _OF_EACH_KIND = 6
 _LONGEST_OUTPUT = 4000
@@ -24,7 +25,7 @@ def choose_traces(system: System) -> list[Trace]:
     split = system.results.splits[0].name
     traced = {key: prediction for key, prediction in system.run.predictions(split).items() if prediction.trace}
     questions = system.questions(split)
-    scores = dict(zip(questions.keys, questions.scores.get("em", ()), strict=False))
+    scores = dict(zip(questions.keys, questions.scores.get(right_by(system.results.metric), ()), strict=False))
     keys = shuffled(sorted(traced), 0, "traces")
     return [
         Trace(key, right, clipped(traced[key].answer or ""), clipped_lines(traced[key].trace or []))

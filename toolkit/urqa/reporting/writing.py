@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from urqa.core.errors import UrqaError
+from urqa.reporting.between import comparison_findings
 from urqa.reporting.comparison import SideBySide, compare_systems
 from urqa.reporting.exports import exports
-from urqa.reporting.findings import Finding, comparison_findings, findings
+from urqa.reporting.findings import findings
+from urqa.reporting.headline import leading_scores
 from urqa.reporting.page import render_page
+from urqa.reporting.phrases import Finding
 from urqa.reporting.systems import read_systems
 from urqa.runtime.files import StrPath, atomic_write
 from urqa.runtime.folder import updating
@@ -28,18 +32,27 @@ class Report(Struct, frozen=True, kw_only=True):
     flips_shown: int
 
 
-def report(*runs: StrPath, out: StrPath, tables: StrPath | None = None, names: Sequence[str] | None = None) -> Report:
+def report(
+    *runs: StrPath,
+    out: StrPath,
+    tables: StrPath | None = None,
+    names: Sequence[str] | None = None,
+    metric: str | None = None,
+) -> Report:
     """Write the page `out` about run folders from `score` or `evaluate`.
 
     `tables` is a folder for results.md, results.tex and the CSV files, which the page also offers for download.
-    `names` has one name for each run's system, in place of its model or folder.
+    `names` has one name for each run's system, in place of its model or folder. `metric` is the score behind the
+    findings and the first tables, by default the one that the runs were scored by.
     """
     path = Path(out)
     _check_target(path)
-    systems = read_systems(runs, names)
-    comparisons = compare_systems(systems)
-    found = comparison_findings(comparisons) + [finding for system in systems for finding in findings(system)]
-    files = exports(systems, comparisons)
+    systems = read_systems(runs, names, metric)
+    comparisons, metric = compare_systems(systems), systems[0].metric
+    leading = next(iter(leading_scores(systems[0].results, metric)), "em")
+    found = comparison_findings(comparisons, leading)
+    found += [replace(each, system=system.name) for system in systems for each in findings(system.results, metric)]
+    files = exports(systems, comparisons, leading)
     page = render_page(systems, found, comparisons, files)
     written = []
     if tables is not None:

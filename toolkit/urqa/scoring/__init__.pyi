@@ -9,13 +9,14 @@ from .intervals import (
 )
 from .locations import portable_settings
 from .runs import read_run
-from .scorer import Scorer
+from .scorer import Scorer, Usage
 
 __all__ = [
     "IMAGINED_FOR_DIFFERENCE",
     "Array",
     "Interval",
     "Scorer",
+    "Usage",
     "difference_interval",
     "portable_settings",
     "read_run",

@@ -3,10 +3,12 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -28,9 +30,12 @@ from urqa.runtime.files import StrPath
 from urqa.runtime.logs import log, track
 from urqa.runtime.memory import collector_paused
 from urqa.scoring.raw_replies import read_raw_replies
-from urqa.scoring.runs import PREDICTIONS
+from urqa.scoring.runs import PREDICTIONS, Run, read_run
 from urqa.scoring.scorer import Scorer, as_in_files
 from urqa.suites.manifest import find_splits, is_suite
+
+if TYPE_CHECKING:
+    from urqa.scoring.judge import Judge
 
 Answers = Mapping[str, Prediction | str | None]
 
@@ -47,6 +52,8 @@ def score(
     dataset: str | None = None,
     subset: bool = False,
     corpus: StrPath | None = None,
+    metric: str | None = None,
+    judge: "Judge | None" = None,
 ) -> Results:
     """Score a file of predictions on a dataset, or a folder of them, named after the splits, on a suite.
 
@@ -55,7 +62,8 @@ def score(
     flagged and unflagged questions; it takes longer than scoring does, so by default only suites get it.
     `answer_key` names the column that holds the system's answers, and `dataset` the scorer, where the files leave
     that open. With `subset`, questions without a prediction are left out instead of counting as wrong.
-    `corpus` is the folder from `urqa.corpus` that the system searched.
+    `corpus` is the folder from `urqa.corpus` that the system searched. `metric` is the score behind the findings
+    and the probes, such as "lenient_em". A `urqa.Judge` adds the score `judge_em`.
     """
     location = gold if isinstance(gold, str | os.PathLike) else None
     suite = location is not None and is_suite(location)
@@ -69,23 +77,46 @@ def score(
         raise UrqaError(f"{gold} is a suite, so its predictions are a folder. For dicts, use urqa.Scorer.")
     else:
         given = dict.fromkeys(splits, predictions)
+    budgeted = None if isinstance(predictions, Mapping) else _budgeted(Path(predictions))
+    subset = subset or budgeted is not None
     settings = ({"questions": "predicted"} if subset else {}) | ({"answer-key": answer_key} if answer_key else {})
     audit, pools = suite if audit is None else audit, Pools(splits) if location is None else None
     if corpus is not None:
         pools = StoredPools(pools or Pools.of(gold), corpus)
         settings |= pools.settings
+    if budgeted:
+        settings["budget"] = budgeted.results.settings["budget"]
     with Scorer(
-        location, settings=settings, aliases=aliases, out=out, audit=audit, pooled=corpus is not None, pools=pools
+        location,
+        settings=settings,
+        aliases=aliases,
+        out=out,
+        audit=audit,
+        pooled=corpus is not None,
+        pools=pools,
+        metric=metric,
+        judge=judge,
     ) as scorer:
+        if budgeted:
+            scorer.sampled(budgeted.questions(budgeted.results.splits[0].name).pair_only)
         job = _Job(
             scorer, answer_key, chosen, subset, not isinstance(predictions, Mapping) and Path(predictions).is_dir()
         )
         for name in track(list(splits), "Scoring splits"):
             if name in given:
                 job.add(name, splits[name], given[name], built=suite and name != "original")
-            else:
+            elif not budgeted:
                 scorer.skip(name, "it has no prediction file")
         return scorer.finish(notes=job.notes)
+
+
+def _budgeted(path: Path) -> Run | None:
+    """The run whose predictions these are, if --budget drew its questions."""
+    for folder in (path, *[path.parent] * (path.name == PREDICTIONS)):
+        with suppress(UrqaError):
+            if "budget" in (run := read_run(folder)).results.settings and run.results.splits:
+                return run
+    return None
 
 
 @dataclass

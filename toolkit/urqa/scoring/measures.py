@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from urqa.core.prediction import Prediction
 from urqa.core.split import Declaration
-from urqa.datasets.metrics import answer_match
+from urqa.datasets.metrics import answer_match, lenient_match
 from urqa.formats.labels import Label
 from urqa.scoring.chance import chance, chance_of_any, offers_two
-from urqa.scoring.names import ALL_GOLD, OUTCOMES
+from urqa.scoring.names import ALL_GOLD, OUTCOMES, WORDY
 from urqa.scoring.pairing import Pairing
 from urqa.scoring.sheet import Column, Columns, Sheet
 
@@ -51,11 +52,11 @@ def measure(
     sheet: Sheet, pairing: Pairing | None, declared: Declaration | None, uncut: tuple[Column, Column] | None = None
 ) -> tuple[Columns, Shares]:
     """The columns of `Summary.measures` and of `Summary.shares`."""
-    if "em" not in sheet.scores:
+    if (right := sheet.right) not in sheet.scores:
         return {}, {}
-    em = sheet.scores["em"]
-    if pairing and "em" in pairing.before:
-        answers = _Answers(sheet, pairing.after["em"], pairing.before["em"], pairing.sources, uncut)
+    em = sheet.scores[right]
+    if pairing and right in pairing.before:
+        answers = _Answers(sheet, pairing.after[right], pairing.before[right], pairing.sources, uncut)
     else:
         answers = _Answers(sheet, em, np.full(len(em), nan), [None] * len(em), uncut)
     measures, shares = {"both_right": answers.em * answers.source_em}, {}
@@ -79,6 +80,15 @@ def _chances(labels: Iterable[Label | None]) -> Column:
     return np.array([chance(label) if label else nan for label in labels])
 
 
+def _gives(sheet: Sheet, prediction: Prediction, answers: list[str]) -> bool:
+    """Where a wordy answer can be right, it can also be the old one or a rival's."""
+    if prediction.answer is None:
+        return False
+    if sheet.right in WORDY:
+        return lenient_match(prediction.answer, tuple(answers))
+    return bool(answer_match(prediction.answer, tuple(answers))[0])
+
+
 def _still_answered(answers: _Answers) -> Shares:
     """Whether a question is answered without at least one of the paragraphs that it needs."""
     still, guessed = answers.blank(), answers.blank()
@@ -99,9 +109,9 @@ def _old_answer(answers: _Answers) -> Shares:
     old, sheet = answers.blank(), answers.sheet
     for at, (label, prediction) in enumerate(zip(sheet.labels, sheet.predictions, strict=True)):
         if label.old_answers and label.answerable is not False:
-            old[at] = prediction.answer is not None and answer_match(prediction.answer, tuple(label.old_answers))[0]
+            old[at] = _gives(sheet, prediction, label.old_answers)
     # Where there are two options, the old answer is the wrong one.
-    return {"old_answer": ShareColumns(old * (1 - sheet.scores["em"]), _chances(sheet.labels))}
+    return {"old_answer": ShareColumns(old * (1 - sheet.scores[sheet.right]), _chances(sheet.labels))}
 
 
 def _hop_consistency(answers: _Answers) -> Shares:
@@ -129,8 +139,8 @@ def _rival_answer(answers: _Answers) -> Shares:
     rival, sheet = answers.blank(), answers.sheet
     for at, (label, prediction) in enumerate(zip(sheet.labels, sheet.predictions, strict=True)):
         # A comparison offers its options, and the rivals' answers are not among them.
-        if label.rival_answers and not offers_two(label) and sheet.scores["em"][at] == 0:
-            rival[at] = prediction.answer is not None and answer_match(prediction.answer, tuple(label.rival_answers))[0]
+        if label.rival_answers and not offers_two(label) and sheet.scores[sheet.right][at] == 0:
+            rival[at] = _gives(sheet, prediction, label.rival_answers)
     return {"rival_of_wrong": ShareColumns(rival, np.ones_like(rival))}
 
 
@@ -140,7 +150,7 @@ def _survives_cut(answers: _Answers) -> Shares:
     # `drop-hop` removes only one of a comparison's two first hops.
     comparable = (answers.source_em == 1) & np.array([not offers_two(label) for label in sheet.labels])
     return {
-        "survives_cut": ShareColumns(np.where(whole == 1, sheet.scores["em"], nan), _chances(sheet.labels)),
+        "survives_cut": ShareColumns(np.where(whole == 1, sheet.scores[sheet.right], nan), _chances(sheet.labels)),
         "original_survives_cut": ShareColumns(np.where(comparable, dropped, nan), _chances(answers.sources)),
     }
 

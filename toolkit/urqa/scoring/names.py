@@ -1,5 +1,6 @@
 """What each score and measure is called in prose."""
 
+from urqa.core.errors import UrqaError
 from urqa.core.prediction import DEPTHS
 
 _TASKS = {
@@ -23,6 +24,7 @@ SCORE_NAMES = {prefix + part: f"{task} {name}" for prefix, task in _TASKS.items(
     "plain_em": "answer EM without aliases",
     "plain_f1": "answer F1 without aliases",
     "lenient_em": "lenient answer match",
+    "judge_em": "judged answer match",
     "answer_em": "answer EM",
     "answer_f1": "answer F1",
     "support_f1": "support F1",
@@ -72,3 +74,20 @@ MEASURE_NAMES = {
 def is_paired(score: str) -> bool:
     """Whether a score has drops, and is kept question by question."""
     return score.endswith(("em", "f1")) or "@" in score
+
+
+# Scores that a wordy answer loses, and those that it keeps.
+STRICT = ("em", "f1", "alias_em", "alias_f1", "plain_em", "plain_f1")
+WORDY = ("lenient_em", "judge_em")
+_METRICS = [name for name in SCORE_NAMES if is_paired(name) and not name.startswith(("answer_", "support_", "group_"))]
+
+
+def checked_metric(metric: str | None) -> str | None:
+    if metric is not None and metric not in _METRICS:
+        raise UrqaError(f"{metric!r} is not a score that has drops. Choose from: {', '.join(_METRICS)}.")
+    return metric
+
+
+def right_by(metric: str | None) -> str:
+    """The score that says whether an answer is right: the metric, if it does that."""
+    return metric if metric in ("alias_em", "plain_em", *WORDY) else "em"

@@ -97,7 +97,8 @@ class Pairing:
         return said
 
     def flips(self) -> Iterator[Flip]:
-        changes = {name: self.after[name] - self.before[name] for name in EXACT_SCORES if name in self.before}
+        counted = {name: self.sheet.right if name == "em" else name for name in EXACT_SCORES}
+        changes = {name: self.after[own] - self.before[own] for name, own in counted.items() if own in self.before}
         for at in np.flatnonzero(np.any([abs(change) == 1 for change in changes.values()], axis=0)).tolist():
             label, source = self.sheet.labels[at], self._original.labels[self._places[at]]
             yield Flip(

@@ -11,7 +11,7 @@ import numpy as np
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import DEPTHS, Prediction
 from urqa.core.split import NO_GOLD_PARAGRAPH
-from urqa.corpora.pools import Pool, Pools, Query
+from urqa.corpora.pools import Pooled, Pools, Query
 from urqa.formats.labels import Label
 from urqa.formats.passages import PASSAGE_ID
 from urqa.scoring.sheet import Columns
@@ -24,7 +24,7 @@ _NO_QUERY = Query("", [], [], [])
 class _Names(dict[str, str]):
     """From what a system calls a passage to its id if the pool has that, and otherwise to its title."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pooled) -> None:
         self._pool = pool
 
     def __missing__(self, item: str) -> str:
@@ -84,7 +84,7 @@ class Retrieval:
             result.notes += named.notes(queries, rankings) if result.scores else []
         return result
 
-    def _leave_out(self, result: Searched, pool: Pool, predictions: Mapping[str, Prediction]) -> None:
+    def _leave_out(self, result: Searched, pool: Pooled, predictions: Mapping[str, Prediction]) -> None:
         """A question that lacks a gold paragraph still counts if the system was asked it, as on its own Wikipedia."""
         reasons = {
             label.key: reason
@@ -101,7 +101,7 @@ def _title(title: str) -> str:
     return _TITLE + title_key(title)
 
 
-def _went_outside(pool: Pool, found: Mapping[str, list[str]]) -> bool:
+def _went_outside(pool: Pooled, found: Mapping[str, list[str]]) -> bool:
     for key, names in found.items():
         own = set(map(_title, pool.queries.get(key, _NO_QUERY).titles))
         passages = ((name, pool.added.get(name) or pool.original.get(name)) for name in names)
@@ -113,7 +113,7 @@ def _went_outside(pool: Pool, found: Mapping[str, list[str]]) -> bool:
 class _Named:
     """The passages that a run names, beside the pool that it should have searched."""
 
-    def __init__(self, pool: Pool, names: set[str]) -> None:
+    def __init__(self, pool: Pooled, names: set[str]) -> None:
         self._pool, self._names = pool, names
         self._titles = {name for name in names if name.startswith(_TITLE)}
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from msgspec.structs import replace
@@ -19,7 +19,7 @@ from urqa.corpora.pools import Pools
 from urqa.datasets.base import Dataset
 from urqa.formats.labels import Label, data_hash, label_of
 from urqa.formats.predictions.rankings import ranking
-from urqa.results import Questions, Results, SplitResult
+from urqa.results import FamilyResult, Questions, Results, SplitResult, Usage
 from urqa.runtime.files import Digest, StrPath
 from urqa.runtime.folder import Folder
 from urqa.runtime.logs import log
@@ -28,14 +28,18 @@ from urqa.scoring.aliases import read_aliases
 from urqa.scoring.cautions import cautions, why_this_scorer
 from urqa.scoring.intervals import METHOD
 from urqa.scoring.locations import gold_name, portable_settings
-from urqa.scoring.names import is_paired
+from urqa.scoring.names import checked_metric, is_paired, right_by
 from urqa.scoring.pairing import Original, Pairing
 from urqa.scoring.retrieval import Retrieval, Searched
-from urqa.scoring.sheet import Columns, Sheet, score_questions
+from urqa.scoring.samples import Sample, SeedPart, together
+from urqa.scoring.sheet import Column, Columns, Sheet, score_questions
 from urqa.scoring.summary import FlaggedKeys, Seeds, Tally
 from urqa.scoring.survival import Uncut
 from urqa.splits.registry import split_family
 from urqa.suites.manifest import SplitEntry, declared, split_entry
+
+if TYPE_CHECKING:
+    from urqa.scoring.judge import Judge
 
 _NO_PREDICTION = Prediction()
 
@@ -46,7 +50,7 @@ class Scorer:
     `gold` says where the splits come from, for the report and for the declarations in a suite's manifest. `settings`
     go into the signature. With `audit`, the original's records are audited and every split is broken down by flagged
     and unflagged questions. `pooled` says that the system searched the pooled corpora, and `pools` gives them where
-    `gold` does not.
+    `gold` does not. `metric` and `judge` are as in `score`.
     As a context manager it checks and locks `out` at once. Nothing appears there before `finish`.
     """
 
@@ -60,12 +64,18 @@ class Scorer:
         audit: bool = True,
         pooled: bool = False,
         pools: Pools | None = None,
+        metric: str | None = None,
+        judge: "Judge | None" = None,
     ) -> None:
+        self._metric, self._judge = checked_metric(metric), judge
+        if metric == "judge_em" and judge is None:
+            raise UrqaError("--metric judge_em needs a judge. Name its model with --judge.")
+        settings = {**(settings or {}), **(judge.settings if judge else {}), **({"metric": metric} if metric else {})}
         self.audits = audit
         self._pools, self._pooled = pools, pooled
         self._gold, self._out = gold, out
         self._aliases, aliases_hash = ({}, "none") if aliases is None else read_aliases(aliases)
-        self._settings = {"aliases": aliases_hash[:12], "intervals": METHOD, **portable_settings(settings or {})}
+        self._settings = {"aliases": aliases_hash[:12], "intervals": METHOD, **portable_settings(settings)}
         self._stack = ExitStack()
         self._original: Original | None = None
         self._uncut = Uncut()
@@ -77,6 +87,7 @@ class Scorer:
         self._unscored: dict[str, str] = {}
         self._complete = True
         self._why: list[str] = []
+        self._sample: Sample | None = None
 
     def __enter__(self) -> Self:
         with ExitStack() as on_error:
@@ -92,6 +103,13 @@ class Scorer:
     @cached_property
     def _folder(self) -> Folder | None:
         return None if self._out is None else self._stack.enter_context(runs.updating_run(self._out))
+
+    def sampled(self, pair_only: Collection[str]) -> None:
+        """Say that each question comes in one seed only, and which originals are there only to pair with a split.
+
+        Those are no random sample, so the original's own scores leave them out.
+        """
+        self._sample = Sample(set(pair_only))
 
     @cached_property
     def _retrieval(self) -> Retrieval:
@@ -225,19 +243,51 @@ class Scorer:
             tasks=tasks,
             aliases=self._aliases,
             original=self._original.sheet if self._original else None,
+            right=right_by(self._metric),
         )
         sheet.scores.update(searched.scores)
+        if self._judge and "em" in sheet.scores:
+            judged, notes = self._judge.verdicts(sheet, self._aliases)
+            sheet.scores.update({} if judged is None else {"judge_em": judged})
+            searched.notes += notes
+            self._complete &= judged is not None
+        elif self._metric and not self._splits and self._metric not in sheet.scores:
+            own = ", ".join(filter(is_paired, sheet.scores))
+            raise UrqaError(f"The predictions for {name} have no {self._metric}. Choose a --metric from: {own}.")
         return sheet
 
     def _score(self, name: str, sheet: Sheet, hash: str, declaration: Declaration | None) -> SplitResult:
-        pairing = Pairing(sheet, self._original) if self._original else None
-        if name == "original":
-            self._original = Original(sheet)
-        numbers = self._source_numbers
-        sources = np.array([numbers.setdefault(label.source_key, len(numbers)) for label in sheet.labels], np.intp)
         self._uncut.see(name, sheet, declaration)
         uncut = self._uncut.columns(name, sheet, declaration.cut_from) if declaration and declaration.cut_from else None
-        tally, everything = Tally(sheet, pairing, declaration, sources, uncut), np.ones(len(sheet.labels))
+        result, tally, pairing = self._result(name, sheet, hash, declaration, uncut)
+        if name == "original":
+            self._original = Original(sheet)
+        result.notes += self._cautions(name, sheet)
+        if entry := split_entry(self._gold, name):
+            result.notes += _provenance(entry)
+        if uncut and np.isnan(uncut[0]).all():
+            result.notes.append("which right answers survive the cut takes `rivals` of the same seed and --rivals")
+        family = split_family(name)[0]
+        self._families.setdefault(family, Seeds(family, declaration)).add(result, tally.sums)
+        if self._sample:
+            self._sample.parts.setdefault(family, []).append(SeedPart(result, sheet, uncut))
+        if self._folder:
+            questions = _questions(sheet, pairing)
+            questions.pair_only = [key for key in questions.keys if key in self._pair_only(name)]
+            runs.write_questions(self._folder, name, questions)
+        return result
+
+    def _pair_only(self, name: str) -> Collection[str]:
+        return self._sample.pair_only if self._sample and name == "original" else ()
+
+    def _result(
+        self, name: str, sheet: Sheet, hash: str, declaration: Declaration | None, uncut: tuple[Column, Column] | None
+    ) -> tuple[SplitResult, Tally, Pairing | None]:
+        pairing = Pairing(sheet, self._original) if self._original else None
+        numbers, pair_only = self._source_numbers, self._pair_only(name)
+        sources = np.array([numbers.setdefault(label.source_key, len(numbers)) for label in sheet.labels], np.intp)
+        tally = Tally(sheet, pairing, declaration, sources, uncut)
+        counted = np.array([label.key not in pair_only for label in sheet.labels], float)
         datasets = dict(sorted(Counter(label.dataset for label in sheet.labels).items()))
         result = SplitResult(
             name=name,
@@ -248,23 +298,29 @@ class Scorer:
             paired=pairing.paired if pairing else 0,
             paired_without_aliases=pairing.without_aliases if pairing else 0,
             identical=pairing is not None and pairing.identical(),
-            groups=tally.groups(self._flagged),
+            groups=tally.groups(self._flagged, counted),
             missing=sheet.missing,
             not_predicted=sheet.not_predicted,
             flags=dict(sorted(Counter(flag for p in sheet.predictions if p.flags for flag in set(p.flags)).items())),
-            notes=self._cautions(name, sheet),
-            **tally.figures(everything),
+            **tally.figures(counted),
         )
-        tally.give_intervals(result, everything)
-        if entry := split_entry(self._gold, name):
-            result.notes += _provenance(entry)
-        if uncut and np.isnan(uncut[0]).all():
-            result.notes.append("which right answers survive the cut takes `rivals` of the same seed and --rivals")
-        family = split_family(name)[0]
-        self._families.setdefault(family, Seeds(family, declaration)).add(result, tally.sums)
-        if self._folder:
-            runs.write_questions(self._folder, name, _questions(sheet, pairing))
-        return result
+        tally.give_intervals(result, counted)
+        if others := len(sheet.labels) - result.n:
+            result.notes.append(f"{others:,} further questions were asked only to pair with the smaller splits")
+        return result, tally, pairing
+
+    def _folded(self, family: str, seeds: Seeds) -> FamilyResult:
+        parts = self._sample.parts[family] if self._sample else []
+        if len(parts) < 2:
+            return seeds.folded()
+        sheet, uncut = together(parts)
+        declaration = declared(self._gold, parts[0].result.name)
+        whole, tally, _ = self._result(family, sheet, "", declaration, uncut)
+        for part in parts:
+            # A seed has few questions, which a robust system answers as in the original.
+            part.result.identical = whole.identical
+        (seeds := Seeds(family, declaration)).add(whole, tally.sums)
+        return seeds.folded([part.result.name for part in parts])
 
     def _cautions(self, name: str, sheet: Sheet) -> list[str]:
         """Most splits repeat the original's, so each is logged once."""
@@ -275,8 +331,10 @@ class Scorer:
                 log.warning("%s: %s.", name, note)
         return notes
 
-    def finish(self, *, left_out: int = 0, notes: Sequence[str] = ()) -> Results:
+    def finish(self, *, left_out: int = 0, notes: Sequence[str] = (), usage: Usage | None = None) -> Results:
         """The results, which with `out` are now written. `left_out` counts questions that the system was trained on."""
+        if self._judge:
+            self._judge.wait()
         hashes = sorted(split.data_hash for split in self._splits)
         datasets = "+".join(sorted({name for split in self._splits for name in split.datasets})) or "none"
         results = Results(
@@ -287,8 +345,10 @@ class Scorer:
             gold=None if self._gold is None else gold_name(self._gold),
             complete=self._complete,
             left_out=left_out,
+            metric=self._metric,
+            usage=usage,
             splits=self._splits,
-            families=[seeds.folded() for seeds in self._families.values()],
+            families=[self._folded(family, seeds) for family, seeds in self._families.items()],
             unscored=self._unscored,
             notes=[*notes, *self._why] if self._splits else list(notes),
         )
@@ -311,6 +371,8 @@ def as_in_files(record: Record, prediction: Prediction) -> Prediction:
         paragraphs=prediction.paragraphs and [ids.get(at, -1) for at in prediction.paragraphs],
         evidence=prediction.evidence and list(map(tuple, prediction.evidence)),
         retrieved=prediction.retrieved and ranking(list(prediction.retrieved)),
+        adapted=None,
+        tokens=None,
     )
 
 

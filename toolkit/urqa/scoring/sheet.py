@@ -17,6 +17,7 @@ from urqa.datasets.metrics import WRONG, Match
 from urqa.datasets.registry import DATASETS
 from urqa.formats.labels import Label
 from urqa.scoring.aliases import Aliases
+from urqa.scoring.lenient import is_lenient_match
 
 # One value from 0 to 1 for each question, and NaN where the score does not apply to it.
 Column = NDArray[np.float64]
@@ -40,6 +41,28 @@ class Sheet:
     missing: dict[str, int] = field(default_factory=dict)
     # Tasks that the gold has and the system never predicts.
     not_predicted: list[str] = field(default_factory=list)
+    # The score by which the probes and the flips count an answer as right.
+    right: str = "em"
+
+
+def joined(sheets: Sequence[Sheet]) -> Sheet:
+    """Sheets of different questions as one."""
+
+    def columns(parts: list[Columns]) -> Columns:
+        blanks = [np.full(len(sheet.labels), nan) for sheet in sheets]
+        return {
+            name: np.concatenate([part.get(name, blank) for part, blank in zip(parts, blanks, strict=True)])
+            for name in dict.fromkeys(chain.from_iterable(parts))
+        }
+
+    return Sheet(
+        [label for sheet in sheets for label in sheet.labels],
+        [prediction for sheet in sheets for prediction in sheet.predictions],
+        np.concatenate([sheet.joins_evidence for sheet in sheets]),
+        columns([sheet.scores for sheet in sheets]),
+        columns([sheet.unaliased for sheet in sheets]),
+        right=sheets[0].right,
+    )
 
 
 def score_questions(
@@ -49,6 +72,7 @@ def score_questions(
     tasks: Collection[Task],
     aliases: Aliases,
     original: Sheet | None,
+    right: str = "em",
 ) -> Sheet:
     """Score `tasks`, where the gold has them. MuSiQue-Full's unanswerable questions count only in the group scores.
 
@@ -60,7 +84,7 @@ def score_questions(
         for label in chain(labels, original.labels if original else ())
         if label.evidences or DATASETS[label.dataset].labels_triples
     }
-    sheet = Sheet(labels, predictions, np.array([label.dataset in with_evidence for label in labels]))
+    sheet = Sheet(labels, predictions, np.array([label.dataset in with_evidence for label in labels]), right=right)
     sheets = [sheet, original] if original else [sheet]
 
     def attempted(task: Task, predicts: Callable[[Prediction], object]) -> bool:
@@ -142,7 +166,7 @@ def _add_answers(sheet: Sheet, aliases: Aliases) -> None:
             if label.aliases:
                 golds += tuple(label.aliases)
                 alias_em[at], alias_f1[at], _, _ = DATASETS[label.dataset].match_answer(said, golds)
-            lenient[at] = metrics.lenient_match(said, golds)
+            lenient[at] = is_lenient_match(said, golds, label)
     sheet.scores.update(alias_em=alias_em, alias_f1=alias_f1, lenient_em=lenient)
 
 

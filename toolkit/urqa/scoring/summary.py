@@ -82,10 +82,11 @@ class Tally:
         self.sums[part] = SourceSums.of_records(drops, shares, self._sources, chosen)
         self.sums[part].give_intervals(summary)
 
-    def groups(self, flagged: FlaggedKeys) -> list[Group]:
+    def groups(self, flagged: FlaggedKeys, counted: Array) -> list[Group]:
         groups = []
         for by, name, mask in self._parts(flagged):
-            chosen = mask.astype(float)
+            if not (chosen := mask * counted).any():
+                continue
             groups.append(Group(by=by, name=name, **self.figures(chosen)))
             self.give_intervals(groups[-1], chosen, (by, name))
         return groups
@@ -125,7 +126,8 @@ class Seeds:
         for part, of_part in sums.items():
             self._sums[part].add(of_part)
 
-    def folded(self) -> FamilyResult:
+    def folded(self, names: list[str] | None = None) -> FamilyResult:
+        """`names` are those of the seeds, where they were added as one split."""
         splits, declared = self._splits, self._declared
         groups = defaultdict(list)
         for group in (group for split in splits for group in split.groups):
@@ -133,7 +135,7 @@ class Seeds:
         relative: list[Scores] = [{score: drop.relative for score, drop in split.drops.items()} for split in splits]
         family = FamilyResult(
             name=self._name,
-            splits=[split.name for split in splits],
+            splits=names or [split.name for split in splits],
             kind=declared.kind if declared else None,
             when=declared.when if declared else None,
             drop_is=declared.drop if declared else "bad",

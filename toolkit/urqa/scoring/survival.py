@@ -19,8 +19,8 @@ class Uncut:
         self._dropped: dict[tuple[str, str | None], float] = {}
 
     def see(self, name: str, sheet: Sheet, declared: Declaration | None) -> None:
-        measure = declared.measure if declared and "em" in sheet.scores else None
-        scored = zip(sheet.labels, sheet.scores["em"].tolist(), strict=True) if measure else ()
+        measure = declared.measure if declared and sheet.right in sheet.scores else None
+        scored = zip(sheet.labels, sheet.scores[sheet.right].tolist(), strict=True) if measure else ()
         if measure == "rival-answer":
             self._whole[name] = {(label.question, label.answer, label.rivals): em for label, em in scored}
         elif measure == "still-answered":

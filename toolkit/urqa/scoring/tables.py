@@ -8,7 +8,7 @@ from urqa.core.table import Table
 from urqa.datasets.registry import DATASETS
 from urqa.results import Drop, FamilyResult, Group, Results, SplitResult, Summary
 from urqa.scoring.intervals import Interval
-from urqa.scoring.names import ALL_GOLD, IDENTICAL_CAUSES, MEASURE_NAMES, OUTCOMES, PROBE_SHARES, SCORE_NAMES
+from urqa.scoring.names import ALL_GOLD, IDENTICAL_CAUSES, MEASURE_NAMES, OUTCOMES, PROBE_SHARES, SCORE_NAMES, right_by
 
 _NONE = "-"
 _HEADINGS = {
@@ -23,6 +23,7 @@ _OTHER_SCORES = {
     "plain_em": "em",
     "plain_f1": "f1",
     "lenient_em": "em",
+    "judge_em": None,
     "group_answer_sufficiency_f1": None,
     "group_support_sufficiency_f1": None,
 }
@@ -34,13 +35,13 @@ def result_tables(results: Results) -> list[Table]:
     families = results.families
     tables = [
         _scores(families),
-        _drops(families, _DROPS),
+        _drops(families, list(dict.fromkeys([results.metric or "em", *_DROPS]))),
         *_retrieval(families),
         _other_scores(families),
         *_by_type(families),
         _by_rule(families),
         _by_audit(families),
-        _beside_chance(families),
+        _beside_chance(families, right_by(results.metric)),
         _measures(families),
     ]
     return [table for table in tables if table.rows]
@@ -58,6 +59,11 @@ def result_notes(results: Results) -> list[str]:
     for name, reason in results.unscored.items():
         about[f"not scored, because {reason}"].append(name)
     notes = [] if results.complete else ["INCOMPLETE: the system failed on some questions. The notes below say why."]
+    if (right := right_by(results.metric)) != "em":
+        notes.append(f"The probes and the flips count an answer as right by {SCORE_NAMES[right]}.")
+    if usage := results.usage:
+        tokens = f"{usage.prompt_tokens:,} tokens of prompts and {usage.completion_tokens:,} of replies"
+        notes.append(f"The {usage.requests:,} requests took {tokens}.")
     if results.left_out:
         notes.append(f"{results.left_out:,} questions that the system was trained on are left out.")
     if tasks := dict.fromkeys(task for split in results.splits for task in split.not_predicted):
@@ -116,11 +122,15 @@ def rule_name(family: FamilyResult, rule: Group) -> str:
     return f"{family.name}: {rule.name}"
 
 
-def _interval(ends: Interval | None) -> str:
+def heading(score: str) -> str:
+    return _HEADINGS.get(score, score)
+
+
+def span(ends: Interval | None) -> str:
     return _NONE if ends is None else f"[{ends[0]:z.1f},{ends[1]:z.1f}]"
 
 
-def _figure(value: float | None) -> str:
+def figure(value: float | None) -> str:
     return _NONE if value is None else f"{value:z.1f}"
 
 
@@ -132,7 +142,7 @@ def _score_rows(families: Sequence[FamilyResult], names: list[str]) -> list[list
         if len(families) == 1 and value is not None and not seeded:
             return f"{value:.2f}"
         # The padding keeps the figures in line where some rows have a deviation. A plain space would be trimmed.
-        return _figure(value) + ("\N{NO-BREAK SPACE}" * 5 * seeded if deviation is None else f" ±{deviation:.1f}")
+        return figure(value) + ("\N{NO-BREAK SPACE}" * 5 * seeded if deviation is None else f" ±{deviation:.1f}")
 
     return [[_name(family), f"{family.n:,}", *(cell(family, name) for name in names)] for family in families]
 
@@ -140,9 +150,7 @@ def _score_rows(families: Sequence[FamilyResult], names: list[str]) -> list[list
 def _scores(families: Sequence[FamilyResult]) -> Table:
     names = [name for name in _HEADINGS if any(family.scores.get(name) is not None for family in families)]
     title = "Scores (%)" + (", mean ± deviation over seeds" if any(family.deviations for family in families) else "")
-    return Table(
-        title, ["Split", "n", *(_HEADINGS[name] for name in names)], _score_rows(families, names) if names else []
-    )
+    return Table(title, ["Split", "n", *map(heading, names)], _score_rows(families, names) if names else [])
 
 
 def _other_scores(families: Sequence[FamilyResult]) -> Table:
@@ -158,10 +166,10 @@ def _drops(families: Sequence[FamilyResult], scores: Sequence[str]) -> Table:
     def cell(drop: Drop | None) -> str:
         if drop is None or drop.relative is None:
             return _NONE
-        return f"{drop.relative:z.1f} {_interval(drop.interval) if drop.interval else '[-]'}"
+        return f"{drop.relative:z.1f} {span(drop.interval) if drop.interval else '[-]'}"
 
     def row(name: str, part: Summary) -> list[str]:
-        both = [_figure(part.measures.get("both_right"))] * with_both
+        both = [figure(part.measures.get("both_right"))] * with_both
         return [name, *(cell(part.drops.get(score)) for score in names), *both]
 
     names = [name for name in scores if any(name in family.drops for family in families)]
@@ -171,7 +179,7 @@ def _drops(families: Sequence[FamilyResult], scores: Sequence[str]) -> Table:
     return Table(
         "Relative drop (%) against the same questions in the original [95% interval]"
         + "; both: % right on both sides" * with_both,
-        ["Split", *(_HEADINGS.get(name, name) for name in names), *["Both"] * with_both],
+        ["Split", *map(heading, names), *["Both"] * with_both],
         rows,
     )
 
@@ -184,7 +192,7 @@ def _retrieval(families: Sequence[FamilyResult]) -> Iterator[Table]:
     hops = sorted({name for family in families for name in family.scores if name.endswith(f"_recall@{DEPTHS[1]}")})
     yield Table("Recall for each hop (%)", ["Split", "n", *hops], _score_rows(families, hops) if hops else [])
     rows = [
-        [_name(family), *(_figure(family.measures[name]) for name in OUTCOMES)]
+        [_name(family), *(figure(family.measures[name]) for name in OUTCOMES)]
         for family in families
         if OUTCOMES.keys() <= family.measures.keys()
     ]
@@ -197,13 +205,13 @@ def _groups(family: FamilyResult, by: str) -> dict[str, Group]:
 
 
 def _em(group: Group | None) -> str:
-    return _figure(group.scores["em"] if group else None)
+    return figure(group.scores["em"] if group else None)
 
 
 def _by_type(families: Sequence[FamilyResult]) -> Iterator[Table]:
     def cell(group: Group | None) -> str:
         drop = group.drops.get("em") if group else None
-        return _em(group) + (f" ({_figure(drop.relative)})" if drop else "")
+        return _em(group) + (f" ({figure(drop.relative)})" if drop else "")
 
     types = sorted({name for family in families for name in _groups(family, "type")})
     title = "Answer EM by question type" + (" (relative drop, %)" if any(family.drops for family in families) else "")
@@ -220,7 +228,7 @@ def _by_rule(families: Sequence[FamilyResult]) -> Table:
             drop = group.drops.get("em")
             original, relative = (drop.original, drop.relative) if drop else (None, None)
             figures = (original, group.scores["em"], relative, group.measures.get("both_right"))
-            rows.append([_plain_name(family), rule, f"{group.n:,}", *map(_figure, figures)])
+            rows.append([_plain_name(family), rule, f"{group.n:,}", *map(figure, figures)])
     return Table("Answer EM by rule", ["Split", "Rule", "n", "Original", "Ans EM", "Drop %", "Both"], rows, left=2)
 
 
@@ -238,22 +246,22 @@ def _by_audit(families: Sequence[FamilyResult]) -> Table:
 
 def _share_cells(part: Summary, name: str) -> list[str]:
     if share := part.shares.get(name):
-        return [f"{share.n:,}", _figure(share.value), _interval(share.interval), _figure(share.chance)]
+        return [f"{share.n:,}", figure(share.value), span(share.interval), figure(share.chance)]
     # Runs of urqa 0.1.0 hold no interval, and a denominator and a chance level for EM alone.
     if name == "em":
-        return [f"{part.n:,}", _figure(part.scores["em"]), _NONE, _figure(part.measures.get("chance"))]
-    return [_NONE, _figure(part.measures[name]), _NONE, _NONE]
+        return [f"{part.n:,}", figure(part.scores["em"]), _NONE, figure(part.measures.get("chance"))]
+    return [_NONE, figure(part.measures[name]), _NONE, _NONE]
 
 
-def _beside_chance(families: Sequence[FamilyResult]) -> Table:
+def _beside_chance(families: Sequence[FamilyResult], right: str) -> Table:
     rows = [
         [_name(family), type, *_share_cells(part, "em")]
         for family in families
         if "chance" in family.measures or "em" in family.shares
         for type, part in [*_groups(family, "type").items(), ("all", family)]
     ]
-    header = ["Split", "Type", "n", "Ans EM", "95% interval", "Chance"]
-    return Table("Answer EM beside chance (% of records)", header, rows, left=2)
+    header = ["Split", "Type", "n", heading(right), "95% interval", "Chance"]
+    return Table("Right answers beside chance (% of records)", header, rows, left=2)
 
 
 def _measures(families: Sequence[FamilyResult]) -> Table:

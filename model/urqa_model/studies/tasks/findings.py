@@ -44,7 +44,7 @@ _EM, _F1, _SHORTCUTS = _score("em"), _score("f1"), _drop("mean debiased", *DEBIA
 _SUPPORT = _drop("mean debiased sentence", *DEBIASED, metric="sp_em")
 
 
-class Judge:
+class Assessor:
     """`rewritten` names the adversarial splits that were tested."""
 
     def __init__(self, ours: Estimates, paper: Published, rewritten: tuple[str, ...]) -> None:

@@ -13,7 +13,7 @@ from urqa_model.readers.multitask.description import KIND, Description, Stage
 from urqa_model.studies.files import result_files
 from urqa_model.studies.tasks.design import ALL_TASKS, TASKS, Design
 from urqa_model.studies.tasks.estimates import Estimates, stored_scores
-from urqa_model.studies.tasks.findings import Judge
+from urqa_model.studies.tasks.findings import Assessor
 from urqa_model.studies.tasks.plots import study_plots
 from urqa_model.studies.tasks.published import Published
 from urqa_model.studies.tasks.results import TaskStudy, Training
@@ -30,7 +30,7 @@ def summarize(design: Design, dev: Sequence[Record]) -> tuple[TaskStudy, dict[st
     )
     bpb = _bpb_splits(design)
     ours, paper = Estimates(design, dev, stored_scores(design)), Published(dataset, bpb)
-    judge = Judge(ours, paper, design.rewritten)
+    judge = Assessor(ours, paper, design.rewritten)
     trained = {
         (setting, run): read_checkpoint(design.checkpoint(setting, run), KIND, Description).model
         for setting in TASKS

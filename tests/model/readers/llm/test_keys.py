@@ -98,7 +98,7 @@ def test_a_secret_param_is_sent_and_never_shown(cli, tmp_path):
 
     with serving(echo) as server:
         options = ["--endpoint", server.url, "--model=m", "--retries=0", "--out=run", "--limit=8"]
-        options += ["--param=api_key=hunter2", '--param=auth={"id": "hunter3"}']
+        options += ["--verbose", "--param=api_key=hunter2", '--param=auth={"id": "hunter3"}']
         done = cli("urqa-model", "evaluate", "sample", *options, status=1, cwd=tmp_path)
     assert server.requests[0].body["api_key"] == "hunter2"
     assert '"api_key":"[key]"' in done.stdout and 'HTTP 500 ({"id": "[key]"})' in done.stdout

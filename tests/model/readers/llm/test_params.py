@@ -104,7 +104,7 @@ def test_a_run_that_is_mostly_cut_off_is_incomplete_and_its_advice_mends_it(mode
     with serving(model) as server:
         command = ["urqa-model", "evaluate", "sample", "--endpoint", server.url, "--model=m", "--limit=20"]
         done = cli(*command, "--out=run", status=1, cwd=tmp_path)
-        advice = re.search(r"Run again with (--param \S+) and a new --out", done.stdout)[1]
+        advice = re.search(r"Run again with (--param \S+) and a new --out", " ".join(done.stdout.split()))[1]
         mended = json.loads(cli(*command, *advice.split(), "--out=new", "--json", cwd=tmp_path).stdout)
     assert "INCOMPLETE" in done.stdout
     assert sum(split.n for split in read_run(tmp_path / "run").results.splits) < 10

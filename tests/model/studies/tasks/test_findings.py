@@ -9,7 +9,7 @@ from urqa.scoring.significance import paired_test
 from urqa.suites.manifest import find_splits
 from urqa_model.studies.tasks.design import ALL_TASKS, ANSWER_ONLY, DEBIASED, FIFTH, TASKS, Design
 from urqa_model.studies.tasks.estimates import Estimates, figure, stored_scores
-from urqa_model.studies.tasks.findings import Judge, judge
+from urqa_model.studies.tasks.findings import Assessor, judge
 from urqa_model.studies.tasks.published import Published
 from urqa_model.studies.tasks.results import Contrast, Figure
 
@@ -49,7 +49,7 @@ def predict(record, share):
 
 
 def findings(ours):
-    return Judge(ours, Published("2wiki", {}), ("adversarial",)).findings("adversarial")
+    return Assessor(ours, Published("2wiki", {}), ("adversarial",)).findings("adversarial")
 
 
 def test_figures_agree_with_the_scorer(plant, splits):
