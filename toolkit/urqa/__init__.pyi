@@ -8,6 +8,7 @@ from .core.record import Fact, Hop, Paragraph, Record
 from .core.split import Skip, Split
 from .corpora.stored import Corpus, read_corpora
 from .corpora.writing import corpus
+from .formats.mapping import Mapped
 from .formats.passages import Passage
 from .formats.records import read_records
 from .reporting.writing import report
@@ -22,6 +23,7 @@ __all__ = [
     "Corpus",
     "Fact",
     "Hop",
+    "Mapped",
     "Paragraph",
     "Passage",
     "Prediction",

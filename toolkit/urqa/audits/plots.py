@@ -40,10 +40,12 @@ def position_plots(positions: Mapping[str, Position], format: str, *, by_type: S
         groups = {f"{group} (all types)": shares for group, shares in position.by_group.items()}
         for type, shares in (position.by_type | groups if len(position.by_type) > 2 else position.by_type).items():
             types[f"{name}: {type}" if len(by_type) > 1 else type] = _halves(shares.first_sentence_share or 0)
-    facts = "Supporting facts (%)", ("first sentence", "other sentences"), True
+    bases = sorted({position.basis for position in positions.values() if position.facts}, reverse=True)
+    sought = "Answer sentence" if bases == ["answer sentences"] else "Supporting sentence"
+    facts = f"{' or '.join(bases).capitalize()} (%)", ("first sentence", "other sentences"), True
     plots = {
         "position": (overall, *facts),
-        "position-predictor": (predictor, "Supporting sentence found (%)", ("position only", "chance"), False),
+        "position-predictor": (predictor, f"{sought} found (%)", ("position only", "chance"), False),
         "position-by-type": (types, *facts),
     }
     return {name: _draw(*plot, format) for name, plot in plots.items() if plot[0]}

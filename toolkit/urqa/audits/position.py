@@ -1,17 +1,24 @@
-"""Position bias: where in their paragraphs the supporting sentences stand, and how well position alone finds them."""
+"""Position bias: where in their paragraphs the supporting sentences stand, and how well position alone finds them.
+
+Where no sentence is labelled, the one that holds the answer stands in. That is for this audit alone, and is no label.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
 from math import fsum
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from urqa.audits.common import Counts, percent
-from urqa.core.record import COMPARISON_TYPES, Record
+from urqa.audits.common import Counts, has_answer, percent, yes_or_no
+from urqa.core.record import COMPARISON_TYPES, Fact, Record
 from urqa.core.seeded import draws
+from urqa.text.tokens import has_words
 
 FOLDS = 5
+
+Basis = Literal["supporting facts", "answer sentences"]
 
 # A gold paragraph as the predictor sees it: the fold, the number of sentences, and the supporting indices.
 _Shape = tuple[int, int, frozenset[int]]
@@ -47,6 +54,8 @@ class Position(Struct, frozen=True, kw_only=True):
     checked: int
     share: float | None
     ids: list[str]
+    # The sentences that all these figures are about.
+    basis: Basis = "supporting facts"
 
 
 def audit_position(records: Iterable[Record]) -> Position:
@@ -57,16 +66,35 @@ def audit_position(records: Iterable[Record]) -> Position:
 
 
 def count_position(record: Record, counts: Counts) -> None:
-    indices = [fact.sentence for fact in record.facts or () if fact.sentence is not None]
-    if indices:
-        counts.check(record, not any(indices), "first sentences")
-        counts.numbers["facts", record.type, True] += indices.count(0)
-        counts.numbers["facts", record.type, False] += len(indices) - indices.count(0)
-        counts.numbers.update(("shape", *shape) for shape in _shapes(record))
+    basis: Basis = "supporting facts"
+    facts = [fact for fact in record.facts or () if fact.sentence is not None]
+    if not facts and (found := answer_sentence(record)):
+        basis, facts = "answer sentences", [found]
+    if indices := [fact.sentence for fact in facts]:
+        counts.check(record, not any(indices), "first sentences", basis)
+        counts.numbers[basis, record.type, True] += indices.count(0)
+        counts.numbers[basis, record.type, False] += len(indices) - indices.count(0)
+        counts.numbers.update((f"shapes of {basis}", *shape) for shape in _shapes(record, facts))
+
+
+def answer_sentence(record: Record) -> Fact | None:
+    """The only sentence of the gold paragraphs that holds the answer. Without gold paragraphs, the only one at all."""
+    if not record.segmented or not has_answer(record) or yes_or_no(record) or record.facts == []:
+        return None
+    found = [
+        Fact(record.paragraphs[at].title, number, at)
+        for at in (record.gold if record.facts else range(len(record.paragraphs)))
+        for number, sentence in enumerate(record.paragraphs[at].sentences)
+        if has_words(record.answer or "", sentence)
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def position_of(counts: Counts) -> Position:
-    facts = counts.under("facts")
+    # The two are never mixed, and labels come first.
+    by_answers = not counts.under("supporting facts") and counts.under("answer sentences")
+    basis: Basis = "answer sentences" if by_answers else "supporting facts"
+    facts = counts.under(basis)
     types = sorted({type for type, _ in facts if type})
     groups = {"bridge": set(types) - COMPARISON_TYPES, "comparison": set(types) & COMPARISON_TYPES}
 
@@ -74,8 +102,8 @@ def position_of(counts: Counts) -> Position:
         first, other = (sum(facts.get((type, is_first), 0) for type in types) for is_first in (True, False))
         return Shares(first + other, percent(first, first + other), percent(other, first + other))
 
-    overall, predictor = shares({type for type, _ in facts}), _predictor(Counter(counts.under("shape")))
-    flagged = counts.flagged("first sentences")
+    overall, predictor = shares({type for type, _ in facts}), _predictor(Counter(counts.under(f"shapes of {basis}")))
+    flagged = counts.flagged("first sentences", basis)
     return Position(
         first_sentence_share=overall.first_sentence_share,
         other_sentence_share=overall.other_sentence_share,
@@ -86,6 +114,7 @@ def position_of(counts: Counts) -> Position:
         paragraphs=predictor.paragraphs,
         by_type={type: shares([type]) for type in types},
         by_group={group: shares(own) for group, own in groups.items() if own},
+        basis=basis,
         **asdict(flagged),
     )
 
@@ -120,9 +149,9 @@ def _hits(shapes: Counter[_Shape], held: int) -> int:
     return sum(count for length, gold, count in tested if picks[length] in gold)
 
 
-def _shapes(record: Record) -> list[_Shape]:
+def _shapes(record: Record, facts: list[Fact]) -> list[_Shape]:
     gold: dict[int, set[int]] = {}
-    for fact in record.facts or ():
+    for fact in facts:
         if fact.paragraph is not None and fact.sentence is not None and record.sentence(fact) is not None:
             gold.setdefault(fact.paragraph, set()).add(fact.sentence)
     fold = draws(1, 0, f"fold/{record.source_key}")[0] % FOLDS

@@ -26,6 +26,7 @@ from urqa.audits.retrieval import RetrievalShortcut, Sample
 from urqa.audits.rivals import Picks, count_rivals, picks_of
 from urqa.core.record import Record
 from urqa.formats.feed import Feed
+from urqa.formats.health import hint_at_columns
 from urqa.formats.records import Source
 from urqa.runtime.memory import collector_paused
 
@@ -41,7 +42,7 @@ _GAPS: dict[str, Callable[[Record], object]] = {
     "no paragraphs, so only their answers' priors and evidence are audited": lambda record: (
         record.labelled and not record.paragraphs
     ),
-    "no supporting facts, so position, word overlap and the gold paragraphs are not audited": lambda record: (
+    "no supporting facts, so word overlap and the gold paragraphs are not audited": lambda record: (
         record.paragraphs and not record.facts
     ),
     "a gold paragraph missing, as in a fullwiki file, so their shortcuts are undercounted": lambda record: (
@@ -96,6 +97,8 @@ class SplitAudit(Struct, frozen=True, kw_only=True):
 def audit_records(source: Source, name: str, *, tagger: "Tagger | None" = None, pool: bool = True) -> SplitAudit:
     """Without `pool`, the retrieval shortcut is not measured."""
     feed, counts, sample = Feed(source), Counts(), Sample()
+    if pool:
+        hint_at_columns(name, feed.head)
     # A tagger may hold a GPU or threads, which a forked process cannot use.
     processes = 0 if tagger else feed.processes()
     find = mentions_by_tagger(tagger) if tagger else mentions_by_rule
@@ -126,6 +129,7 @@ def count_records(records: Sequence[Record], find: Finder = mentions_by_rule) ->
         count_priors(record, counts, comparison)
         count_labels(record, counts, comparison)
     counts.numbers["records",] = len(records)
+    counts.numbers["with sentences",] = sum(record.segmented and bool(record.paragraphs) for record in records)
     counts.numbers.update({("gap", gap): sum(map(bool, map(lacks, records))) for gap, lacks in _GAPS.items()})
     return counts
 
@@ -133,6 +137,15 @@ def count_records(records: Sequence[Record], find: Finder = mentions_by_rule) ->
 def split_audit(counts: Counts, name: str) -> SplitAudit:
     total, position = counts.numbers["records",], position_of(counts)
     notes = [f"{count:,} of {total:,} records have {gap}." for (gap,), count in counts.under("gap").items() if count]
+    if position.basis == "answer sentences":
+        notes.append(
+            "No supporting sentences are labelled, so position is that of the sentence which holds the answer, in the "
+            f"{position.checked:,} of {total:,} questions that have exactly one. It says nothing of the other hops."
+        )
+    elif 0 < position.checked < total:
+        notes.append(f"Position covers the {position.checked:,} of {total:,} questions with supporting sentences.")
+    elif not position.checked and counts.numbers["with sentences",]:
+        notes.append("Position is not audited: no question has a supporting sentence, or just one with its answer.")
     if position.facts and position.position_only is None:
         notes.append("Too few gold paragraphs are in the context to cross-validate the position-only predictor.")
     return SplitAudit(

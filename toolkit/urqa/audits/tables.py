@@ -17,10 +17,11 @@ def overview(audits: Sequence[SplitAudit]) -> Table:
     rows = []
     for audit in audits:
         position, faulty = audit.position, audit.label_health.faulty
+        name = audit.name + " (position of answers)" * (position.basis == "answer sentences")
         shares = position.first_sentence_share, position.position_only, position.chance
         shortcuts = audit.word_overlap.share, audit.entity_type.gold.share
         faults = _count(None if faulty is None else len(faulty))
-        rows.append([audit.name, _count(audit.n), *map(_share, shares + shortcuts), faults])
+        rows.append([name, _count(audit.n), *map(_share, shares + shortcuts), faults])
     return Table("Audit", header, rows)
 
 
@@ -45,13 +46,16 @@ def _position(audit: SplitAudit) -> Table:
         for name, shares in (*position.by_type.items(), ("all", overall))
         if shares.facts
     ]
-    return Table("Position of supporting facts", ["question type", "facts", "first sentence", "other"], rows)
+    return Table(f"Position of {position.basis}", ["question type", "facts", "first sentence", "other"], rows)
 
 
 def _checks(audit: SplitAudit) -> Table:
     position, overlap, health = audit.position, audit.word_overlap, audit.label_health
+    by_answers = position.basis == "answer sentences"
     checks = {
-        "first sentences alone support it": Flagged.of(position.ids, position.checked),
+        "its answer is in a first sentence" if by_answers else "first sentences alone support it": Flagged.of(
+            position.ids, position.checked
+        ),
         "word overlap around the answer": Flagged.of(overlap.ids, overlap.bridge or 0),
         "one candidate in the gold paragraphs": audit.entity_type.gold,
         "one candidate in the whole context": audit.entity_type.context,

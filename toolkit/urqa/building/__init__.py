@@ -13,7 +13,7 @@ from urqa.core.split import Split
 from urqa.edit.chooser import SentenceChooser
 from urqa.formats.annotations import Annotations
 from urqa.formats.feed import Feed
-from urqa.formats.health import Gaps
+from urqa.formats.health import Gaps, hint_at_columns
 from urqa.formats.output import FileFormat
 from urqa.formats.records import Source, no_paragraphs
 from urqa.runtime.files import StrPath
@@ -155,6 +155,7 @@ def _write(
 ) -> Built:
     if not feed.has_paragraphs():
         raise no_paragraphs(feed.name, feed.head[0])
+    hint_at_columns(feed.name, feed.head)
     if not all(record.segmented for record in feed.head):
         log.info("%s has no sentence boundaries, so its splits label support by paragraph.", feed.name)
     built = write_feed(

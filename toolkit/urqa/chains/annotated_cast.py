@@ -156,4 +156,4 @@ def _starts(record: Record, names: list[Name], cast: list[Role], first: list[int
     ]
     homes = {role.home for role in (*cast, *starts)}
     # Where sentences are numbered, a paragraph is known by its title, so each copy needs its own.
-    return starts + [subject_role(record, at) for at in texts if record.segmented and at not in homes]
+    return starts + [subject_role(record, at) for at in texts if record.by_title and at not in homes]

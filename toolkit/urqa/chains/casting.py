@@ -113,7 +113,7 @@ def _cast(record: Record, chain: Chain) -> Cast:
     return Cast(
         starts=[
             *(role for hop in starting for role in _starts(record, hop, later, roles)),
-            *(subject_role(record, at) for at in later if record.segmented and at not in homes),
+            *(subject_role(record, at) for at in later if record.by_title and at not in homes),
         ],
         bridges=roles,
         answer=answer,
@@ -208,7 +208,7 @@ def _starts(record: Record, hop: Link, later: list[int], bridges: list[Role]) ->
     found = (name for name in names if name in text and has_words(name, record.question) and name not in others)
     named = [sure.get(name) or Role(names=[name], kind=kind_of_name(name, "", text)) for name in islice(found, 1)]
     # Where sentences are numbered, a paragraph is known by its title, so each copy needs its own.
-    needs_title = record.segmented and all(bridge.home != position for bridge in bridges)
+    needs_title = record.by_title and all(bridge.home != position for bridge in bridges)
     return [*[subject] * needs_title, *named]
 
 

@@ -56,7 +56,7 @@ def verified(record: Record, chain: Chain, index: int) -> Link | Skip:
         return replace(hop, doubt=SEVERAL)
     # In a file, a repaired fact could come to mean another paragraph of the same title.
     sentence = (hop.fact and hop.fact.sentence) or 0
-    misread = record.segmented and locate(record.paragraphs, paragraph.title, sentence) != link.fact.paragraph
+    misread = record.by_title and locate(record.paragraphs, paragraph.title, sentence) != link.fact.paragraph
     if name is None or misread:
         return replace(hop, doubt=NAMESAKE)
     # The dataset also calls the value by the title of the paragraph that the next hop reads.

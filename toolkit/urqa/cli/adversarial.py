@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from urqa.cli.columns import Columns, mapped
 from urqa.cli.shell import Input
 from urqa.cli.suite_options import AnnotationsFile, Format, Out, print_built
 
@@ -18,8 +19,13 @@ def command(
     ] = None,
     annotations: AnnotationsFile = None,
     format: Format = None,
+    column: Columns = None,
 ) -> None:
     """Write inverted comparisons and pruned bridge questions."""
     from urqa.building import adversarial
 
-    print_built(adversarial(source, out, unverified=unverified, bpb=bpb or (), annotations=annotations, format=format))
+    print_built(
+        adversarial(
+            mapped(source, column), out, unverified=unverified, bpb=bpb or (), annotations=annotations, format=format
+        )
+    )

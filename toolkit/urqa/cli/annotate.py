@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from urqa.cli import llm_options as llm
+from urqa.cli.columns import Columns, mapped
 from urqa.cli.shell import Input, JsonFlag, print_json, print_tables
 from urqa.core.errors import UrqaError
 from urqa.core.table import Table
@@ -32,13 +33,14 @@ def command(
     timeout: llm.Timeout = 300,
     cache: llm.Cache = None,
     yes: llm.Yes = False,
+    column: Columns = None,
 ) -> None:
     """Have an LLM write down and verify each question's hops, for the splits' --annotations."""
     from urqa.annotating import annotate
     from urqa.llm.params import parse_params
 
     done = annotate(
-        source,
+        mapped(source, column),
         out,
         model=model,
         verifier=verifier,

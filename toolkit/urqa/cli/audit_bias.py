@@ -3,6 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from urqa.cli.columns import Columns, mapped
 from urqa.cli.shell import JsonFlag, print_json, print_tables
 from urqa.cli.suite_options import AnnotationsFile
 from urqa.core.errors import UrqaError
@@ -50,6 +51,7 @@ def command(
         str | None, typer.Option(metavar="spacy:NAME|flair:NAME", help="Find people and places with this tagger.")
     ] = None,
     annotations: AnnotationsFile = None,
+    column: Columns = None,
 ) -> None:
     """Measure a dataset's shortcuts, answer priors and label faults."""
     from urqa.audits.inputs import audit_bias
@@ -57,7 +59,8 @@ def command(
 
     limits = dict(map(_limit, threshold or ()))
     dropped = [*(SHORTCUTS if shortcut_free else ()), *(without or ())]
-    audit = audit_bias(*sources, out=out, without=dropped, limits=limits, ner=ner, annotations=annotations)
+    inputs = [mapped(source, column) for source in sources]
+    audit = audit_bias(*inputs, out=out, without=dropped, limits=limits, ner=ner, annotations=annotations)
     if json:
         print_json(audit)
     else:

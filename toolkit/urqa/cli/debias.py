@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from urqa.cli.columns import Columns, mapped
 from urqa.cli.shell import Input
 from urqa.cli.suite_options import AnnotationsFile, Format, Out, Rivals, Seeds, print_built
 
@@ -26,13 +27,14 @@ def command(
     rivals: Rivals = None,
     annotations: AnnotationsFile = None,
     format: Format = None,
+    column: Columns = None,
 ) -> None:
     """Write splits that add sentences to every paragraph, or rivals to the gold chain."""
     from urqa.building import debias
 
     print_built(
         debias(
-            source,
+            mapped(source, column),
             out,
             seeds=seed,
             sets=sets,

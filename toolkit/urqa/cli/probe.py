@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from urqa.cli.columns import Columns, mapped
 from urqa.cli.shell import Input
 from urqa.cli.suite_options import AnnotationsFile, Format, Out, Rivals, Seeds, print_built
 
@@ -19,8 +20,11 @@ def command(
     rivals: Rivals = None,
     annotations: AnnotationsFile = None,
     format: Format = None,
+    column: Columns = None,
 ) -> None:
     """Write probes for memory, skipped hops and paragraph order."""
     from urqa.building import probe
 
-    print_built(probe(source, out, seeds=seed, sets=sets, rivals=rivals, annotations=annotations, format=format))
+    print_built(
+        probe(mapped(source, column), out, seeds=seed, sets=sets, rivals=rivals, annotations=annotations, format=format)
+    )

@@ -76,6 +76,8 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     dataset: DatasetName = "2wiki"
     # False where the source has no sentence boundaries (MuSiQue, IRCoT).
     segmented: bool = True
+    # True where a user's own passages lack titles or share them, so that a title and a number name no one sentence.
+    by_position: bool = False
 
     answer: str | None = None
     answer_aliases: list[str] | None = None
@@ -133,6 +135,11 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
         return record_key(self.source_id or self.id, self.answerable)
 
     @property
+    def by_title(self) -> bool:
+        """Whether files and systems name a sentence by its paragraph's title and its number."""
+        return self.segmented and not self.by_position
+
+    @property
     def labelled(self) -> bool:
         return bool(self.answer)
 
@@ -165,13 +172,16 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
         return paragraph.sentences[fact.sentence] if 0 <= fact.sentence < len(paragraph.sentences) else None
 
     def blind(self) -> "Record":
-        """What a system may see: the question and the context, without any label, the question's type included."""
+        """What a system may see: the question and the context, without any label, the question's type included.
+
+        Where titles cannot name a sentence, it is shown whole paragraphs, and so cites those.
+        """
         paragraphs = [Paragraph(paragraph.title, paragraph.sentences) for paragraph in self.paragraphs]
         # MuSiQue's ids open with the question's type, and a split's may say which hop is asked or was dropped.
         tells = self.source_id or any(label and label.lower() in self.id.lower() for label in (self.type, self.level))
         id = shake_128(self.id.encode()).hexdigest(12) if tells or _HOPS.search(self.id) else self.id
         return Record(
-            id=id, question=self.question, paragraphs=paragraphs, dataset=self.dataset, segmented=self.segmented
+            id=id, question=self.question, paragraphs=paragraphs, dataset=self.dataset, segmented=self.by_title
         )
 
 

@@ -45,7 +45,7 @@ def gold_copies(record: Record) -> list[list[int]] | Skip:
             continue
         namesakes = [at for at, title in enumerate(titles) if title == gold.title]
         copies = [at for at in namesakes if record.paragraphs[at].sentences == gold.sentences]
-        if record.segmented and copies != namesakes:
+        if record.by_title and copies != namesakes:
             return Skip("different paragraphs share a gold title", gold.title)
         if copies not in groups:
             groups.append(copies)

@@ -1,6 +1,7 @@
 from .csvfile import csv_rows
 from .hashing import records_hash
 from .health import warn_about_gaps
+from .mapping import with_columns
 from .records import Source, read_records, stream_records
 
-__all__ = ["Source", "csv_rows", "read_records", "records_hash", "stream_records", "warn_about_gaps"]
+__all__ = ["Source", "csv_rows", "read_records", "records_hash", "stream_records", "warn_about_gaps", "with_columns"]

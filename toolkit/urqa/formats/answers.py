@@ -1,8 +1,11 @@
 """A gold row's accepted answers, in each shape that they come in."""
 
+import datetime
 from typing import Any
 
+from urqa.core.record import Paragraph
 from urqa.formats.fields import LayoutError, Row, answer_text, show, spelled_out
+from urqa.text.dates import MONTHS, find_dates
 
 # Keys that can only mean the gold answers. In a log, `answer` beside one of them may be the system's.
 _CERTAIN = ("golden_answers", "gold_answers", "gold_answer", "golden_answer", "answers_objects")
@@ -13,6 +16,32 @@ GOLD_KEYS = (*_CERTAIN, *_LIKELY)
 # Where an object has them: SQuAD's, DROP's and IRCoT's, and verl's.
 _INNER_KEYS = ("text", "spans", "ground_truth", "target")
 _DEEPEST = 4
+
+
+class _DateCell(str):
+    """An answer that was stored as a date, and so has lost its spelling. It reads as in '1903-02-26'."""
+
+
+def with_dates_spelt(answers: list[str], paragraphs: list[Paragraph]) -> list[str]:
+    """Each date cell gives way to the passages' own spelling of it, and then the usual ones."""
+    if _DateCell not in map(type, answers):
+        return answers
+    spelt = (_spellings(each, paragraphs) if isinstance(each, _DateCell) else [each] for each in answers)
+    return list(dict.fromkeys(text for texts in spelt for text in texts))
+
+
+def _spellings(cell: str, paragraphs: list[Paragraph]) -> list[str]:
+    date = datetime.date.fromisoformat(cell)
+    written: dict[tuple[int | None, ...], list[str]] = {}
+    for text in (paragraph.text for paragraph in paragraphs):
+        for start, end, found, _ in find_dates(text):
+            written.setdefault((found.year, found.month, found.day), []).append(text[start:end])
+    own = written.get((date.year, date.month, date.day), [])
+    # Excel stores 'May 1990' as the first of that month.
+    if not own and date.day == 1:
+        own = written.get((date.year, date.month, None), [])
+    month = MONTHS[date.month - 1]
+    return [*own, f"{date.day} {month} {date.year}", f"{month} {date.day}, {date.year}", date.isoformat()]
 
 
 def take_answers(row: Row) -> list[str]:
@@ -35,7 +64,7 @@ def take_answers(row: Row) -> list[str]:
         elif key in ("ground_truth", "gold") and isinstance(row[key], str):
             raise LayoutError(
                 f"'answer' is {show(answers[0])} and {key!r} is {show(row[key])}, and either could be the gold "
-                "answer. Rename the gold one to 'gold_answer'."
+                "answer. Name the gold one with --column answer=KEY, or rename it to 'gold_answer'."
             )
         else:
             continue
@@ -49,6 +78,8 @@ def _texts(key: str, value: Any, depth: int = 0) -> list[str]:
         inner = spelled_out(value) if value[:2] in ('["', "['", '{"', "{'", "[]") and not depth else value
         is_text = isinstance(inner, str) or (isinstance(inner, dict) and inner.keys().isdisjoint(_INNER_KEYS))
         return [value] if is_text else _texts(key, inner, 1)
+    if isinstance(value, datetime.date):
+        return [_DateCell(value.isoformat()[:10])]
     if isinstance(value, int | float):
         return [answer_text(value)]
     if isinstance(value, list) and depth < _DEEPEST:

@@ -69,13 +69,14 @@ def _paragraphs_of_dicts(items: list[Row]) -> tuple[list[Paragraph], bool, list[
     segmented, marked = True, False
     numbers = convert("idx", [item.get("idx") for item in items], list[int | None])
     renumbered = None not in numbers and numbers != list(range(len(items)))
+    untitled = {"title": ""} if all(item.get("title") is None for item in items) else {}
     for position, item in enumerate(items):
-        rest = {key: value for key, value in item.items() if value is not None and key != "idx"}
+        rest = untitled | {key: value for key, value in item.items() if value is not None and key != "idx"}
         key = next((key for key in _TEXT_KEYS if key in rest), None)
         if key is None or "title" not in rest:
             raise LayoutError(
-                f"paragraph {position} has the keys {show_keys(rest)}. It needs 'title', and its text under one of "
-                f"{show_keys(_TEXT_KEYS)}."
+                f"paragraph {position} has the keys {show_keys(item)}. It needs 'title', and its text under one of "
+                f"{show_keys(_TEXT_KEYS)}. Name other keys as in --column context=docs.body --column title=docs.name."
             )
         title, text = convert("context", (rest.pop("title"), rest.pop(key)), tuple[str, str | list[str]])
         segmented &= isinstance(text, list)

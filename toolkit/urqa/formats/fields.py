@@ -1,6 +1,7 @@
 """Checking and converting one field of a row, with errors that name the field."""
 
 import ast
+import datetime
 import re
 import reprlib
 from collections.abc import Iterable, Iterator
@@ -22,6 +23,7 @@ FILED_UNDER = "urqa_filed_under"
 # What rows call their id and their question, in order of preference.
 ID_NAMES = ("_id", "id", "question_id", "qid")
 QUESTION_NAMES = ("question", "question_text")
+NAME_THE_QUESTION = "Name the one that holds the questions with --column question=KEY."
 
 
 class LayoutError(Exception):
@@ -110,6 +112,19 @@ def answer_text(answer: str | int | float) -> str:
     if isinstance(answer, bool):
         return "yes" if answer else "no"
     return str(int(answer) if isinstance(answer, float) and answer.is_integer() else answer)
+
+
+def cell_text(cell: Any) -> Any:
+    """A number or a date as text. Any other value stays as it is."""
+    if isinstance(cell, datetime.date):
+        return cell.isoformat()
+    return answer_text(cell) if isinstance(cell, int | float) and not isinstance(cell, bool) else cell
+
+
+def cell_items(cell: Any) -> list[Any]:
+    """The list that a cell holds or spells out, or else the cell as its only item."""
+    found = spelled_out(cell)
+    return found if isinstance(found, list) else [] if cell is None else [cell]
 
 
 def show(value: Any) -> str:

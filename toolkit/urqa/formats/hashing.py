@@ -11,7 +11,7 @@ from urqa.formats.provenance import PROVENANCE, provenance_row
 from urqa.runtime.files import Digest
 
 # Fields that urqa 0.1.0 lacked. They count only where they are set, so that stored hashes still hold.
-_LATER_IN_RECORD, _LATER_IN_HOP = ("aliases_count",), ("extra",)
+_LATER_IN_RECORD, _LATER_IN_HOP = ("aliases_count", "by_position"), ("extra",)
 
 
 class RecordsDigest:

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 
 from urqa.core.record import Record
+from urqa.datasets.generic import GENERIC
+from urqa.datasets.registry import DATASETS
+from urqa.formats.fields import show_keys
 from urqa.runtime.logs import log
 
 
@@ -12,6 +15,18 @@ def has_dangling_fact(record: Record) -> bool:
         fact.paragraph is not None and fact.sentence is not None and record.sentence(fact) is None
         for fact in record.facts or ()
     )
+
+
+def hint_at_columns(name: str, records: Sequence[Record]) -> None:
+    """Where a user's own first records all lack answers or passages, one of the columns left over may hold them."""
+    first = records[0]
+    has = {"answer": any(each.labelled for each in records), "context": any(each.paragraphs for each in records)}
+    for field, found in has.items():
+        if not found and first.extra and DATASETS[first.dataset] is GENERIC:
+            log.warning(
+                "%s has no %s. If one of the columns %s holds it, add --column %s=KEY.",
+                *(name, field, show_keys(first.extra), field),
+            )
 
 
 class Gaps:

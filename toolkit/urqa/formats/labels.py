@@ -25,8 +25,9 @@ from urqa.formats.columns import rows_without_context
 from urqa.formats.hashing import RecordsDigest, records_hash
 from urqa.formats.health import has_dangling_fact
 from urqa.formats.jsonfile import JsonFile
+from urqa.formats.mapping import Mapped, column_options
 from urqa.formats.records import Source, stream_records
-from urqa.runtime.files import file_hash
+from urqa.runtime.files import Digest, file_hash
 from urqa.runtime.logs import track
 
 Context = TypeVar("Context")
@@ -69,7 +70,7 @@ class Label(Struct, frozen=True, gc=False, kw_only=True):
 def label_of(record: Record) -> Label:
     facts, ids = record.facts, record.paragraph_ids
     sentences = [(fact.title, fact.sentence) for fact in facts or () if fact.sentence is not None]
-    by_sentence = record.segmented and len(sentences) == len(facts or ())
+    by_sentence = record.by_title and len(sentences) == len(facts or ())
     return Label(
         id=record.id,
         key=record.key,
@@ -114,7 +115,7 @@ def read_labels(
     records = stream_records(source, answers_alone=True)
     first = next(records)
     path = Path(source) if _is_file(source) else None  # type: ignore[arg-type]
-    if path and not reader:
+    if path and not reader and not isinstance(source, Mapped):
         # Whatever stops the short way is met again, and explained, on the long one.
         with suppress(UrqaError, msgspec.DecodeError, ValueError, KeyError, TypeError, OSError, RecursionError):
             labels = list(_short_way(path, first, trusted))
@@ -133,14 +134,20 @@ def read_labels(
     if reader:
         reader(passed)
     deque(track(passed, "Reading records"), 0)
-    return Gold(labels, file_hash(path) if path else digest.finish(), first)
+    return Gold(labels, _hash_as_read(source) if path else digest.finish(), first)
 
 
 def data_hash(source: Source | None, records: Iterable[Record]) -> str:
     """The hash of the file, as the suite's manifest has it, or of the records where they come from no file."""
     if _is_file(source):
-        return file_hash(source)  # type: ignore[arg-type]
+        return _hash_as_read(source)
     return records_hash(records)
+
+
+def _hash_as_read(file: Any) -> str:
+    """Other columns of one file are other data."""
+    options = column_options(file)
+    return str(Digest(msgspec.json.encode([file_hash(file), options]))) if options else file_hash(file)
 
 
 def _is_file(source: Source | None) -> bool:
@@ -158,7 +165,15 @@ def _of_split(row: "Record | _Row") -> dict[str, Any]:
 
 
 # Keys that change what the others mean. A row that has one fails to decode.
-_OTHER_LAYOUTS = (*GOLD_KEYS, "extra_info", "extra_json", "evidence", "segmented", "supporting_paragraphs")
+_OTHER_LAYOUTS = (
+    *GOLD_KEYS,
+    "extra_info",
+    "extra_json",
+    "evidence",
+    "segmented",
+    "supporting_paragraphs",
+    "by_position",
+)
 if TYPE_CHECKING:
     _Official = Struct
 else:

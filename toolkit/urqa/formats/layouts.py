@@ -10,13 +10,15 @@ import msgspec
 
 from urqa.core.record import DatasetName, DerivationStep, Fact, Paragraph, Record, Triple, locate
 from urqa.datasets.base import Signs
+from urqa.datasets.generic import GENERIC
 from urqa.datasets.musique import type_in_id
 from urqa.datasets.registry import DATASETS, named_dataset, recognise
-from urqa.formats.answers import take_answers
+from urqa.formats.answers import take_answers, with_dates_spelt
 from urqa.formats.context import CONTEXT_KEYS, passage_keys, take_paragraphs
 from urqa.formats.fields import (
     FILED_UNDER,
     ID_NAMES,
+    NAME_THE_QUESTION,
     QUESTION_NAMES,
     LayoutError,
     Row,
@@ -29,8 +31,11 @@ from urqa.formats.fields import (
     show_keys,
     titled,
 )
+from urqa.formats.mapping import Mapped, column_names, replaced_keys, take_mapped
+from urqa.formats.own import with_own_passages
 from urqa.formats.provenance import take_provenance
 from urqa.formats.steps import are_numbered, gold_by_steps, take_steps, to_hops
+from urqa.formats.support import PASSAGES, SENTENCES
 from urqa.runtime.decoding import explained
 from urqa.runtime.files import Digest
 
@@ -52,6 +57,7 @@ class _Plain(msgspec.Struct):
     _id: str | int | float | None = None
     answer_aliases: list[str] | None = None
     aliases_count: bool = False
+    by_position: bool = False
     type: str | None = None
     level: str | int | None = None
     answerable: bool | None = None
@@ -67,19 +73,17 @@ class _Plain(msgspec.Struct):
 _PLAIN_KEYS = frozenset(_Plain.__struct_fields__)
 
 
-def to_record(value: Any, *, number: int | None = None) -> tuple[Record, bool]:
+def to_record(value: Any, *, number: int | None = None, mapped: Mapped | None = None) -> tuple[Record, bool]:
     """The record, and whether the row had a context at all.
 
     With its `number` in the file, a row may be an answer without a question, which is enough for scoring.
     """
     if not isinstance(value, dict):
         raise LayoutError(f"expected a record (a JSON object), but found {show(value)}.")
-    row = _flatten(value)
+    row = _flatten(value) if mapped is None else _renamed(value, mapped)
     answers = take_answers(row)
     if "question" not in row and not (number and answers):
-        raise LayoutError(
-            f"the record has no 'question'. Its keys are {show_keys(key for key in value if key != FILED_UNDER)}."
-        )
+        raise _no_question(value, mapped)
     try:
         plain = msgspec.convert(row, _Plain, strict=False)
     except msgspec.ValidationError as error:
@@ -91,7 +95,9 @@ def to_record(value: Any, *, number: int | None = None) -> tuple[Record, bool]:
     if "context" not in row and len(keys := passage_keys(row)) == 1:
         row["context"] = row.pop(keys[0])
     has_context, has_content = "context" in row, isinstance(row.get("context"), dict) and "content" in row["context"]
+    cell, is_settled = row.get("context"), "segmented" in row
     paragraphs, segmented, supporting = take_paragraphs(row)
+    answers = with_dates_spelt(answers, paragraphs)
     id = _id(plain, paragraphs, number)
     evidences = _triples(row, "evidences")
     level = None if plain.level is None else str(plain.level)
@@ -115,6 +121,7 @@ def to_record(value: Any, *, number: int | None = None) -> tuple[Record, bool]:
         paragraphs=paragraphs,
         dataset=dataset.name,
         segmented=segmented,
+        by_position=plain.by_position,
         answer=answers[0] if answers else None,
         answer_aliases=list(dict.fromkeys(answers[1:] + (plain.answer_aliases or [])))
         if answers[1:]
@@ -136,7 +143,31 @@ def to_record(value: Any, *, number: int | None = None) -> tuple[Record, bool]:
         **take_provenance(row),
         extra={key: not_too_deep(key, item) for key, item in row.items() if key not in _PLAIN_KEYS},
     )
+    named = mapped.columns.keys() if mapped else set()
+    # The known datasets' scorers depend on whole paragraphs, and a row with `segmented` has said what it wants.
+    is_own = dataset is GENERIC or ("context" in named and not dataset.by_paragraph)
+    split = is_own and not segmented and not is_settled
+    if paragraphs and (split or named & {"title", PASSAGES, SENTENCES} or (is_own and "context" in named)):
+        one_cell = paragraphs[0].sentences == [cell] and not hops
+        record = with_own_passages(record, split=split, one_cell=one_cell, named=named)
     return record, has_context
+
+
+def _renamed(value: Row, mapped: Mapped) -> Row:
+    rest, fields = take_mapped(mapped, value)
+    replaced = replaced_keys(mapped)
+    kept = _flatten({key: item for key, item in rest.items() if key not in replaced})
+    return _flatten({key: item for key, item in kept.items() if key not in replaced} | fields)
+
+
+def _no_question(value: Row, mapped: Mapped | None) -> LayoutError:
+    if mapped and "question" in mapped.columns:
+        return LayoutError(f"the question, under {mapped.columns['question'][0]!r}, is empty.")
+    is_blank = any(name in value for name in QUESTION_NAMES)
+    keys = dict.fromkeys([*(key for key in value if key not in ("", FILED_UNDER)), *column_names(value)])
+    return LayoutError(
+        f"the record has no 'question'. Its keys are {show_keys(keys)}." + f" {NAME_THE_QUESTION}" * (not is_blank)
+    )
 
 
 def _flatten(value: Row) -> Row:
@@ -181,6 +212,11 @@ def _id(plain: _Plain, paragraphs: list[Paragraph], number: int | None) -> str:
 
 
 def _facts(row: Row, paragraphs: list[Paragraph], segmented: bool, supporting: list[int] | None) -> list[Fact] | None:
+    if "supporting_positions" in row:
+        places = convert("supporting_positions", row.pop("supporting_positions"), list[tuple[int, int]])
+        if not all(0 <= at < len(paragraphs) for at, _ in places):
+            raise LayoutError(f"'supporting_positions' is {show(places)}, but there are {len(paragraphs)} paragraphs.")
+        return [Fact(paragraphs[at].title, sentence, at) for at, sentence in places]
     if "supporting_facts" not in row:
         return None if supporting is None else [Fact(paragraphs[at].title, None, at) for at in supporting]
     titles = [paragraph.title for paragraph in paragraphs]

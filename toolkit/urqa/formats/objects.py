@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -30,21 +30,28 @@ class JsonObject:
         """The first byte of a member's value, which tells its kind."""
         return bytes(memoryview(self.members[name])[:1]) if name in self.members else b""
 
-    def rows(self, noun: str) -> Rows:
-        """A value by id becomes a row of `FILED_UNDER` and, unless it is an object, "answer"."""
-        key = next((name for name in (*QUESTION_NAMES, *ID_NAMES) if name in self.members), None)
+    def rows(self, noun: str, questions: Sequence[str] = QUESTION_NAMES) -> Rows:
+        """A value by id becomes a row of `FILED_UNDER` and, unless it is an object, "answer".
+
+        `questions` are the keys that a row's question may stand under.
+        """
+        key = next((name for name in (*questions, *ID_NAMES) if name in self.members), None)
         lists = [name for name, value in self.members.items() if _LIST_OF_OBJECTS.match(value)]
         if key and self.opens(key) in b"{[":
             return self._numbered(noun, self._by_columns())
         if self.opens("columns") == self.opens("data") == b"[":
             return self._numbered(noun, self._split_table())
-        if lists and key not in QUESTION_NAMES and (not key or self._holds_rows(lists)):
-            return self._numbered(noun, decode(self.path, self.members[self._only(lists)], list[Raw]))
+        if lists and key not in questions and (not key or self._holds_rows(lists, questions)):
+            return self._numbered(noun, decode(self.path, self.members[self._only(lists, questions)], list[Raw]))
         if key or "extra_info" in self.members:
             return self._numbered(noun, [self._piece])
         if wrapper := next((name for name in _WRAPPERS if self.opens(name) in (b"{", b"[")), None):
             inner = self.members[wrapper]
-            return JsonObject(self.path, inner).rows(noun) if self.opens(wrapper) == b"{" else self._items(noun, inner)
+            return (
+                JsonObject(self.path, inner).rows(noun, questions)
+                if self.opens(wrapper) == b"{"
+                else self._items(noun, inner)
+            )
         return (
             (f"id {id!r}", (value if isinstance(value, dict) else {"answer": value}) | {FILED_UNDER: id})
             for id, value in by_id(self.path, "the file", self._piece, Any).items()
@@ -57,18 +64,18 @@ class JsonObject:
         for id in dict.fromkeys(id for column in columns.values() for id in column):
             yield f"id {id!r}", {name: column.get(id) for name, column in columns.items()} | {FILED_UNDER: id}
 
-    def _holds_rows(self, lists: Iterable[str]) -> list[str]:
+    def _holds_rows(self, lists: Iterable[str], questions: Sequence[str]) -> list[str]:
         """The lists whose first object has an id or a question, and is no retrieved passage."""
         firsts = {name: decode(self.path, decode(self.path, self.members[name], list[Raw])[0]) for name in lists}
         return [
             name
             for name, row in firsts.items()
-            if not row.keys().isdisjoint(QUESTION_NAMES)
+            if not row.keys().isdisjoint(questions)
             or (not row.keys().isdisjoint(ID_NAMES) and row.keys().isdisjoint({"title", "text", "contents"}))
         ]
 
-    def _only(self, lists: list[str]) -> str:
-        likely = ["data"] if "data" in lists else self._holds_rows(lists) or lists
+    def _only(self, lists: list[str], questions: Sequence[str]) -> str:
+        likely = ["data"] if "data" in lists else self._holds_rows(lists, questions) or lists
         if len(likely) > 1:
             raise UrqaError(
                 f"{self.path} holds several lists of rows: {show_keys(likely)}. Save the one that is meant by itself."

@@ -16,7 +16,7 @@ from urqa.runtime.files import StrPath, atomic_write
 
 # These run for every paragraph and fact of every split, and are several times as quick as a comprehension.
 _CONTEXT_PAIR, _FACT_PAIR = attrgetter("title", "sentences"), attrgetter("title", "sentence")
-_EXTRA, _SENTENCE = attrgetter("extra"), attrgetter("sentence")
+_EXTRA, _SENTENCE, _PLACE = attrgetter("extra"), attrgetter("sentence"), attrgetter("paragraph", "sentence")
 
 
 def official_row(record: Record) -> Row:
@@ -37,6 +37,7 @@ def official_row(record: Record) -> Row:
 def _pairs_row(record: Record) -> Row:
     paragraphs, facts = record.paragraphs, record.facts
     by_sentence = facts is not None and record.segmented and None not in map(_SENTENCE, facts)
+    by_title = by_sentence and not record.by_position
     return {
         "_id": record.id,
         "type": record.type,
@@ -45,9 +46,11 @@ def _pairs_row(record: Record) -> Row:
         "context": list(map(_CONTEXT_PAIR, paragraphs)),
         "paragraph_extras": list(map(_EXTRA, paragraphs)) if any(map(_EXTRA, paragraphs)) else None,
         "segmented": None if record.segmented else False,
+        "by_position": record.by_position or None,
         "entity_ids": record.entity_ids,
-        "supporting_facts": list(map(_FACT_PAIR, facts or ())) if by_sentence else None,
-        "supporting_paragraphs": None if by_sentence or facts is None else record.gold,
+        "supporting_facts": list(map(_FACT_PAIR, facts or ())) if by_title else None,
+        "supporting_positions": list(map(_PLACE, facts or ())) if by_sentence and not by_title else None,
+        "supporting_paragraphs": None if by_title or facts is None else record.gold,
         "evidences": record.evidences,
         "derivation": record.derivation,
         "question_decomposition": step_rows(record),

@@ -10,6 +10,7 @@ from urqa.formats.context import CONTEXT_KEYS, passage_keys
 from urqa.formats.drop import questions_of
 from urqa.formats.fields import LayoutError, Row, Rows, show_keys
 from urqa.formats.layouts import to_record
+from urqa.formats.mapping import Mapped
 from urqa.formats.sources import given_rows, read_rows
 from urqa.runtime.files import StrPath
 from urqa.runtime.logs import track
@@ -24,7 +25,7 @@ def read_records(source: Source) -> list[Record]:
     """Read a dataset in any supported layout, which is recognised by content.
 
     `source` is a file, a `save_to_disk` folder, "hf:NAME[:CONFIG]:SPLIT", "sample", records that are already read,
-    or rows in memory, such as a list of dicts or a `datasets.Dataset`.
+    or rows in memory, such as a list of dicts or a `datasets.Dataset`. `Mapped` names a file's own columns.
     Raises UrqaError, naming the place and the cause, for a malformed record or a repeated id.
     """
     try:
@@ -39,8 +40,9 @@ def stream_records(source: Source, *, answers_alone: bool = False, repeats: bool
     `answers_alone` also admits rows that have no question, and `repeats` rows whose id has been seen.
     """
     name = source_name(source)
+    mapped = source if isinstance(source, Mapped) else None
     first: dict[str, int] = {}
-    for number, record in enumerate(_records(name, _rows(name, source), answers_alone), 1):
+    for number, record in enumerate(_records(name, _rows(name, source), answers_alone, mapped), 1):
         if first.setdefault(record.key, number) != number and not repeats:
             raise UrqaError(
                 f"{name}: duplicate id {record.id!r} in records {first[record.key]} and {number}. Predictions are "
@@ -51,7 +53,7 @@ def stream_records(source: Source, *, answers_alone: bool = False, repeats: bool
         raise UrqaError(f"{name} holds no records.")
 
 
-def _records(name: str, rows: Rows, answers_alone: bool) -> Iterator[Record]:
+def _records(name: str, rows: Rows, answers_alone: bool, mapped: Mapped | None) -> Iterator[Record]:
     # The first place with a context, and the first without.
     places: dict[bool, str] = {}
     for number, (place, row) in enumerate(rows, 1):
@@ -60,7 +62,7 @@ def _records(name: str, rows: Rows, answers_alone: bool) -> Iterator[Record]:
             continue
         try:
             for question in questions_of(row):
-                record, has_context = to_record(question, number=number if answers_alone else None)
+                record, has_context = to_record(question, number=number if answers_alone else None, mapped=mapped)
                 places.setdefault(has_context, place)
                 yield record
         except LayoutError as error:
@@ -81,7 +83,8 @@ def no_paragraphs(name: str, record: Record) -> UrqaError:
     )
     return UrqaError(
         f"{name} has questions but no paragraphs, so it can be scored but not changed. {found}. "
-        f"Put the paragraphs under one of {show_keys(CONTEXT_KEYS)}."
+        f"Put the paragraphs under one of {show_keys(CONTEXT_KEYS)}, or name each column that holds them with "
+        "--column context=KEY."
     )
 
 

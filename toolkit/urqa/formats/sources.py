@@ -1,7 +1,7 @@
 """From a file, a folder or a hub name to rows: plain dicts, each with its place in the source."""
 
 import os
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Mapping, Sized
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -11,11 +11,13 @@ import msgspec
 
 from urqa.core.errors import UrqaError
 from urqa.formats.arrow import PARQUET_MAGIC, hub_rows, parquet_length, parquet_rows, saved_rows
-from urqa.formats.csvfile import csv_rows
-from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, Rows
+from urqa.formats.csvfile import HeaderTest, csv_rows
+from urqa.formats.fields import ID_NAMES, NAME_THE_QUESTION, QUESTION_NAMES, Rows, plain_name
 from urqa.formats.jsonfile import JsonFile
+from urqa.formats.mapping import Mapped, checked_rows, unmapped
 from urqa.formats.objects import JsonObject
 from urqa.formats.streams import CHUNK_BYTES, read_chunks
+from urqa.formats.workbook import WORKBOOK_MAGIC, workbook_rows
 from urqa.runtime.files import RESOURCES, StrPath, storable
 
 # What may stand before the first character, in any of the encodings.
@@ -23,6 +25,12 @@ _LEADING = b" \t\r\n\0\xef\xbb\xbf\xff\xfe"
 
 
 def read_rows(source: StrPath) -> Rows:
+    if not isinstance(source, Mapped):
+        return _source_rows(source, {}, None)
+    return checked_rows(source, _source_rows(source.source, source.columns, source.sheet))
+
+
+def _source_rows(source: StrPath, columns: Mapping[str, list[str]], sheet: str | None) -> Rows:
     if isinstance(source, str) and source.startswith("hf:"):
         return hub_rows(source)
     path = RESOURCES / "sample.json" if source == "sample" else Path(source)
@@ -32,8 +40,21 @@ def read_rows(source: StrPath) -> Rows:
         raise UrqaError(
             f"{source} does not exist. Give a file, 'sample', or a Hugging Face dataset as hf:NAME[:CONFIG]:SPLIT."
         )
-    content = open_file(path, "record")
-    return content.rows("record") if isinstance(content, JsonObject) else content
+    questions = columns.get("question", QUESTION_NAMES)
+    asked = set(map(plain_name, questions))
+    named = {plain_name(key) for field, keys in columns.items() if field != "sheet" for key in keys}
+
+    def heads(name: str) -> bool:
+        return name in named or _heads_a_table(name)
+
+    chunks = read_chunks(path)
+    head = next(chunks, b"")
+    if head.startswith(WORKBOOK_MAGIC):
+        return workbook_rows(path, chain([head], chunks), heads, asked.__contains__, sheet)
+    if sheet is not None:
+        raise UrqaError(f"{source} is not a workbook, so it has no sheets. Leave out --column sheet={sheet}.")
+    content = _opened(path, head, chunks, "record", heads, NAME_THE_QUESTION)
+    return content.rows("record", questions) if isinstance(content, JsonObject) else content
 
 
 def _heads_a_table(name: str) -> bool:
@@ -43,11 +64,16 @@ def _heads_a_table(name: str) -> bool:
 def open_file(path: StrPath, noun: str, heads_a_table: Callable[[str], bool] = _heads_a_table) -> Rows | JsonObject:
     """The rows of a file, whose format is recognised by its content. Messages call a row of an array `noun`."""
     chunks = read_chunks(path)
-    head = next(chunks, b"")
+    return _opened(path, next(chunks, b""), chunks, noun, heads_a_table)
+
+
+def _opened(
+    path: StrPath, head: bytes, chunks: Iterable[bytes], noun: str, heads: HeaderTest, advice: str = ""
+) -> Rows | JsonObject:
     if head.startswith(PARQUET_MAGIC):
         return parquet_rows(Path(path))
     if not _is_json(head):
-        return csv_rows(path, chain([head], chunks), heads_a_table)
+        return csv_rows(path, chain([head], chunks), heads, advice=advice)
     content = JsonFile(path, chain([head], chunks)).content(noun)
     return JsonObject(path, content) if isinstance(content, memoryview) else content
 
@@ -91,7 +117,7 @@ def expected_rows(source: object) -> int | None:
 def split_name(source: StrPath) -> str:
     """'suite/add2.seed1.json.gz' gives 'add2.seed1', and 'hf:NAME:validation' gives 'validation'."""
     text = os.fspath(source)
-    if isinstance(source, str) and text.startswith("hf:"):
+    if isinstance(unmapped(source), str) and text.startswith("hf:"):
         return text.partition("[")[0].rpartition(":")[2]
     path = Path(text.removesuffix(".gz"))
     return storable(path.resolve().name if path.is_dir() else path.stem)

@@ -30,12 +30,14 @@ def balance(record: Record, seed: int, *, added: int) -> list[Record] | Skip:
     numbers = iter(draws(2 * len(record.paragraphs), seed, f"balanced/{record.id}"))
     # Official supporting facts name a title, so paragraphs that share one must move alike.
     # If their lengths differ, a sentence behind the shorter would take the number of one of the longer's own.
-    lengths = {paragraph.title: len(paragraph.sentences) for paragraph in record.paragraphs}
-    in_front = {one.title: added for one in record.paragraphs if len(one.sentences) != lengths[one.title]}
+    names = [at if record.by_position else paragraph.title for at, paragraph in enumerate(record.paragraphs)]
+    sizes = [(name, len(paragraph.sentences)) for name, paragraph in zip(names, record.paragraphs, strict=True)]
+    lengths = dict(sizes)
+    in_front = {name: added for name, size in sizes if size != lengths[name]}
     fronts, backs = [], []
-    for paragraph, where, how_many in zip(record.paragraphs, numbers, numbers, strict=False):
+    for name, where, how_many in zip(names, numbers, numbers, strict=False):
         start = where % (len(pool) - added + 1)
-        middle = start + in_front.setdefault(paragraph.title, how_many % (added + 1))
+        middle = start + in_front.setdefault(name, how_many % (added + 1))
         fronts.append(pool[start:middle])
         backs.append(pool[middle : start + added])
     return [pad(record, fronts, backs)]

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from urqa.core.errors import UrqaError
 from urqa.core.split import Declaration
+from urqa.formats.mapping import Mapped
 from urqa.formats.output import FileFormat
 from urqa.formats.sources import split_name
 from urqa.runtime.files import StrPath, file_hash, read_stored, read_text
@@ -80,6 +81,8 @@ def find_splits(source: StrPath) -> Mapping[str, StrPath]:
     so look up only those that you read. Anything else is one split, named after its stem.
     """
     if is_suite(source):
+        if isinstance(source, Mapped):
+            raise UrqaError(f"{source} is a suite, whose files have urqa's own columns. Leave out --column.")
         return _Splits(Path(source))
     return {split_name(source): checked(source)}
 

@@ -22,7 +22,7 @@ def with_rivals(record: Record, seed: int, rivals: int, *, cut: bool) -> Record 
     except Unsafe as unsafe:
         return Skip(*unsafe.args)
     paragraphs, size = [paragraph for copy in copies for paragraph in copy.paragraphs], len(true.paragraphs)
-    if record.segmented and len({paragraph.title for paragraph in paragraphs}) < len(paragraphs):
+    if record.by_title and len({paragraph.title for paragraph in paragraphs}) < len(paragraphs):
         return Skip("the copies would share a title")
     gone = {at for at in range(len(paragraphs)) if cut and at % size in chain.first}
     paragraphs += distractors[: max(len(record.paragraphs) - len(paragraphs), 0)]
@@ -45,7 +45,7 @@ def with_rivals(record: Record, seed: int, rivals: int, *, cut: bool) -> Record 
 @once_per_record
 def _prepared(record: Record, count: int) -> tuple[Copier, list[Paragraph]]:
     chain = copier(record, count)
-    gold = {record.paragraphs[at].title for at in record.gold} if record.segmented else set()
+    gold = {record.paragraphs[at].title for at in record.gold} if record.by_title else set()
     others = (each for at, each in enumerate(record.paragraphs) if at not in record.gold and each.title not in gold)
     texts = ((each, unescape(" ".join([each.title, *each.sentences]))) for each in others)
     return chain, [each for each, text in texts if not any(name in text for name in chain.old_names)]
