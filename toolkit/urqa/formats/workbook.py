@@ -53,7 +53,7 @@ def _grids(path: StrPath, data: bytes, wanted: str | None) -> dict[str, _Grid]:
                 f"{path} has no sheet {wanted!r}, which --column sheet={wanted} names. "
                 f"Its sheets are {show_keys(each.name for each in sheets)}."
             )
-        return {name: _grid(book.get_sheet_by_name(name)) for name in names}
+        return {name: _grid(book, name) for name in names}
     except CalamineError as error:
         raise UrqaError(
             f"{path} cannot be opened as a workbook: it is another kind of archive, is damaged or has a password. "
@@ -61,15 +61,16 @@ def _grids(path: StrPath, data: bytes, wanted: str | None) -> dict[str, _Grid]:
         ) from error
 
 
-def _grid(sheet: Any) -> _Grid:
+def _grid(book: Any, name: str) -> _Grid:
     """A cell that is merged over several rows, such as a passage that questions share, stands in each of them."""
     from python_calamine import MergedCellsNotSupported
 
-    grid: _Grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merged = sheet.merged_cell_ranges
     except MergedCellsNotSupported:
-        return grid
+        sheet, merged = book.get_sheet_by_name(name, load_merged_cells=False), []
+    grid: _Grid = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, _) in merged:
         for row in grid[top + 1 : bottom + 1]:
             row[left : left + 1] = grid[top][left : left + 1]
