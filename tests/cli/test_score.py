@@ -163,3 +163,24 @@ def test_what_an_earlier_run_left_is_kept_and_named(root, caplog):
     score(root / "suite", root / "said/original.json", out=root / "run")
     assert "earlier run's files, which are not in these results: add2.seed1" in caplog.text
     assert (root / "run/predictions/add2.seed1.json").exists()
+
+
+def test_own_columns_go_through_evaluate_score_corpus_and_report(cli, tmp_path):
+    rows = [
+        "Q,Gold,A,B,Proof",
+        "Where did Ada die?,Lund,Norr makes clocks. It is old.,Ada was a smith. She died in Lund.,She died in Lund.",
+    ]
+    (tmp_path / "quiz.csv").write_text("\n".join(rows))
+    (tmp_path / "mine.py").write_text("def answer(record):\n    return 'Lund'\n")
+    (tmp_path / "said.json").write_text(json.dumps({"Where did Ada die?": "Answer: Lund\nSupport: [2]"}))
+    columns = [
+        f"--column={each}"
+        for each in ("question=Q", "answer=Gold", "context=A", "context=B", "supporting_sentences=Proof")
+    ]
+    scores = json.loads(cli("urqa-data", "score", "quiz.csv", "said.json", "--json", *columns, cwd=tmp_path).stdout)
+    assert [scores["splits"][0]["scores"][name] for name in ("em", "para_em")] == [100, 100]
+    cli("urqa-data", "corpus", "quiz.csv", "--out=corpora", *columns, cwd=tmp_path)
+    options = "--model=mine.py:answer", "--retriever=bm25", "--corpus=corpora", "--out=run", "--json"
+    scores = json.loads(cli("urqa-model", "evaluate", "quiz.csv", *options, *columns, cwd=tmp_path).stdout)
+    assert [scores["splits"][0]["scores"][name] for name in ("em", "recall@2")] == [100, 100]
+    assert "not shown" not in cli("urqa-data", "report", "run", "--out=page.html", cwd=tmp_path).stderr

@@ -142,6 +142,8 @@ class Results(Struct, kw_only=True):
     # The suite, file or dataset that was scored, and in a run folder also the way from there to it.
     gold: str | None = None
     gold_from_run: str | None = None
+    # The values of --column with which it was read.
+    gold_columns: list[str] = []
     # False if the system failed on any question.
     complete: bool = True
     # Questions of the original that were left out of every split, because the system was trained on them.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Option
 
-from urqa.cli import JsonFlag, VerboseFlag, print_json, print_results, print_tables
+from urqa.cli import Columns, JsonFlag, VerboseFlag, mapped, print_json, print_results, print_tables
 from urqa.cli import llm_options as llm
 from urqa.core import Table, UrqaError
 from urqa.runtime import log
@@ -42,6 +42,7 @@ def command(
     retriever: Annotated[
         Literal["bm25", "bm25-hops"] | None, Option(help="Give the system ten passages that this finds in the corpus.")
     ] = None,
+    column: Columns = None,
     metric: llm.Metric = None,
     json: JsonFlag = False,
     verbose: VerboseFlag = False,
@@ -120,10 +121,10 @@ def command(
         yes=yes,
     )
     if dry_run:
-        planned = plan(source, reader, **choices)
+        planned = plan(mapped(source, column), reader, **choices)
         print_json(planned) if json else _print_plan(planned, judged=judging is not None)
         return
-    results = evaluate(source, reader, aliases=aliases, metric=metric, judge=judging, **choices)
+    results = evaluate(mapped(source, column), reader, aliases=aliases, metric=metric, judge=judging, **choices)
     if not processes.is_main:
         return
     print_json(results) if json else print_results(results, verbose=verbose)

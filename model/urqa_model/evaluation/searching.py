@@ -54,6 +54,6 @@ class Searching:
 
 def _with_passages(record: Record, passages: list[Passage]) -> Record:
     paragraphs = [
-        Paragraph(each.title, split_sentences(each.text) if record.segmented else [each.text]) for each in passages
+        Paragraph(each.title, split_sentences(each.text) if record.by_title else [each.text]) for each in passages
     ]
     return replace(record, paragraphs=paragraphs)

@@ -1,6 +1,7 @@
 """`urqa-data`: one module per command, each a thin layer over a public function that it imports when it runs."""
 
 from urqa.cli import llm_options
+from urqa.cli.columns import Columns, mapped
 from urqa.cli.shell import (
     JsonFlag,
     VerboseFlag,
@@ -14,11 +15,13 @@ from urqa.cli.shell import (
 )
 
 __all__ = [
+    "Columns",
     "JsonFlag",
     "VerboseFlag",
     "add_commands",
     "llm_options",
     "main",
+    "mapped",
     "new_app",
     "print_json",
     "print_results",

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Option
 
+from urqa.cli.columns import Columns, mapped
 from urqa.cli.shell import JsonFlag, print_json, print_tables
 from urqa.core.table import Table
 
@@ -21,11 +22,12 @@ def command(
     layout: Annotated[Literal["beir", "flashrag", "hipporag"], Option(help="Whose files to write.")] = "beir",
     split: Annotated[list[str] | None, Option(help="Write only this split beside the original. Repeatable.")] = None,
     json: JsonFlag = False,
+    column: Columns = None,
 ) -> None:
     """Pool each split's paragraphs into a corpus, with queries and relevance labels, for systems that retrieve."""
     from urqa.corpora.writing import corpus
 
-    written = corpus(source, out, background=background, layout=layout, splits=split or ())
+    written = corpus(mapped(source, column), out, background=background, layout=layout, splits=split or ())
     if json:
         print_json(written)
     else:

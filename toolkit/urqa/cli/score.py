@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from urqa.cli import llm_options as llm
+from urqa.cli.columns import Columns, mapped
 from urqa.cli.shell import JsonFlag, VerboseFlag, print_json, print_results
 from urqa.core.errors import UrqaError
 
@@ -52,12 +53,13 @@ def command(
     judge_param: llm.JudgeParam = None,
     cache: llm.Cache = None,
     yes: llm.Yes = False,
+    column: Columns = None,
 ) -> None:
     """Score predictions as the official scorers do, with each split's drop against the original."""
     from urqa.scoring.from_files import score
 
     results = score(
-        gold,
+        mapped(gold, column),
         predictions,
         aliases=aliases,
         out=out,

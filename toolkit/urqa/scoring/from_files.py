@@ -225,7 +225,7 @@ def _check_gold(name: str, source: Source, gold: Gold) -> None:
         raise UrqaError(
             f"{source_name(source)} is unlabelled, as a test file is, so it cannot be scored. Gold answers stand under "
             f"one of {show_keys(['answer', *GOLD_KEYS[:3], 'answers', 'ground_truth'])}, and its other keys are "
-            f"{show_keys(gold.first.extra)}."
+            f"{show_keys(gold.first.extra)}. Name another with --column answer=KEY."
         )
     warn_about(
         name,

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
+from urqa.formats.mapping import unmapped
 from urqa.runtime.files import Digest, StrPath, storable
 
 _ROOT = r"(?:/(?!/)|[A-Za-z]:[\\/]|\\\\)"
@@ -48,7 +49,7 @@ def find_gold(name: str, way: str | None, run: Path) -> str | None:
 
 
 def is_path(gold: StrPath) -> bool:
-    return not (isinstance(gold, str) and (gold == "sample" or gold.startswith("hf:")))
+    return not (isinstance(name := unmapped(gold), str) and (name == "sample" or name.startswith("hf:")))
 
 
 def portable_settings(settings: Mapping[str, str]) -> dict[str, str]:

@@ -37,7 +37,7 @@ def _read_citations(said: Submitted, replies: dict[str, Reply], records: Iterabl
     cited = {}
     for record in records:
         if record.key in replies:
-            read, ids = read_reply(replies[record.key], record), record.paragraph_ids
+            read, ids = read_reply(replies[record.key], record.blind()), record.paragraph_ids
             cited[record.key] = replace(read, paragraphs=read.paragraphs and [ids[at] for at in read.paragraphs])
     if any(read.facts or read.paragraphs for read in cited.values()):
         for key, read in cited.items():

@@ -18,6 +18,7 @@ from urqa.core.errors import UrqaError
 from urqa.core.prediction import Prediction
 from urqa.datasets.registry import DATASETS
 from urqa.formats.labels import Label
+from urqa.formats.mapping import with_columns
 from urqa.formats.predictions import find_predictions, read_keyed_predictions
 from urqa.formats.predictions.official import encode_predictions
 from urqa.results import FORMAT_VERSION, Questions, Results
@@ -46,10 +47,11 @@ class Run:
     path: Path
     results: Results
 
-    def gold(self) -> str | None:
+    def gold(self) -> StrPath | None:
         """Where the suite or file that was scored is now. None if it cannot be found."""
         gold = self.results.gold
-        return None if gold is None else find_gold(gold, self.results.gold_from_run, self.path)
+        found = None if gold is None else find_gold(gold, self.results.gold_from_run, self.path)
+        return None if found is None else with_columns(found, self.results.gold_columns)
 
     def questions(self, split: str) -> Questions:
         return _read(self.path / QUESTIONS / f"{split}.json", Questions)

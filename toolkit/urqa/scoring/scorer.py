@@ -18,6 +18,7 @@ from urqa.core.version import VERSION
 from urqa.corpora.pools import Pools
 from urqa.datasets.base import Dataset
 from urqa.formats.labels import Label, data_hash, label_of
+from urqa.formats.mapping import column_options
 from urqa.formats.predictions.rankings import ranking
 from urqa.results import FamilyResult, Questions, Results, SplitResult, Usage
 from urqa.runtime.files import Digest, StrPath
@@ -343,6 +344,7 @@ class Scorer:
             ),
             settings=self._settings,
             gold=None if self._gold is None else gold_name(self._gold),
+            gold_columns=column_options(self._gold),
             complete=self._complete,
             left_out=left_out,
             metric=self._metric,
