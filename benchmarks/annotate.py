@@ -27,7 +27,7 @@ SETS = {
     "hotpotqa": ("hotpotqa/dev_fresh.json", 150),
     "musique": ("musique/dev_fresh.jsonl", 100),
     "hotpotqa-small-model": ("hotpotqa/dev_fresh.json", 25),
-    "musique-small-model": ("musique/dev_fresh.jsonl", 15),
+    "musique-small-model": ("musique/dev_fresh.jsonl", 12),
 }
 HUMANS = "other/hotpotqa_decompositions.json"
 

@@ -120,3 +120,8 @@ def test_lenient_matching_refuses_a_list_of_the_rivals():
         urqa.score([gold], {gold.key: said}).splits[0].scores["lenient_em"] for said in ("Surely Tam", "Tam or Orr")
     ]
     assert scores == [100, 0]
+
+
+def test_a_cut_shows_nothing_where_no_answer_was_right_among_rivals(run):
+    splits = "original", "rivals.seed1", "rivals-cut.seed1"
+    assert "rivals-cut shows nothing" in texts(run("lost", lambda id, split: "Tam" * (split == "original"), splits))[-1]

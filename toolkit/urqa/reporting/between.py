@@ -7,6 +7,8 @@ from urqa.reporting.phrases import Finding, capital, interval, p_value, points, 
 from urqa.scoring.names import SCORE_NAMES, STRICT
 from urqa.scoring.significance import PairedTest, holm
 
+# Differences in drops that get a finding of their own.
+_TOLD = 2
 _WORDING = "vanishes under lenient matching, so it comes from the wording of the answers"
 
 
@@ -44,8 +46,10 @@ def _of_pair(rows: list[SideBySide], metric: str) -> Iterator[Finding]:
         yield _difference(row, test, lenient.get(row.split), heading)
     drops = [(row, row.drop_test) for row, _ in tested if row.drop_test]
     changed = sorted((pair for pair in drops if pair[0].drops_differ), key=lambda pair: -abs(pair[1].difference))
-    for row, test in changed:
+    for row, test in changed[:_TOLD]:
         yield _drop_difference(row, test, lenient.get(row.split))
+    if others := [row.split for row, _ in changed[_TOLD:]]:
+        yield Finding(f"Their drops also differ on {', '.join(others)}.", heading="Drops")
     if drops and not changed:
         row, test = max(drops, key=lambda pair: abs(pair[1].difference))
         text = f"No split clearly changes the gap between {row.system} and {row.against} in {SCORE_NAMES[metric]}."
@@ -79,4 +83,5 @@ def _figures(test: PairedTest) -> str:
 
 
 def _corrected(row: SideBySide, test: PairedTest) -> str:
-    return f"{_figures(test)}, {test.n:,} pairs, p {p_value(row.drop_p or 0)} after Holm's correction for the splits."
+    extra = f"The extra drop of {row.system} is {test.difference:+z.1f}, {interval(test.interval)}"
+    return f"{extra}, {test.n:,} pairs, p {p_value(row.drop_p or 0)} after Holm's correction for the splits."

@@ -25,6 +25,7 @@ from urqa.scoring.names import (
     right_by,
 )
 from urqa.scoring.tables import identical_splits
+from urqa.splits.registry import declaration
 
 _ADVERSARIAL_RULES = {"invert": "comparisons are inverted", "prune": "bridge questions are cut to their first hop"}
 # A question type counts as open below this chance level, in percent.
@@ -169,7 +170,9 @@ def _measured(run: _Run, family: FamilyResult) -> Finding | None:
     """A probe with a share of its own is judged by how far that lies above chance."""
     name = next((name for name in PROBE_SHARES if family.measures.get(name) is not None), None)
     if name is None:
-        return None
+        is_cut = (declared := declaration(family.name)) and declared.cut_from and run.right in family.drops
+        text = f"{family.name} shows nothing, since no answer is known to be right on its uncut questions."
+        return Finding(text, heading="No result") if is_cut else None
     questions = "changed questions" if name == "old_answer" else "questions"
     does = PROBE_SHARES[name] + ("" if name == "final_right_hop_wrong" else f" {_when(family, family)}")
     figures = [_share(MEASURE_NAMES[key], share) for key, share in family.shares.items() if key in MEASURE_NAMES]
