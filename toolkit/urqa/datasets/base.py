@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from msgspec import Struct
 
 from urqa.core.record import DatasetName
+from urqa.datasets.credit import Credit
 from urqa.datasets.metrics import Match, answer_match, set_match
 
 
@@ -34,6 +35,7 @@ class Dataset:
     recognise: Callable[[Signs], str | None]
     # Names the scorer in "Scored with ...".
     scorer: str
+    credit: Credit | None = None
 
     # Whether its files hold whole paragraphs, one record to a line, and its support scores are about paragraphs.
     by_paragraph: bool = False

@@ -4,6 +4,7 @@ import re
 import string
 
 from urqa.datasets.base import Dataset, Signs
+from urqa.datasets.credit import Credit, bibtex
 from urqa.datasets.metrics import ARTICLE, Match
 
 # Joins the spans of one answer. A number or a date is one span.
@@ -66,6 +67,26 @@ DROP = Dataset(
     title="DROP",
     recognise=_recognise,
     scorer="DROP's scorer",
+    credit=Credit(
+        title="DROP",
+        url="https://allenai.org/data/drop",
+        licence=None,
+        citation=bibtex(
+            "inproceedings",
+            "dua2019drop",
+            authors=[
+                "Dua, Dheeru",
+                "Wang, Yizhong",
+                "Dasigi, Pradeep",
+                "Stanovsky, Gabriel",
+                "Singh, Sameer",
+                "Gardner, Matt",
+            ],
+            title="DROP: A Reading Comprehension Benchmark Requiring Discrete Reasoning Over Paragraphs",
+            booktitle="Conference of the North American Chapter of the Association for Computational Linguistics",
+            year="2019",
+        ),
+    ),
     computes_answers=True,
     counts_aliases=True,
     match_answer=drop_match,

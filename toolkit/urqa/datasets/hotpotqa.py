@@ -3,6 +3,7 @@
 import re
 
 from urqa.datasets.base import Dataset, Signs
+from urqa.datasets.credit import Credit, bibtex
 
 _ID = re.compile(r"[0-9a-f]{24}(?![0-9a-f])")
 
@@ -20,6 +21,42 @@ HOTPOTQA = Dataset(
     title="HotpotQA",
     recognise=_recognise,
     scorer="HotpotQA's scorer",
+    credit=Credit(
+        title="HotpotQA",
+        url="https://hotpotqa.github.io",
+        licence="cc-by-sa-4.0",
+        citation=bibtex(
+            "inproceedings",
+            "yang2018hotpotqa",
+            authors=[
+                "Yang, Zhilin",
+                "Qi, Peng",
+                "Zhang, Saizheng",
+                "Bengio, Yoshua",
+                "Cohen, William W.",
+                "Salakhutdinov, Ruslan",
+                "Manning, Christopher D.",
+            ],
+            title="HotpotQA: A Dataset for Diverse, Explainable Multi-hop Question Answering",
+            booktitle="Conference on Empirical Methods in Natural Language Processing",
+            year="2018",
+        ),
+        ids=_ID,
+    ),
     spaces_sentences=True,
     answers_from_text=True,
+)
+
+R4C = Credit(
+    title="R4C",
+    url="https://github.com/naoya-i/r4c",
+    licence="cc0-1.0",
+    citation=bibtex(
+        "inproceedings",
+        "inoue2020r4c",
+        authors=["Inoue, Naoya", "Stenetorp, Pontus", "Inui, Kentaro"],
+        title="R4C: A Benchmark for Evaluating RC Systems to Get the Right Answer for the Right Reason",
+        booktitle="Annual Meeting of the Association for Computational Linguistics",
+        year="2020",
+    ),
 )

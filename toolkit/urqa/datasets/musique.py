@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from urqa.datasets.base import Dataset, Signs
+from urqa.datasets.credit import Credit, bibtex
 from urqa.datasets.metrics import answer_match, set_match
 
 _ID = re.compile(r"(\dhop\d?)__")
@@ -30,6 +31,20 @@ MUSIQUE = Dataset(
     title="MuSiQue",
     recognise=_recognise,
     scorer="MuSiQue's scorer",
+    credit=Credit(
+        title="MuSiQue",
+        url="https://github.com/StonyBrookNLP/musique",
+        licence="cc-by-4.0",
+        citation=bibtex(
+            "article",
+            "trivedi2022musique",
+            authors=["Trivedi, Harsh", "Balasubramanian, Niranjan", "Khot, Tushar", "Sabharwal, Ashish"],
+            title="MuSiQue: Multihop Questions via Single-hop Question Composition",
+            journal="Transactions of the Association for Computational Linguistics",
+            year="2022",
+        ),
+        ids=_ID,
+    ),
     by_paragraph=True,
     counts_aliases=True,
     match_answer=partial(answer_match, plain=True),

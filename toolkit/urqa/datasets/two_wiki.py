@@ -3,6 +3,7 @@
 import re
 
 from urqa.datasets.base import Dataset, Signs
+from urqa.datasets.credit import Credit, bibtex
 
 _OWN_TYPES = frozenset({"compositional", "inference", "bridge_comparison"})
 # Its ids are time-based UUIDs, all made in the same weeks of 2020.
@@ -26,6 +27,20 @@ TWO_WIKI = Dataset(
     title="2WikiMultiHopQA",
     recognise=_recognise,
     scorer="2Wiki's scorer",
+    credit=Credit(
+        title="2WikiMultiHopQA",
+        url="https://github.com/Alab-NII/2wikimultihop",
+        licence="apache-2.0",
+        citation=bibtex(
+            "inproceedings",
+            "ho2020constructing",
+            authors=["Ho, Xanh", "Duong Nguyen, Anh-Khoa", "Sugawara, Saku", "Aizawa, Akiko"],
+            title="Constructing A Multi-hop QA Dataset for Comprehensive Evaluation of Reasoning Steps",
+            booktitle="International Conference on Computational Linguistics",
+            year="2020",
+        ),
+        ids=_ID,
+    ),
     chains_triples=True,
     caseless_titles=True,
     labels_triples=True,

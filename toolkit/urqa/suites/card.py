@@ -3,8 +3,9 @@
 import re
 from typing import Any
 
+from urqa.datasets.origins import Origins
 from urqa.formats.columns import card_features, columns
-from urqa.runtime.files import TEMPLATES, file_hash, read_text
+from urqa.runtime.files import TEMPLATES, file_hash
 from urqa.runtime.folder import Folder
 from urqa.runtime.logs import log
 from urqa.splits.registry import declaration, split_family
@@ -15,12 +16,14 @@ CARD = "README.md"
 _HEADER = re.compile(r"\A\s*---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 
 
-def write_card(folder: Folder, manifest: Manifest, old: Manifest | None, *, by_paragraph: bool) -> None:
+def write_card(
+    folder: Folder, manifest: Manifest, old: Manifest | None, origins: Origins, *, by_paragraph: bool
+) -> None:
     """Write the card, or add the new splits to the header of one that was edited.
 
     The manifest holds the card's hash only while all of its text is urqa's.
     """
-    path, card = folder.path / CARD, dataset_card(manifest, by_paragraph=by_paragraph)
+    path, card = folder.path / CARD, dataset_card(manifest, origins, by_paragraph=by_paragraph)
     if old is None or not path.is_file() or file_hash(path) == old.files.get(CARD):
         manifest.files[CARD] = folder.write(CARD, card)
     elif merged := _merged(path.read_bytes(), card):
@@ -34,11 +37,8 @@ def write_card(folder: Folder, manifest: Manifest, old: Manifest | None, *, by_p
         )
 
 
-def dataset_card(manifest: Manifest, *, by_paragraph: bool) -> bytes:
+def dataset_card(manifest: Manifest, origins: Origins, *, by_paragraph: bool) -> bytes:
     """One configuration per family of splits, with a split per seed, or one called `data` where there are no seeds."""
-    import jinja2
-    import yaml
-
     files: dict[str, list[dict[str, str]]] = {}
     for name, entry in manifest.splits.items():
         family, seed = split_family(name)
@@ -47,17 +47,33 @@ def dataset_card(manifest: Manifest, *, by_paragraph: bool) -> bytes:
                 {"split": "data" if seed is None else f"seed{seed}", "path": entry.file}
             )
     header: dict[str, Any] = {
-        "task_categories": ["question-answering"],
-        "language": ["en"],
         "configs": [
             {"config_name": family, "data_files": paths} | ({"default": True} if family == "original" else {})
             for family, paths in files.items()
         ],
         "dataset_info": [{"config_name": family, "features": card_features(columns(by_paragraph))} for family in files],
     }
-    template = jinja2.Template(read_text(TEMPLATES / "dataset_card.md"), trim_blocks=True, keep_trailing_newline=True)
-    families = {family: declaration(family) for family in files}
-    body = template.render(manifest=manifest, files=files, families=families)
+    return card_from(
+        "dataset_card.md",
+        header,
+        origins,
+        manifest=manifest,
+        files=files,
+        families={family: declaration(family) for family in files},
+        entries={name: entry for name, entry in manifest.splits.items() if entry.records},
+    )
+
+
+def card_from(template: str, header: dict[str, Any], origins: Origins, **values: object) -> bytes:
+    """A card with these keys in its header, and the licence too where it is known."""
+    import jinja2
+    import yaml
+
+    licences = {"license": origins.licences} if origins.licences else {}
+    header = {"task_categories": ["question-answering"], "language": ["en"]} | licences | header
+    loader = jinja2.FileSystemLoader(TEMPLATES)
+    environment = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
+    body = environment.get_template(template).render(origins=origins, **values)
     return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n{body}".encode()
 
 

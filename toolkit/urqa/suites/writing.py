@@ -15,6 +15,7 @@ from urqa.core.errors import UrqaError
 from urqa.core.record import Record
 from urqa.core.split import Split
 from urqa.core.version import VERSION
+from urqa.datasets.origins import Origins
 from urqa.datasets.registry import DATASETS
 from urqa.formats.feed import Feed
 from urqa.formats.output import Encoding, FileFormat
@@ -106,10 +107,13 @@ def write_feed(
         quick = [output.job for output in outputs if output.job not in slow]
         # A new original in the official layout is the input byte for byte, and its hash serves.
         input_hash = None if encoding.format == "official" and not earlier.kept else InputHash(encoding.by_paragraph)
+        origins = Origins()
         with writing_thread(outputs, encoding, waiting=2 + processes) as write:
             for number, batch in enumerate(feed.batches(f"Writing {len(outputs)} splits")):
                 _check_layout(batch, encoding)
-                for watcher in filter(None, [*watchers, input_hash]):
+                for watcher in filter(
+                    None, [*watchers, input_hash, None if encoding.format == "official" else origins]
+                ):
                     watcher.see(batch)
                 blocks = _once_done(start(batch, encoding), make_blocks(quick, batch, encoding), side_job)
                 if not processes:
@@ -123,7 +127,7 @@ def write_feed(
         built = earlier.kept | {output.job.name: output.finish(feed.settings) for output in outputs}
         hash = input_hash.finish() if input_hash else built[ORIGINAL.name].hash
         earlier.check_input(hash, encoding.by_paragraph)
-        manifest = _write_manifest(folder, earlier.manifest, built, outputs, hash, encoding)
+        manifest = _write_manifest(folder, earlier.manifest, built, outputs, hash, encoding, origins)
     _warn_about_mixed_settings(manifest)
     return Built(Path(out), built)
 
@@ -183,6 +187,7 @@ def _write_manifest(
     outputs: Sequence[Output],
     input_hash: str,
     encoding: Encoding,
+    origins: Origins,
 ) -> Manifest:
     manifest = Manifest(
         format_version=FORMAT_VERSION,
@@ -194,7 +199,7 @@ def _write_manifest(
     )
     manifest.files[SKIPPED] = write_skips(folder, outputs, manifest.splits.keys() - {each.job.name for each in outputs})
     if encoding.format != "official":
-        write_card(folder, manifest, old, by_paragraph=encoding.by_paragraph)
+        write_card(folder, manifest, old, origins, by_paragraph=encoding.by_paragraph)
     folder.write_json(MANIFEST, manifest)
     return manifest
 
