@@ -61,3 +61,14 @@ def test_templates(type):
     vocabularies = [set(words(template.replace("#Name", ""))) for template in templates]
     assert not set.intersection(*vocabularies)
     assert not TIME & set.union(*vocabularies)
+
+
+def test_the_training_text_follows_the_same_rules():
+    unrelated, short = (read_lines(RESOURCES / "training" / name) for name in ("unrelated.txt", "short.txt"))
+    templates = [line for path in (TEMPLATES / "training" / "related").glob("*.txt") for line in read_lines(path)]
+    assert [sentence for sentence in unrelated if not 12 <= len(sentence.split()) <= 20] == []
+    assert {len(sentence.split()) for sentence in short} == {3, 4}
+    assert [line for line in templates if line.count("#Name") != 1 or TIME & set(words(line))] == []
+    for sentence in [*unrelated, *short, *(template.replace("#Name", "it") for template in templates)]:
+        assert re.fullmatch(r"[A-Za-z][a-z ,']+\.", sentence), sentence
+        assert not find_countries(sentence) and SEX.isdisjoint(words(sentence)), sentence

@@ -66,7 +66,7 @@ def unrelated_pool(path: StrPath | None = None) -> Pool:
         raise UrqaError(
             f"{path} has no sentence of {rule} among its {len(lines)} lines. Put one sentence on each line."
         )
-    if path:
+    if path and not Path(path).is_relative_to(RESOURCES):
         log.info(
             "%s: using %s of %s lines, the distinct ones with %s.", path, f"{len(kept):,}", f"{len(lines):,}", rule
         )

@@ -5,6 +5,7 @@ because a paragraph's length would otherwise tell where its own sentences begin.
 """
 
 from functools import cache, partial
+from pathlib import Path
 
 from urqa.core.record import Record
 from urqa.core.seeded import draws
@@ -16,15 +17,16 @@ from urqa.runtime.files import RESOURCES, read_lines
 
 # The least that keeps the position-only predictor within three points of chance by more than sampling error.
 ADDED = 10
+SHORT = RESOURCES / "short.txt"
 
 
 @cache
-def _pool() -> Pool:
-    return Pool(read_lines(RESOURCES / "short.txt"))
+def _pool(sentences: Path) -> Pool:
+    return Pool(read_lines(sentences))
 
 
-def balance(record: Record, seed: int, *, added: int) -> list[Record] | Skip:
-    pool = _pool().without(answer_phrases(record))
+def balance(record: Record, seed: int, *, added: int, sentences: Path = SHORT) -> list[Record] | Skip:
+    pool = _pool(sentences).without(answer_phrases(record))
     if len(pool) < added:
         return NO_SENTENCE
     numbers = iter(draws(2 * len(record.paragraphs), seed, f"balanced/{record.id}"))
@@ -41,15 +43,15 @@ def balance(record: Record, seed: int, *, added: int) -> list[Record] | Skip:
     return [pad(record, fronts, backs)]
 
 
-def balanced_split(added: int = ADDED) -> Split:
+def balanced_split(added: int = ADDED, sentences: Path = SHORT) -> Split:
     return Split(
         name="balanced",
         kind="debias",
         when="a sentence's position no longer says whether it matters",
-        make=partial(balance, added=added),
+        make=partial(balance, added=added, sentences=sentences),
         keeps=("question", "answer", "support", "evidence", "sentences", "answerable"),
         seeded=True,
-        settings=lambda: {"added": added, "short_sentences_hash": _pool().hash},
+        settings=lambda: {"added": added, "short_sentences_hash": _pool(sentences).hash},
     )
 
 
