@@ -8,6 +8,7 @@ from .core.record import Fact, Hop, Paragraph, Record
 from .core.split import Skip, Split
 from .corpora.stored import Corpus, read_corpora
 from .corpora.writing import corpus
+from .exporting.writing import export
 from .formats.passages import Passage
 from .formats.records import read_records
 from .reporting.writing import report
@@ -39,6 +40,7 @@ __all__ = [
     "build_hotpot_small",
     "corpus",
     "debias",
+    "export",
     "probe",
     "read_corpora",
     "read_records",

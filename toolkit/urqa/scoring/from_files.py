@@ -21,6 +21,7 @@ from urqa.formats.fields import show_keys
 from urqa.formats.health import warn_about
 from urqa.formats.labels import Gold, Label, read_labels
 from urqa.formats.predictions import SUFFIXES, Submitted, find_predictions, find_run, read_predictions
+from urqa.formats.predictions.tool_logs import LOGS_NEEDED, open_tool_log, with_tool_logs
 from urqa.formats.records import Source, source_name, stream_records
 from urqa.formats.sources import split_name
 from urqa.results import Results
@@ -165,7 +166,10 @@ def _prediction_files(splits: list[str], path: Path, suite: bool) -> dict[str, P
     if not path.exists():
         raise UrqaError(f"{path} does not exist. Give a file of predictions, or a folder of them for a suite.")
     if not path.is_dir():
-        name = split_name(path) if suite else splits[0]
+        logged = open_tool_log(path)
+        name = (logged.split if logged else split_name(path)) if suite else splits[0]
+        if logged and logged.split != name:
+            log.warning("%s is a log of the split %r, and is scored on %r.", path, logged.split, name)
         if name not in splits:
             raise UrqaError(
                 f"{path} is one file, and the suite has no split named {name!r}. Give a folder of predictions named "
@@ -174,12 +178,14 @@ def _prediction_files(splits: list[str], path: Path, suite: bool) -> dict[str, P
         files = {name: path}
     else:
         folder = path / PREDICTIONS if (path / PREDICTIONS).is_dir() else path
-        files = {name: file for name in splits if (file := find_predictions(folder, name))}
-        if not files:
-            raise UrqaError(f"{folder} has no file named after a split of the gold, such as {splits[0]}.json.")
+        named = {name: file for name in splits if (file := find_predictions(folder, name))}
+        if not (files := with_tool_logs(named, path, splits)):
+            raise UrqaError(
+                f"{folder} has no file named after a split of the gold, such as {splits[0]}.json. {LOGS_NEEDED}"
+            )
         read = {*files.values(), *(find_run(folder, name) for name in files)}
         strays = [file.name for file in sorted(folder.glob("[!.]*")) if file not in read]
-        if suite and (strays := [name for name in strays if name.endswith(SUFFIXES)]):
+        if suite and named and (strays := [name for name in strays if name.endswith(SUFFIXES)]):
             log.warning("Not named after a split of the suite, so ignored: %s.", _some(strays))
     if absent := [name for name in splits if name not in files]:
         no_drops = " Without the original there are no drops." if "original" in absent else ""

@@ -1,4 +1,5 @@
-"""Prediction files: the official dict, values by id, and rows in JSON, JSON Lines, CSV or Parquet.
+"""Prediction files: the official dict, values by id, rows in JSON, JSON Lines, CSV or Parquet,
+and the logs of lm-eval and Inspect.
 
 In files, and so in this package, `Prediction.paragraphs` holds `Record.paragraph_ids` and not positions.
 """
@@ -26,6 +27,7 @@ from urqa.formats.predictions.official import (
     to_prediction,
 )
 from urqa.formats.predictions.rankings import TREC_SUFFIXES, is_trec, read_trec
+from urqa.formats.predictions.tool_logs import ToolLog, open_tool_log
 from urqa.formats.sources import open_file
 from urqa.llm.replies import Reply
 from urqa.runtime.files import StrPath
@@ -81,6 +83,8 @@ def read_keyed_predictions(path: StrPath, keys: Sequence[str]) -> dict[str, Pred
 
 
 def _read(path: StrPath, keys: Sequence[str], gold: Sequence[Label], answer_key: str | None) -> Submitted:
+    if tool_log := open_tool_log(Path(path)):
+        return _from_tool(tool_log, gold, answer_key)
     if Path(path).is_file() and is_trec(path):
         return Submitted({key: Prediction(retrieved=found) for key, found in read_trec(path).items()})
     rows = open_file(path, "row")
@@ -113,6 +117,19 @@ def _read(path: StrPath, keys: Sequence[str], gold: Sequence[Label], answer_key:
         except LayoutError as error:
             raise UrqaError(f"{path}, {place}: {error}") from error
     return submitted
+
+
+def _from_tool(log: ToolLog, gold: Sequence[Label], answer_key: str | None) -> Submitted:
+    if answer_key is not None:
+        raise UrqaError(f"{log.path} is a log of {log.tool}, whose replies urqa finds itself. Leave out --answer-key.")
+    replies, notes = log.replies(gold)
+    return Submitted(
+        {key: Prediction(answer=reply.text) for key, reply in replies.items() if isinstance(reply, Reply)},
+        failed={key: reply.reason for key, reply in replies.items() if isinstance(reply, Failure)},
+        cut_off={key for key, reply in replies.items() if isinstance(reply, Reply) and reply.cut_off},
+        plain=False,
+        notes=notes,
+    )
 
 
 def _with_tasks(rows: Rows) -> Rows:
