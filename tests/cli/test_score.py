@@ -165,7 +165,7 @@ def test_what_an_earlier_run_left_is_kept_and_named(root, caplog):
     assert (root / "run/predictions/add2.seed1.json").exists()
 
 
-def test_own_columns_go_through_evaluate_score_corpus_and_report(cli, tmp_path):
+def test_own_columns_go_through_evaluate_score_export_corpus_and_report(cli, tmp_path):
     rows = [
         "Q,Gold,A,B,Proof",
         "Where did Ada die?,Lund,Norr makes clocks. It is old.,Ada was a smith. She died in Lund.,She died in Lund.",
@@ -179,6 +179,8 @@ def test_own_columns_go_through_evaluate_score_corpus_and_report(cli, tmp_path):
     ]
     scores = json.loads(cli("urqa-data", "score", "quiz.csv", "said.json", "--json", *columns, cwd=tmp_path).stdout)
     assert [scores["splits"][0]["scores"][name] for name in ("em", "para_em")] == [100, 100]
+    cli("urqa-data", "export", "quiz.csv", "--out=mix", "--for=chat", *columns, cwd=tmp_path)
+    assert json.loads((tmp_path / "mix/train.jsonl").read_bytes())["messages"][1]["content"].endswith("Support: [2]")
     cli("urqa-data", "corpus", "quiz.csv", "--out=corpora", *columns, cwd=tmp_path)
     options = "--model=mine.py:answer", "--retriever=bm25", "--corpus=corpora", "--out=run", "--json"
     scores = json.loads(cli("urqa-model", "evaluate", "quiz.csv", *options, *columns, cwd=tmp_path).stdout)
