@@ -86,7 +86,9 @@ def drops(
 ) -> None:
     with TemporaryDirectory() as suite:
         build_suite(DEV[dataset], suite)
-        print_results(evaluate(suite, MultiTaskReader(checkpoint), splits=split or [], limit=limit))
+        print_results(
+            evaluate(suite, MultiTaskReader(checkpoint), splits=["original", *split] if split else [], limit=limit)
+        )
 
 
 @app.command()

@@ -182,3 +182,29 @@ def test_real_facts_stay_on_their_sentences(real):
 def test_the_number_of_rivals_is_checked(tmp_path):
     with pytest.raises(urqa.UrqaError, match="from 0 to 9"):
         urqa.build("sample", tmp_path, rivals=10)
+
+
+def test_a_question_about_a_names_spelling_is_skipped():
+    source = replace(died(), question="When did the director of Salt Road, whose name starts with the letter A, die?")
+    assert made(source).reason == OLD_NAME
+
+
+def test_a_bare_possessive_follows_the_new_name():
+    film = "Salt Road is a 1950 film directed by Ada Lorns. It was Lorns' 3rd film."
+    record = made(died(film, LIFE.replace("Lorn", "Lorns"), "Ada Lorns"))
+    assert all(re.search(r"\w's 3rd film", each.text) for each in record.paragraphs if "3rd" in each.text)
+    assert sum("3rd" in each.text for each in record.paragraphs) == 4
+
+
+def test_a_repeated_word_of_a_name_gets_one_invented_word():
+    life = "Chick Chick Boom is a band. It was formed on 9 June 1971."
+    source = bridge(
+        "Salt Road is a song performed by Chick Chick Boom.",
+        relation="performer",
+        value="Chick Chick Boom",
+        biography=[life],
+        last=("inception", "9 June 1971"),
+    )
+    bands = [each.title for each in made(source).paragraphs if "is a band" in each.text]
+    assert len(bands) == 4 and all(len(set(band.split()) - {"Chick", "Boom"}) == 1 for band in bands)
+    assert all(band.count(band.split()[0]) == 1 for band in bands)

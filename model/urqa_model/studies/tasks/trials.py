@@ -62,12 +62,13 @@ class TaskTrials:
             workers=self.workers,
             **changes,
         )
+        families = *DEBIASED, *design.rewritten
         evaluate(
             design.suite,
             load_reader(checkpoint, device=self.device, precision=self.precision),
             out=design.run_folder(setting, run),
             limit=self.limit,
-            splits=[split for family in (*DEBIASED, *design.rewritten) for split in design.splits(family, run)],
+            splits=["original", *(name for family in families for name in design.splits(family, run))],
             aliases=self.aliases,
         )
 
