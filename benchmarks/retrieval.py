@@ -1,4 +1,4 @@
-"""The figures of docs/retrieval.md.
+"""The figures of docs/guides/test-a-rag-system.md.
 
 python -m benchmarks.retrieval retrievers   both retrievers on unseen records
 python -m benchmarks.retrieval speed        writing corpora against a plain script, and scoring against ir-measures

@@ -1,4 +1,4 @@
-"""The tables of docs/speed.md: each command and its Python function against its baseline, as whole processes.
+"""The tables of docs/results/speed.md: each command and its Python function against its baseline, as whole processes.
 
     python -m benchmarks.speed [--size N]... [--only NAME]... [--format NAME]... [--repeats N]
 
