@@ -1,4 +1,4 @@
-"""The task study at the size that docs/results/task-study.md reports: python -m benchmarks.task_study DATASET OUT [JOBS]
+"""The study of docs/results/task-study.md, at its size: python -m benchmarks.task_study DATASET OUT [JOBS]
 
 2Wiki starts from a warm-up in OUT/warm-up, and is tested on the held-out half of its dev file.
 HotpotQA-small is built into OUT/hotpot-small unless it is there.

@@ -87,6 +87,8 @@ def score(
         settings |= pools.settings
     if budgeted:
         settings["budget"] = budgeted.results.settings["budget"]
+        # The folder may also hold the files of an earlier run's seeds.
+        given = {split.name: given[split.name] for split in budgeted.results.splits if split.name in given}
     with Scorer(
         location,
         settings=settings,

@@ -20,12 +20,13 @@ from urqa.datasets.base import Dataset
 from urqa.formats.labels import Label, data_hash, label_of
 from urqa.formats.mapping import column_options
 from urqa.formats.predictions.rankings import ranking
-from urqa.results import FamilyResult, Questions, Results, SplitResult, Usage
+from urqa.results import FamilyResult, Results, SplitResult, Usage
 from urqa.runtime.files import Digest, StrPath
 from urqa.runtime.folder import Folder
 from urqa.runtime.logs import log
 from urqa.scoring import runs
 from urqa.scoring.aliases import read_aliases
+from urqa.scoring.by_question import by_question
 from urqa.scoring.cautions import cautions, why_this_scorer
 from urqa.scoring.intervals import METHOD
 from urqa.scoring.locations import gold_name, portable_settings
@@ -33,7 +34,7 @@ from urqa.scoring.names import checked_metric, is_paired, right_by
 from urqa.scoring.pairing import Original, Pairing
 from urqa.scoring.retrieval import Retrieval, Searched
 from urqa.scoring.samples import Sample, SeedPart, together
-from urqa.scoring.sheet import Column, Columns, Sheet, score_questions
+from urqa.scoring.sheet import Column, Sheet, score_questions
 from urqa.scoring.summary import FlaggedKeys, Seeds, Tally
 from urqa.scoring.survival import Uncut
 from urqa.splits.registry import split_family
@@ -273,9 +274,7 @@ class Scorer:
         if self._sample:
             self._sample.parts.setdefault(family, []).append(SeedPart(result, sheet, uncut))
         if self._folder:
-            questions = _questions(sheet, pairing)
-            questions.pair_only = [key for key in questions.keys if key in self._pair_only(name)]
-            runs.write_questions(self._folder, name, questions)
+            runs.write_questions(self._folder, name, by_question(sheet, pairing, self._pair_only(name)))
         return result
 
     def _pair_only(self, name: str) -> Collection[str]:
@@ -384,20 +383,3 @@ def _provenance(entry: SplitEntry) -> list[str]:
     return notes + ["the supporting facts of questions that had none are model-labelled"] * bool(
         entry.model_labelled_support
     )
-
-
-def _questions(sheet: Sheet, pairing: Pairing | None) -> Questions:
-    questions = Questions(
-        keys=[label.key for label in sheet.labels],
-        source_keys=[label.source_key for label in sheet.labels],
-        scores=_stored(sheet.scores),
-        flips=list(pairing.flips()) if pairing else [],
-    )
-    if pairing and pairing.without_aliases:
-        questions.before, questions.after = _stored(pairing.before), _stored(pairing.after)
-    return questions
-
-
-def _stored(columns: Columns) -> dict[str, list[float | None]]:
-    # JSON has no NaN, so it is written, and read back, as null.
-    return {name: column.round(6).tolist() for name, column in columns.items() if is_paired(name)}
