@@ -70,7 +70,8 @@ class Pooled:
         return sorted([*(self.original.keys() - self.removed), *self.added])
 
     def passages(self) -> Iterator[Passage]:
-        return map({**self.original, **self.added}.__getitem__, self.ids)
+        is_all_new = len(self.ids) == len(self.added)
+        return map((self.added if is_all_new else {**self.original, **self.added}).__getitem__, self.ids)
 
     @property
     def hash(self) -> str:

@@ -20,7 +20,7 @@ from urqa.core.errors import UrqaError
 from urqa.core.version import VERSION
 from urqa.corpora.bm25 import Index
 from urqa.corpora.layouts import LAYOUTS, LayoutName
-from urqa.corpora.pools import Pooled, Pools, Query
+from urqa.corpora.pools import GoldPassage, Pooled, Pools, Query
 from urqa.formats.passages import Passage, read_passages
 from urqa.runtime.files import StrPath, has_hash, json_bytes, read_stored
 
@@ -115,17 +115,18 @@ class _Outline(Struct):
     # By id, of the passages that the split adds. The original adds all of its own.
     titles: dict[str, str]
     removed: list[str]
-    queries: dict[str, Query]
+    gold: dict[str, list[GoldPassage]]
     left_out: dict[str, str]
 
 
-def outline(pool: Pooled, *, is_first: bool) -> bytes:
+def outline(pool: Pooled, removed: list[str], *, is_first: bool) -> bytes:
     titles = {id: passage.title for id, passage in (pool.original if is_first else pool.added).items()}
-    return json_bytes(_Outline(titles, sorted(pool.removed), pool.queries, pool.left_out), indent=0)
+    gold = {key: query.gold for key, query in pool.queries.items()}
+    return json_bytes(_Outline(titles, removed, gold, pool.left_out), indent=0)
 
 
 class StoredPools(Pools):
-    """The same pools, from the folder of corpora that was written from them. Their passages have no text."""
+    """The same pools, from the folder of corpora that was written from them. They hold ids and titles, and no text."""
 
     def __init__(self, pools: Pools, folder: StrPath) -> None:
         super().__init__(pools.splits, pools.suite)
@@ -159,4 +160,5 @@ class StoredPools(Pools):
         path = _checked(self._folder / name / POOL, self._listing.files.get(f"{name}/{POOL}", ""))
         found = msgspec.json.decode(path.read_bytes(), type=_Outline)
         added = {id: Passage(id, title, "") for id, title in found.titles.items()}
-        return Pooled(original, added, set(found.removed), found.queries, found.left_out)
+        queries = {key: Query("", [], gold, []) for key, gold in found.gold.items()}
+        return Pooled(original, added, set(found.removed), queries, found.left_out)

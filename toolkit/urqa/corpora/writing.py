@@ -1,7 +1,7 @@
 """`corpus`: writing each split's corpus, questions and relevance labels."""
 
 import os
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
@@ -127,10 +127,10 @@ def _earlier_files(folder: Folder) -> set[str]:
 def _encoded(encode: Callable[[str], _Encoded], names: list[str], size: int) -> Iterator[tuple[str, _Encoded]]:
     is_large = len(names) > 2 and len(names) * size >= _MIN_PASSAGES
     with forked(encode, min(cores, _MAX_WORKERS) if is_large and (cores := usable_cores()) > 1 else 0) as start:
-        waiting = deque((name, start(name)) for name in names)
-        while waiting:
-            name, result = waiting.popleft()
-            yield name, result()
+        # The original is pooled already, so it is best left to fill the last gap.
+        waiting = {name: start(name) for name in reversed(names)}
+        for name in names:
+            yield name, waiting.pop(name)()
 
 
 def _encode(pools: Pools, form: Layout, folder: Folder, with_titles: bool, name: str) -> _Encoded:
@@ -146,12 +146,13 @@ def _encode(pools: Pools, form: Layout, folder: Folder, with_titles: bool, name:
         queries=len(queries),
         left_out=dict(Counter(pool.left_out.values()).most_common()),
     )
+    added, removed = [id for id in pool.ids if id in pool.added], sorted(pool.removed)
     others = {
         form.queries.format(name): form.block([form.query(key, each, pool) for key, each in queries.items()])
         + form.end,
         QRELS: qrels(queries),
-        POOL: outline(pool, is_first=name == pools.first),
-        CHANGES: json_bytes({"added": sorted(pool.added), "removed": sorted(pool.removed)}, indent=0),
+        POOL: outline(pool, removed, is_first=name == pools.first),
+        CHANGES: json_bytes({"added": added, "removed": removed}, indent=0),
     }
     rows = [{"split": name, "id": key, "reason": reason} for key, reason in pool.left_out.items()]
     titles = {passage.title for passage in pool.added.values()} if with_titles else set()

@@ -28,8 +28,6 @@ class _Names(dict[str, str]):
         self._pool = pool
 
     def __missing__(self, item: str) -> str:
-        if item in self._pool.added or item in self._pool.original:
-            return item
         id, title = (item[: found.end()], item[found.end() + 1 :]) if (found := PASSAGE_ID.match(item)) else ("", item)
         is_known = id in self._pool.original or id in self._pool.added
         self[item] = name = id if is_known or not title else _title(title)
@@ -61,8 +59,11 @@ class Retrieval:
             return Searched([], notes=[reason])
         pool = self.pools.pool(name)
         names = _Names(pool)
-        found = {key: list(map(names.__getitem__, items[: DEPTHS[-1]])) for key, items in said.items()}
-        named = _Named(pool, set(chain.from_iterable(found.values())))
+        found = {key: items[: DEPTHS[-1]] for key, items in said.items()}
+        if not (every := set(chain.from_iterable(found.values()))) - pool.added.keys() <= pool.original.keys():
+            found = {key: list(map(names.__getitem__, items)) for key, items in found.items()}
+            every = set(names.values())
+        named = _Named(pool, every)
         result = Searched(list(labels))
         if said and not named.known and any(query.gold for query in pool.queries.values()):
             problem = (

@@ -33,7 +33,8 @@ from urqa.suites.outputs import Output, write_skips, writing_thread
 
 DEFAULT_SEEDS = (1, 2, 3, 4, 5)
 
-_FEW_FILES = 16
+# The most Parquet files that leave room in memory for a first worker, and for a second.
+_MOST_FILES = (16, 6)
 
 
 class Built(Struct):
@@ -94,7 +95,7 @@ def write_feed(
     processes = feed.processes() if slow else 0
     if format == "parquet" or Path(out, f"{ORIGINAL.name}.parquet").exists():
         # Converting takes most of the time and the memory, and each open file adds to it.
-        processes = min(processes, 2) if len(jobs) <= _FEW_FILES else 0
+        processes = min(processes, sum(len(jobs) <= most for most in _MOST_FILES))
 
     def slow_work(batch: Sequence[Record], encoding: Encoding) -> tuple[Blocks, Any]:
         return make_blocks(slow, batch, encoding), side_job.work(batch)

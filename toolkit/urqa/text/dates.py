@@ -136,7 +136,7 @@ def _date(match: re.Match[str]) -> Date | None:
     return _build(year, month, day, last_year, CIRCA_YEARS if match["circa"] else 0)
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=4096)
 def _build(year: int, month: int, day: int, last_year: int, slack: int) -> Date | None:
     low_year, high_year = min(year, last_year) - slack, max(year, last_year) + slack
     try:
