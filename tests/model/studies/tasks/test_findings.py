@@ -59,7 +59,9 @@ def test_figures_agree_with_the_scorer(plant, splits):
         drop, mine = first.results.family(family).drops["em"], figure(ours.drop(ANSWER_ONLY, family, "em"))
         assert mine.value == pytest.approx(drop.relative, abs=1e-5)
         assert mine.interval == pytest.approx(drop.interval, abs=2)
-    test, mine = paired_test(fourth.questions("original"), first.questions("original"), "f1"), findings(ours)[0].test
+    sides = (run.questions("original") for run in (fourth, first))
+    test = paired_test(*({key: (key, f1) for key, f1 in zip(own.keys, own.scores["f1"], strict=True)} for own in sides))
+    mine = findings(ours)[0].test
     assert mine.figure.value == test.difference
     assert mine.figure.interval == pytest.approx(test.interval, abs=1)
 
