@@ -30,19 +30,22 @@ class Searching:
 
     def split(self, split: ChosenSplit) -> ChosenSplit:
         """With what the system is shown of each question that the corpus can answer."""
-        pool = self.pools.pool(split.name)
-        corpus = Corpus.of_pool(split.name, pool) if self._folder is None else read_corpora(self._folder)[split.name]
-        asked = {key: record for key, record in split.shown.items() if key not in pool.left_out}
         if self._retriever is None:
+            corpus, asked = self._corpus_and_questions(split)
             shown = {key: replace(record, paragraphs=[]) for key, record in asked.items()}
             inputs = {key: str(Digest(f"{input_hash(each)}/{corpus.hash}".encode())) for key, each in shown.items()}
             return changed(split, shown=shown, inputs=inputs, corpus=corpus)
         if split.name not in self._found:
+            corpus, asked = self._corpus_and_questions(split)
             retrieve, keys = RETRIEVERS[self._retriever], track(list(asked), f"Retrieving for {split.name}")
             self._found[split.name] = {key: retrieve(corpus.index, asked[key].question) for key in keys}
-        found = self._found[split.name]
-        shown = {key: _with_passages(record, found[key]) for key, record in asked.items()}
+        shown = {key: _with_passages(split.shown[key], found) for key, found in self._found[split.name].items()}
         return changed(split, shown=shown, inputs={key: input_hash(each) for key, each in shown.items()})
+
+    def _corpus_and_questions(self, split: ChosenSplit) -> tuple[Corpus, dict[str, Record]]:
+        pool = self.pools.pool(split.name)
+        corpus = Corpus.of_pool(split.name, pool) if self._folder is None else read_corpora(self._folder)[split.name]
+        return corpus, {key: record for key, record in split.shown.items() if key not in pool.left_out}
 
     def completed(self, split: str, key: str, prediction: Prediction) -> Prediction:
         """A reader's support points into the retrieved passages, whose sentences the gold does not number."""

@@ -84,7 +84,7 @@ def corpus(
             each.write(form.end)
         folder.write(LEFT_OUT, b"".join(left_out))
         result.files = folder.written()
-        if stale := sorted(name for name in earlier - result.files.keys() if (folder.path / name).exists()):
+        if stale := folder.left_over(earlier):
             raise UrqaError(
                 f"{out} holds {stale[0]} from another layout or choice of splits, which would no longer fit the other "
                 "files. Choose another --out, or delete that folder."

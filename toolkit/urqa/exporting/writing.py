@@ -41,8 +41,7 @@ def export(
         if not result.splits:
             reasons = "; ".join(dict.fromkeys(result.left_out.values()))
             raise UrqaError(f"{source_name(source)} has nothing that can be exported for {target}: {reasons}.")
-        earlier = folder.hashes().keys() - folder.written().keys()
-        if stale := sorted(name for name in earlier if (folder.path / name).exists()):
+        if stale := folder.left_over(folder.hashes()):
             raise UrqaError(
                 f"{out} holds {stale[0]} from another command or choice of splits, which would not fit the new files. "
                 "Choose another --out."

@@ -41,7 +41,7 @@ def _of_pair(rows: list[SideBySide], metric: str) -> Iterator[Finding]:
     corrected = holm([test.p for _, test in tested])
     clear = [pair for pair, p in zip(tested, corrected, strict=True) if p < SIGNIFICANT]
     largest = max(clear, key=lambda pair: abs(pair[1].difference), default=tested[0])
-    for row, test in [largest, tested[0]][largest is tested[0] :]:
+    for row, test in [largest] if largest is tested[0] else [largest, tested[0]]:
         heading = "Largest gap" if clear and row is largest[0] and len(tested) > 1 else "Comparison"
         yield _difference(row, test, lenient.get(row.split), heading)
     drops = [(row, row.drop_test) for row, _ in tested if row.drop_test]

@@ -5,7 +5,7 @@ nothing half-written. A hidden ledger holds the hash of every file that urqa wro
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -73,6 +73,10 @@ class Folder:
     def written(self) -> dict[str, str]:
         """The hashes of this update's files so far, by name."""
         return {name: str(file.digest) for name, file in self._pending.items()}
+
+    def left_over(self, earlier: Iterable[str]) -> list[str]:
+        """Those of an earlier update's files that are still there, and that this one does not write anew."""
+        return sorted(name for name in earlier if name not in self._pending and (self.path / name).exists())
 
     def check(self, name: str) -> None:
         """Refuse if `name` exists and is not what urqa wrote. Call it before long work; `open` calls it too."""
