@@ -11,6 +11,7 @@ from urqa.core.record import DerivationStep, Fact, Paragraph, Record
 from urqa.core.split import Skip
 from urqa.edit.draft import OLD_NAME
 from urqa.splits.counterfactual.changing import counterfactual
+from urqa.splits.counterfactual.distractors import MARKED
 from urqa.text.dates import find_dates, parse_date
 from urqa.text.tokens import has_words, replace_words
 
@@ -222,6 +223,13 @@ def test_a_name_in_the_distractors_changes_in_all_of_them_and_common_words_stay(
     assert cup.text == f"The Cup was won by {brewer.title} at the Cape of Good Hope."
 
 
+def test_a_record_is_skipped_if_only_a_gold_paragraph_could_get_invented_names():
+    terms = [Paragraph(term, [f"{term} is a drink."]) for term in ("Ale", "Cider", "Tea")]
+    assert counterfactual(bridge(FILM, others=terms), 1).reason == MARKED
+    brewer = Paragraph("Peter Vokarn", ["Peter Vokarn (born 1950) is a Danish brewer.", "Vokarn made ale."])
+    assert isinstance(counterfactual(bridge(FILM, others=[*terms, brewer]), 1), Record)
+
+
 def test_paragraphs_tied_to_an_option_move_with_it():
     source = comparison(
         "Which film came out first, Salt Road or Night Ice?",
@@ -346,8 +354,10 @@ def spelt(record):
 
 
 def assert_sound(records, least):
-    pairs = [(source, new) for source in records if not isinstance(new := counterfactual(source, 1), Skip)]
-    assert len(pairs) >= least * len(records)
+    made = [counterfactual(source, 1) for source in records]
+    pairs = [(source, new) for source, new in zip(records, made, strict=True) if not isinstance(new, Skip)]
+    marked = sum(isinstance(new, Skip) and new.reason == MARKED for new in made)
+    assert len(pairs) + marked >= least * len(records) and marked <= len(pairs) / 4
     for source, new in pairs:
         assert new.answer != source.answer == new.old_answer
         assert [bool(new.sentence(fact)) for fact in new.facts] == [

@@ -23,12 +23,14 @@ from urqa.text.tokens import has_words, paragraph_name
 
 # In characters. A lead names its subject within so many.
 _OPENING = 24
+MARKED = "invented names would mark a gold paragraph"
 
 
 def rename_distractors(recast: Recast) -> None:
     """Their subjects get invented names, and then other people and works, until they have as many as the gold ones.
 
-    Only a name that is surely one changes, and it changes in every distractor.
+    Only a name that is surely one changes, and it changes in every distractor. Short distractors can run out of such
+    names, and then the record is `Unsafe`.
     """
     record, renamer, gold = recast.source, recast.renamer, [*recast.cast.first, *recast.cast.later]
     parts = renamer.draft.parts
@@ -46,27 +48,36 @@ def rename_distractors(recast: Recast) -> None:
         parts[:] = [*parts[:LABELS], before[LABELS]] if is_clean else before
 
     names = [paragraph_name(paragraph.title) for paragraph in record.paragraphs]
-    if any(SLOT.search(parts[at].partition(JOINT)[0]) for at in gold):
+    if any(_has_invented_title(parts[at]) for at in gold):
         # A longer name first, since it may hold a shorter one.
         for at in sorted(others, key=lambda at: -len(names[at])):
             if names.count(names[at]) == 1 and _is_free(subject := subject_role(record, at), parts[at], needed):
                 rename(subject, at)
-    invented = [at for at in others if SLOT.search(parts[at].partition(JOINT)[0])]
-    count = max(_invented(parts[at]) for at in gold)
-    density = max(_invented(parts[at]) / len(parts[at]) for at in gold)
+    invented = [at for at in others if _has_invented_title(parts[at])]
+    highest = {measure: max(measure(parts[at]) for at in gold) for measure in (_invented, _different, _density)}
+
+    def lacks(at: int) -> bool:
+        """One must outdo the gold paragraphs in each way. For the rest, one invented name is enough."""
+        outdone = (any(measure(parts[each]) > most for each in others) for measure, most in highest.items())
+        return not _invented(parts[at]) or not all(outdone)
+
     for at in shuffled(others, 0, f"distractors/{record.id}"):
-        # One must outdo the gold paragraphs in each way. For the rest, one invented name is enough.
-        by_count = all(_invented(parts[each]) <= count for each in others)
-        by_density = all(_invented(parts[each]) <= density * len(parts[each]) for each in others)
-        enough = max(count * by_count, density * len(parts[at]) * by_density)
-        for role in sure_names(parts[at].partition(JOINT)[2]) if _invented(parts[at]) <= enough else ():
+        for role in sure_names(parts[at].partition(JOINT)[2]) if lacks(at) else ():
             if not any(role.names[0] in name for name in names) and _is_free(role, parts[at], needed):
                 rename(role, at)
-                if _invented(parts[at]) > enough:
+                if not lacks(at):
                     break
         is_alone = at in invented or sum(names[at] in part for part in parts) == 1
-        if is_alone and (_invented(parts[at]) <= enough or (recast.cast.answer.kind == "country" and at % 2)):
+        if is_alone and (lacks(at) or (recast.cast.answer.kind == "country" and at % 2)):
             _change_nationality(recast, at)
+    if len(others) > len(gold) and _stands_out([parts[at] for at in gold], [parts[at] for at in others]):
+        raise Unsafe(MARKED)
+
+
+def _stands_out(gold: list[str], others: list[str]) -> bool:
+    """A small lead is allowed. If a gold paragraph never led, that would be a mark too."""
+    leads = {_invented: 2, _different: 1, _has_invented_title: 0}
+    return any(max(map(measure, gold)) > max(map(measure, others)) + lead for measure, lead in leads.items())
 
 
 def _is_clean(name: NewName, before: list[str], parts: list[str], others: list[int], near: list[int]) -> bool:
@@ -106,6 +117,18 @@ def _change_nationality(recast: Recast, at: int) -> None:
 
 def _invented(text: str) -> int:
     return len(SLOT.findall(text))
+
+
+def _different(text: str) -> int:
+    return len(set(SLOT.findall(text)))
+
+
+def _density(text: str) -> float:
+    return _invented(text) / len(text)
+
+
+def _has_invented_title(text: str) -> int:
+    return bool(SLOT.search(text.partition(JOINT)[0]))
 
 
 def _is_free(role: Role, text: str, needed: str) -> bool:
