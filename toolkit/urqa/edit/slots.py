@@ -56,6 +56,10 @@ class Slots:
         """A slot for one of `values`. If `distinct`, no two copies have the same one."""
         return self._add(_Choice(values, distinct))
 
+    def words_in(self, text: str) -> list[str]:
+        """The slots of `text` that will hold an invented word, and not a date or another ordinary value."""
+        return [slot for slot in SLOT.findall(text) if not isinstance(self._kinds[slot], _Choice)]
+
     def _add(self, kind: WordKind | _Choice) -> str:
         if len(self._kinds) == _MOST:
             raise Unsafe("there are too many names to invent")

@@ -1,6 +1,7 @@
 """Invented names in the distractors too, or such names would mark the gold paragraphs."""
 
 import re
+from typing import NamedTuple
 
 from urqa.chains.casting import subject_role
 from urqa.chains.kinds import is_name
@@ -24,6 +25,15 @@ from urqa.text.tokens import has_words, paragraph_name
 # In characters. A lead names its subject within so many.
 _OPENING = 24
 MARKED = "invented names would mark a gold paragraph"
+
+
+class _Marks(NamedTuple):
+    """The ways in which invented words can make a paragraph stand out."""
+
+    words: int
+    different: int
+    density: float
+    title: bool
 
 
 def rename_distractors(recast: Recast) -> None:
@@ -54,12 +64,14 @@ def rename_distractors(recast: Recast) -> None:
             if names.count(names[at]) == 1 and _is_free(subject := subject_role(record, at), parts[at], needed):
                 rename(subject, at)
     invented = [at for at in others if _has_invented_title(parts[at])]
-    highest = {measure: max(measure(parts[at]) for at in gold) for measure in (_invented, _different, _density)}
+    most = _most_marks(recast, gold)
 
     def lacks(at: int) -> bool:
         """One must outdo the gold paragraphs in each way. For the rest, one invented name is enough."""
-        outdone = (any(measure(parts[each]) > most for each in others) for measure, most in highest.items())
-        return not _invented(parts[at]) or not all(outdone)
+        if not SLOT.search(parts[at]):
+            return True
+        theirs = _most_marks(recast, others)
+        return theirs.words <= most.words or theirs.different <= most.different or theirs.density <= most.density
 
     for at in shuffled(others, 0, f"distractors/{record.id}"):
         for role in sure_names(parts[at].partition(JOINT)[2]) if lacks(at) else ():
@@ -70,14 +82,19 @@ def rename_distractors(recast: Recast) -> None:
         is_alone = at in invented or sum(names[at] in part for part in parts) == 1
         if is_alone and (lacks(at) or (recast.cast.answer.kind == "country" and at % 2)):
             _change_nationality(recast, at)
-    if len(others) > len(gold) and _stands_out([parts[at] for at in gold], [parts[at] for at in others]):
-        raise Unsafe(MARKED)
+    if len(others) > len(gold):
+        # A small lead is allowed. If a gold paragraph never led, that would be a mark too.
+        theirs = _most_marks(recast, others)
+        if most.words > theirs.words + 2 or most.different > theirs.different + 1 or most.title > theirs.title:
+            raise Unsafe(MARKED)
 
 
-def _stands_out(gold: list[str], others: list[str]) -> bool:
-    """A small lead is allowed. If a gold paragraph never led, that would be a mark too."""
-    leads = {_invented: 2, _different: 1, _has_invented_title: 0}
-    return any(max(map(measure, gold)) > max(map(measure, others)) + lead for measure, lead in leads.items())
+def _most_marks(recast: Recast, paragraphs: list[int]) -> _Marks:
+    marks = []
+    for text in map(recast.draft.parts.__getitem__, paragraphs):
+        words = recast.slots.words_in(text)
+        marks.append((len(words), len(set(words)), len(words) / len(text), bool(words) and _has_invented_title(text)))
+    return _Marks(*map(max, zip(*marks, strict=True)))
 
 
 def _is_clean(name: NewName, before: list[str], parts: list[str], others: list[int], near: list[int]) -> bool:
@@ -115,19 +132,7 @@ def _change_nationality(recast: Recast, at: int) -> None:
             parts[at] = before
 
 
-def _invented(text: str) -> int:
-    return len(SLOT.findall(text))
-
-
-def _different(text: str) -> int:
-    return len(set(SLOT.findall(text)))
-
-
-def _density(text: str) -> float:
-    return _invented(text) / len(text)
-
-
-def _has_invented_title(text: str) -> int:
+def _has_invented_title(text: str) -> bool:
     return bool(SLOT.search(text.partition(JOINT)[0]))
 
 
