@@ -15,7 +15,6 @@ from benchmarks.timing import Timing, python, timed
 
 NO_SHORT_WAY = "import urqa.formats.labels as labels; labels._short_way = None"
 NO_SPLICER = "import urqa.suites.blocks as blocks; blocks._Splicer.block = lambda *_: None"
-NO_ONEDNN = "import urqa_model.nn.inference as inference; inference._has_onednn = lambda _: False"
 PREDICT = """
 import time
 from benchmarks.heldout import held_out
@@ -43,15 +42,14 @@ def data_rows(folder: Path) -> Iterator[Row]:
 
 
 def model_rows(folder: Path, questions: int) -> Iterator[Row]:
-    def run(precision: str, before: str = "") -> Timing:
+    def run(precision: str) -> Timing:
         """Without the time that loading takes."""
         code = PREDICT.format(precision=precision, questions=questions, file=folder / "seconds")
-        return timed(python(before + code), ROOT)._replace(seconds=float((folder / "seconds").read_text()))
+        return timed(python(code), ROOT)._replace(seconds=float((folder / "seconds").read_text()))
 
-    fp32, bf16 = run("fp32"), run("bf16")
-    yield "oneDNN's linear layers, in fp32", fp32, run("fp32", NO_ONEDNN)
-    yield "oneDNN's linear layers, in bf16", bf16, run("bf16", NO_ONEDNN)
-    yield "bf16 with close calls read again, against fp32", bf16, fp32
+    int8 = run("int8")
+    yield "The encoder in ONNX Runtime, against torch in bf16", int8, run("bf16")
+    yield "int8 with close calls read again, against fp32", int8, run("fp32")
 
 
 def main(only: str | None = None, questions: int = 150) -> None:

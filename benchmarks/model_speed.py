@@ -1,68 +1,59 @@
-"""The multi-task reader's questions per second, against stock transformers BigBird with the same weights.
+"""The multi-task reader's questions per second, against its encoder alone in other runtimes.
 
-python -m benchmarks.model_speed [--questions N] [--device cuda] [--checkpoint FOLDER] [--data NAME]
+python -m benchmarks.model_speed [--questions N] [--device cuda] [--dataset NAME] [--rounds N]
 
-Each system goes from records to predictions, after a warm-up on other records. Loading is not timed.
-The network columns leave out selection and features, which both share and which always run on the CPU.
+urqa goes from records to predictions. The baselines get the tokens that it selects. Each system warms up on other
+records, and loading is not timed. The systems take turns, and each one's best round counts.
 """
 
 import time
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
 
+import torch
 import typer
 
-from benchmarks.baselines.stock_bigbird import StockBigBird
-from benchmarks.heldout import held_out
+from benchmarks.baselines.encoders import encoders
+from benchmarks.heldout import unseen
 from urqa.cli.shell import print_tables
-from urqa.core.record import Record
 from urqa.core.table import Table
-from urqa_model.nn.runtime import pick_runtime
+from urqa.edit.rearrange import with_paragraphs
+from urqa_model.readers.multitask.encoder import load_pretrained
 from urqa_model.readers.multitask.reader import MultiTaskReader
 
 WARM_UP = 8
 
 
-class Run(NamedTuple):
-    rate: float
-    network_rate: float
-    answers: list[str | None]
-
-
-def timed(system: MultiTaskReader | StockBigBird, records: Sequence[Record], questions: int) -> Run:
-    list(system.predict(records[:WARM_UP]))
-    read, in_network = system.read, []
-
-    def timed_read(features):
-        started = time.perf_counter()
-        # Its results are Python objects, so a GPU has finished when it returns.
-        readings = read(features)
-        in_network.append(time.perf_counter() - started)
-        return readings
-
-    system.read = timed_read
+def seconds(run: Callable[[Sequence], object], items: Sequence) -> float:
+    run(items[:WARM_UP])
     started = time.perf_counter()
-    answers = [each.answer for _, each in sorted(system.predict(records[WARM_UP : WARM_UP + questions]))]
-    return Run(len(answers) / (time.perf_counter() - started), len(answers) / sum(in_network), answers)
+    run(items[WARM_UP:])
+    return time.perf_counter() - started
 
 
-def main(
-    questions: int = 100, device: str = "cpu", checkpoint: str | None = None, data: str = "2wiki/dev.json"
-) -> None:
-    records = held_out(data)
-    stock = timed(StockBigBird(checkpoint, device), records, questions)
-    runs = {f"stock BigBird, {'fp32' if device == 'cpu' else 'fp16'}": stock}
-    for precision in dict.fromkeys(("fp32", pick_runtime(device).precision)):
-        reader = MultiTaskReader(checkpoint, device=device, precision=precision)
-        runs[f"urqa, {precision}"] = timed(reader, records, questions)
-    reference = runs["urqa, fp32"].answers
-    rows = []
-    for name, run in runs.items():
-        same = 100 * sum(one == other for one, other in zip(run.answers, reference, strict=True)) / len(reference)
-        figures = run.rate, run.rate / stock.rate, run.network_rate, run.network_rate / stock.network_rate, same
-        rows.append([name, *(f"{figure:.2f}" for figure in figures)])
-    header = ["system", "questions/s", "ratio", "network: questions/s", "ratio", "answers as in urqa's fp32 (%)"]
-    print_tables([Table(f"{len(reference)} held-out questions of {data} on {device}", header, rows)])
+def main(questions: int = 80, device: str = "cpu", dataset: str = "2wiki", rounds: int = 2) -> None:
+    records = [record.blind() for record in unseen(dataset)[: WARM_UP + questions]]
+    reader = MultiTaskReader(device=device)
+    features = reader.featurise([with_paragraphs(record, reader.ranker.select(record)) for record in records])
+    ids = [torch.tensor([each.ids]) for each in features]
+
+    def whole_reader(precision: str) -> float:
+        # A reader remembers its results, so each round needs a new one.
+        fresh = MultiTaskReader(device=device, precision=precision)
+        return seconds(lambda some: list(fresh.predict(some)), records)
+
+    systems = {
+        f"{name} (encoder alone)": partial(seconds, lambda some, encode=encode: list(map(encode, some)), ids)
+        for name, encode in encoders(load_pretrained(reader.description.settings.encoder).bigbird, device)
+    }
+    for precision in (reader.runtime.precision, "fp32"):
+        systems[f"urqa, {precision} (whole reader)"] = partial(whole_reader, precision)
+    best = map(min, zip(*([run() for run in systems.values()] for _ in range(rounds)), strict=True))
+    rates = {name: len(ids[WARM_UP:]) / taken for name, taken in zip(systems, best, strict=True)}
+    rows = [[name, f"{rate:.1f}", f"{rate / next(iter(rates.values())):.2f}"] for name, rate in rates.items()]
+    tokens = sum(each.numel() for each in ids[WARM_UP:]) / len(ids[WARM_UP:])
+    title = f"Unseen questions of {dataset}, of {tokens:.0f} tokens on average, on {device}"
+    print_tables([Table(title, ["system", "questions/s", "ratio to the first"], rows)])
 
 
 if __name__ == "__main__":

@@ -6,7 +6,9 @@ from typing import Annotated
 from typer import Option
 
 DeviceOption = Annotated[str | None, Option(help="cuda, mps or cpu. Default: the best one present.")]
-PrecisionOption = Annotated[str | None, Option(help="fp32, bf16 or fp16. Default: the fastest that the device has.")]
+PrecisionOption = Annotated[
+    str | None, Option(help="fp32, bf16, fp16, or int8 to evaluate on a CPU. Default: the fastest that the device has.")
+]
 StudyOut = Annotated[Path, Option(metavar="DIR", help="Write the study here, or resume the one there.")]
 
 PresetOption = Annotated[

@@ -1,45 +1,42 @@
-"""Faster linear layers for inference, which is where a transformer spends its time."""
+"""Running a trained transformer fast. It spends its time in the linear layers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from urqa_model.nn.runtime import Runtime
+T = TypeVar("T")
+U = TypeVar("U")
 
 
-def for_inference(module: nn.Module, runtime: Runtime) -> nn.Module:
-    """Move `module` to the device, with its linear layers in the runtime's precision. It can no longer be trained.
+def reduce_precision(module: nn.Module, dtype: torch.dtype) -> None:
+    """Run the linear layers of `module` in `dtype`. It can no longer be trained.
 
     Residual sums and normalisations stay in fp32. They cost little, and their rounding errors would add up by layer.
     """
-    module.eval().requires_grad_(False).to(runtime.device)
-    for parent in list(module.modules()):
-        for name, child in parent.named_children():
-            if isinstance(child, nn.Linear):
-                setattr(parent, name, _Linear(child, runtime))
-    return module
+    for name, layer in list(module.requires_grad_(False).named_modules()):
+        if isinstance(layer, nn.Linear):
+            module.set_submodule(name, _Reduced(layer.to(dtype)))
 
 
-class _Linear(nn.Module):
-    def __init__(self, layer: nn.Linear, runtime: Runtime) -> None:
+class _Reduced(nn.Module):
+    def __init__(self, layer: nn.Linear) -> None:
         super().__init__()
-        self._dtype = runtime.dtype
-        self._weight = layer.weight.detach().to(runtime.dtype)
-        self._bias = None if layer.bias is None else layer.bias.detach().to(runtime.dtype)
-        # The operators that torch.compile emits. In fp32 on AMD processors, oneDNN is twice as fast as torch's default.
-        if _has_onednn(runtime):
-            self._weight = torch.ops.mkldnn._reorder_linear_weight(self._weight)
+        self._weight, self._bias = layer.weight, layer.bias
 
     def forward(self, states: Tensor) -> Tensor:
-        states = states.to(self._dtype)
-        if self._weight.is_mkldnn:
-            return torch.ops.mkldnn._linear_pointwise(states, self._weight, self._bias, "none", [], "")
-        return functional.linear(states, self._weight, self._bias)
+        return functional.linear(states.to(self._weight.dtype), self._weight, self._bias)
 
 
-def _has_onednn(runtime: Runtime) -> bool:
-    if runtime.device.type != "cpu" or not torch.backends.mkldnn.is_available():
-        return False
-    if runtime.precision == "fp32":
-        return torch.backends.cpu.get_cpu_capability().startswith("AVX")
-    return runtime.precision == "bf16" and torch.cpu._is_avx512_bf16_supported()
+def on_each_core(work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
+    """`work(item)` for each item in order, with one of torch's threads for each, which wastes less than sharing one."""
+    threads = torch.get_num_threads()
+    pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        yield from pool.map(work, items)
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)

@@ -4,9 +4,7 @@ What a step sees and draws depends only on the seed and the step's number, so th
 are all that a resume needs.
 """
 
-import gc
 import math
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
@@ -19,11 +17,11 @@ from accelerate import Accelerator
 from accelerate.state import AcceleratorState
 from accelerate.utils import send_to_device
 from torch import Tensor, nn
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import Dataset
 
 from urqa.core import UrqaError, draws, shuffled
 from urqa.runtime import log, progress
-from urqa.text import taggers_use_gpu
+from urqa_model.nn.batching import made_ahead
 from urqa_model.nn.resume import Saving, restore_state, save_state
 from urqa_model.nn.runtime import pick_runtime
 from urqa_model.nn.schedule import Schedule
@@ -175,23 +173,7 @@ class _Steps(Dataset[list[tuple[float, Any]]]):
         return [(len(part) / len(examples), part) for part in parts]
 
     def starting_at(self, first: int, workers: int) -> Iterator[list[tuple[float, Any]]]:
-        if workers:
-            # The tokenizer's own threads do not survive a fork.
-            os.environ["TOKENIZERS_PARALLELISM"] = "false"
-        loader = DataLoader(
-            self,
-            batch_size=None,
-            sampler=range(first, len(self)),
-            num_workers=workers,
-            worker_init_fn=_start_worker,
-            multiprocessing_context="spawn" if workers and taggers_use_gpu() else None,
-        )
-        return iter(loader)
-
-
-def _start_worker(number: int) -> None:
-    # Otherwise the collector walks, and so copies, all the records that the worker inherits.
-    gc.freeze()
+        return made_ahead(self, range(first, len(self)), workers)
 
 
 @lru_cache(maxsize=2)

@@ -8,6 +8,7 @@ import torch
 from urqa.core import UrqaError
 
 DTYPES = {"fp32": torch.float32, "bf16": torch.bfloat16, "fp16": torch.float16}
+INT8 = "int8"
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,15 +25,21 @@ class Runtime:
         return {"device": self.device.type, "precision": self.precision}
 
 
-def pick_runtime(device: str | None = None, precision: str | None = None) -> Runtime:
-    """CUDA, MPS or the CPU, in reduced precision only where the hardware has it, unless the caller says otherwise."""
-    if precision is not None and precision not in DTYPES:
-        raise UrqaError(f"Unknown precision {precision!r}. Choose from: {', '.join(DTYPES)}.")
+def pick_runtime(device: str | None = None, precision: str | None = None, *, int8: bool = False) -> Runtime:
+    """CUDA, MPS or the CPU, in reduced precision only where the hardware has it, unless the caller says otherwise.
+
+    `int8` says that the caller can run in that precision, which is then a CPU's default.
+    """
     chosen = _pick_device(device)
+    int8 = int8 and chosen.type == "cpu"
+    if precision == INT8 and not int8:
+        raise UrqaError(f"Only the multi-task reader on a CPU runs in int8. Choose from: {', '.join(DTYPES)}.")
+    if precision not in (None, INT8, *DTYPES):
+        raise UrqaError(f"Unknown precision {precision!r}. Choose from: {', '.join([*DTYPES, *[INT8] * int8])}.")
     # On a CPU, torch keeps compiled code for the last 1,024 shapes of input. Few recur, and they take gigabytes.
     for cache in ("LRU_CACHE_CAPACITY", "ONEDNN_PRIMITIVE_CACHE_CAPACITY"):
         os.environ.setdefault(cache, "64")
-    return Runtime(chosen, precision or _native_precision(chosen))
+    return Runtime(chosen, precision or (INT8 if int8 else _native_precision(chosen)))
 
 
 def _pick_device(name: str | None) -> torch.device:

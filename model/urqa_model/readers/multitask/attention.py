@@ -5,7 +5,7 @@ block global even where it is padding. Here each record's own length decides, as
 """
 
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import torch
@@ -41,10 +41,7 @@ class Attention:
     def __init__(
         self, lengths: Sequence[int], *, block: int, random_blocks: int, training: bool, device: torch.device
     ) -> None:
-        spans = list(zip(accumulate(lengths, initial=0), lengths, strict=False))
-        # Up to this length the global, sliding and random blocks would cover everything anyway.
-        full = [span for span in spans if span[1] <= (5 + 2 * random_blocks) * block]
-        sparse = [_sparse_windows(*span, block, random_blocks, training) for span in spans if span not in full]
+        full, sparse = _layout(lengths, block, random_blocks, training)
         groups = [list(kind) for kind in zip(*sparse, strict=True)]
         self._slices = [slice(start, start + length) for start, length in full] if _one_by_one(device) else []
         similar: dict[int, list[_Windows]] = {}
@@ -66,6 +63,26 @@ class Attention:
             parts.append(attended.index_select(0, real))
         result = parts[0] if len(parts) == 1 else torch.cat(parts)
         return result if self._restore is None else result.index_select(0, self._restore)
+
+
+def plain_windows(
+    lengths: Sequence[int], block: int, random_blocks: int
+) -> list[tuple[slice | Tensor, slice | Tensor]]:
+    """At prediction time, each group of tokens and the tokens that it attends to, without padding."""
+    full, sparse = _layout(lengths, block, random_blocks, training=False)
+    rows = (row for windows in chain.from_iterable(sparse) for row in zip(*windows, strict=True))
+    spans = [slice(start, start + length) for start, length in full]
+    return [*zip(spans, spans, strict=True), *((ours[ours >= 0], seen[seen >= 0]) for ours, seen in rows)]
+
+
+def _layout(
+    lengths: Sequence[int], block: int, random_blocks: int, training: bool
+) -> tuple[list[tuple[int, int]], list[tuple[_Windows, ...]]]:
+    """The start and length of each record with full attention, and the windows of each other one."""
+    spans = list(zip(accumulate(lengths, initial=0), lengths, strict=False))
+    # Up to this length the global, sliding and random blocks would cover everything anyway.
+    full = [span for span in spans if span[1] <= (5 + 2 * random_blocks) * block]
+    return full, [_sparse_windows(*span, block, random_blocks, training) for span in spans if span not in full]
 
 
 def _one_by_one(device: torch.device) -> bool:

@@ -17,20 +17,18 @@ from urqa_model.readers.multitask.network import PairHead, Scores
 
 _CANDIDATES = 12
 _LONGEST_ANSWER = 40
-# In log odds.
-_CLOSE_CALL = 0.06
 _SUPPORT_LOG_ODDS = 0.0
 _RELATION_PROBABILITY = 0.25
-# Bounds the memory of the pair head, which is pairs times relations.
-_PAIRS_AT_ONCE = 1 << 15
+# Bounds the memory of the pair head, which is pairs times relations. A CPU is fastest with what fits its cache.
+_PAIRS_AT_ONCE, _PAIRS_ON_CPU = 1 << 15, 512
 
 
 class Reading(NamedTuple):
     """A record's result. Sentences are (paragraph among those selected, sentence)."""
 
     answer: str
-    # Whether another answer scored so nearly as well that rounding may have decided.
-    close_call: bool
+    # In log odds, how far it is ahead of the next best answer.
+    lead: float
     answerable: bool
     sentences: list[tuple[int, int]] | None
     triples: list[Triple] | None
@@ -55,11 +53,11 @@ def _per_record(scores: Tensor, counts: list[int]) -> list[np.ndarray]:
     return np.split(scores.float().cpu().numpy(), np.cumsum(counts)[:-1])
 
 
-def _answer(features: Features, types: np.ndarray, spans: np.ndarray) -> tuple[str, bool]:
+def _answer(features: Features, types: np.ndarray, spans: np.ndarray) -> tuple[str, float]:
     """Where "no answer" wins, this is still the best guess, since an empty answer can only score zero."""
     best = AnswerType(int(types[: AnswerType.NO_ANSWER].argmax()))
     text, lead = _best_span(features, spans) if best == AnswerType.SPAN else (best.name.lower(), np.inf)
-    return text, min(lead, _lead(types[: AnswerType.NO_ANSWER].tolist())) < _CLOSE_CALL
+    return text, min(lead, _lead(types[: AnswerType.NO_ANSWER].tolist()))
 
 
 def _best_span(features: Features, scores: np.ndarray) -> tuple[str, float]:
@@ -101,7 +99,7 @@ def _sentences(features: Features, scores: np.ndarray) -> list[tuple[int, int]]:
     return [sentence for score, sentence in scored if score >= least]
 
 
-def all_pairs(features: Sequence[Features]) -> Tensor:
+def _all_pairs(features: Sequence[Features]) -> Tensor:
     """Rows of (subject, object): every ordered pair of two entities of one record."""
     first, pairs = 0, []
     for each in features:
@@ -115,19 +113,19 @@ def find_triples(
 ) -> list[list[Triple]]:
     halves = head.first(entities)
     found = []
-    for pairs in all_pairs(features).to(entities.device).split(_PAIRS_AT_ONCE):
-        found += related(head(halves, batch, pairs), pairs)
-    return spell_triples(found, features, relations)
+    for pairs in _all_pairs(features).to(entities.device).split(_PAIRS_ON_CPU if entities.is_cpu else _PAIRS_AT_ONCE):
+        found += _related(head(halves, batch, pairs), pairs)
+    return _spell_triples(found, features, relations)
 
 
-def related(scores: Tensor, pairs: Tensor) -> list[tuple[float, list[int], int]]:
+def _related(scores: Tensor, pairs: Tensor) -> list[tuple[float, list[int], int]]:
     """(probability, pair, relation) for the pairs whose best relation is likely enough."""
     probabilities, relations = scores.float().softmax(dim=1)[:, NO_RELATION + 1 :].max(dim=1)
     kept = (probabilities >= _RELATION_PROBABILITY).nonzero().squeeze(1)
     return list(zip(probabilities[kept].tolist(), pairs[kept].tolist(), relations[kept].tolist(), strict=True))
 
 
-def spell_triples(
+def _spell_triples(
     found: list[tuple[float, list[int], int]], features: Sequence[Features], relations: Sequence[str]
 ) -> list[list[Triple]]:
     """Each record's triples, in reading order. Of the rival spellings of a triple, the likeliest stays."""

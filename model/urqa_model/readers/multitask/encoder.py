@@ -81,6 +81,11 @@ def warm_start(roberta: Any) -> Any:
         return BigBirdModel.from_pretrained(None, config=config, state_dict=weights, add_pooling_layer=False)
 
 
+def embedded(embeddings: nn.Module, ids: Tensor, lengths: Sequence[int]) -> Tensor:
+    positions = torch.cat([torch.arange(length) for length in lengths]).to(ids.device)
+    return embeddings(ids[None], torch.zeros_like(ids)[None], positions[None])[0]
+
+
 class Encoder(nn.Module):
     """Encodes records that are packed end to end. A record's result does not depend on the others."""
 
@@ -103,8 +108,7 @@ class Encoder(nn.Module):
             training=self.training,
             device=ids.device,
         )
-        positions = torch.cat([torch.arange(length) for length in lengths]).to(ids.device)
-        states = self.embeddings(ids[None], torch.zeros_like(ids)[None], positions[None])[0]
+        states = embedded(self.embeddings, ids, lengths)
         # On a CPU, oneDNN compiles and keeps a kernel for each shape that it meets, so there should be few.
         padding = (0, 0, 0, -len(ids) % _ROW_STEP if ids.is_cpu else 0)
         states = functional.pad(states, padding)

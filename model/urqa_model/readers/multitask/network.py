@@ -49,9 +49,6 @@ class PairHead(nn.Module):
         """Relation scores for `pairs`, from `halves = self.first(entities)`."""
         subjects, objects = halves.chunk(2, dim=1)
         summed = subjects.index_select(0, pairs[:, 0]) + objects.index_select(0, pairs[:, 1])
-        return self.finish(summed, batch, pairs)
-
-    def finish(self, summed: Tensor, batch: Batch, pairs: Tensor) -> Tensor:
         segments = batch.entities[:, 3][pairs]
         places = torch.stack([batch.segments[:, 2][segments], segments], dim=1)
         together = (places[..., 0] == places[..., 1]).to(summed.dtype)

@@ -4,35 +4,51 @@ from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from typing import NamedTuple
 
-import msgspec
 import torch
 from accelerate.utils import send_to_device
 
-from urqa.core import Prediction, Record
-from urqa.edit import with_paragraphs
-from urqa.runtime import RESOURCES, Digest, StrPath
+from urqa.core import Paragraph, Prediction, Record
+from urqa.runtime import RESOURCES, StrPath
 from urqa_model.nn.adapters import load_trained
 from urqa_model.nn.batching import by_length
 from urqa_model.nn.checkpoint import features_read, question_digests, read_checkpoint, read_weights
-from urqa_model.nn.inference import for_inference
+from urqa_model.nn.inference import on_each_core, reduce_precision
 from urqa_model.nn.recent import Recent
-from urqa_model.nn.runtime import Runtime, pick_runtime
+from urqa_model.nn.runtime import DTYPES, INT8, pick_runtime
 from urqa_model.readers.base import Reader
 from urqa_model.readers.multitask.batch import make_batch
+from urqa_model.readers.multitask.cpu_encoder import CpuEncoder
 from urqa_model.readers.multitask.decoding import Reading, decode, find_triples
 from urqa_model.readers.multitask.description import KIND, RANKER, Description, current_features
-from urqa_model.readers.multitask.encoder import load_base_of
+from urqa_model.readers.multitask.encoder import Encoder, load_base_of
 from urqa_model.readers.multitask.features import Features, Featuriser
 from urqa_model.readers.multitask.network import Network
+from urqa_model.readers.multitask.preparing import Chunks, Prepared
 from urqa_model.readers.multitask.selection import Ranker
 
 BUNDLED = RESOURCES / "multitask"
 
-# Records are selected, featurised and sorted by length this many at a time.
-_CHUNK = 256
 # More than any dev set holds, so that its splits find each other's results. One takes about 1 KB.
 _CACHED = 50_000
-_BATCH_TOKENS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
+# A CPU reads one record on each core.
+_BATCH_TOKENS = {"cpu": 0, "mps": 8192, "cuda": 32768}
+# In log odds. Rounding may have decided between answers that are closer than this, so they are read again in fp32.
+_CLOSE_CALL = {"bf16": 0.06, INT8: 0.1}
+# What int8 takes its ranges from. It is model-written, and changing it changes predictions.
+_TYPICAL = Record(
+    id="typical",
+    question="Where was the director of the film The Harbour Lights born?",
+    paragraphs=[
+        Paragraph(title, [text])
+        for title, text in {
+            "The Harbour Lights": "The Harbour Lights is a 1954 British drama film directed by Edmund Carrow and "
+            "starring Alice Venn. It was based on a novel of the same name, and was shot at studios near London.",
+            "Edmund Carrow": "Edmund Carrow (12 March 1908 – 3 June 1979) was an English film director and producer. "
+            "Born in Leeds, he studied at the University of Durham, and made 23 films between 1936 and 1965.",
+            "Lake Orsa": "Lake Orsa is a lake in central Sweden, with an area of about 52 square kilometres.",
+        }.items()
+    ],
+)
 
 
 class _Result(NamedTuple):
@@ -53,7 +69,7 @@ class MultiTaskReader(Reader):
         ner: Sequence[str] | None = None,
     ) -> None:
         folder = BUNDLED if checkpoint is None else checkpoint
-        self.runtime = pick_runtime(device, precision)
+        self.runtime = pick_runtime(device, precision, int8=True)
         self._checkpoint = read_checkpoint(folder, KIND, Description)
         self.description = description = self._checkpoint.model
         self._features = features_read(folder, self._checkpoint, current_features())
@@ -63,17 +79,13 @@ class MultiTaskReader(Reader):
         self.ranker.load_state_dict({name: weights.pop(RANKER + name) for name in self.ranker.state_dict()})
         self.network = Network(pretrained, description.settings, len(description.relations))
         load_trained(self.network, weights, adapter_share=description.settings.adapter_share)
-        self._exact = None
-        if self.runtime.precision == "bf16":
-            # bf16 is coarse enough to turn one answer in a hundred, so close calls are read again in fp32.
-            embeddings = self.network.encoder.embeddings
-            self._exact = deepcopy(self.network, {id(embeddings): embeddings}).eval().to(self.runtime.device)
-            for_inference(self._exact.encoder, Runtime(self.runtime.device, "fp32"))
-        # The heads stay in fp32: they cost little, and rounding their scores would make ties.
-        for_inference(self.network.eval().to(self.runtime.device).encoder, self.runtime)
         self._ner = description.settings.ner if ner is None else tuple(ner)
         positions = self.network.encoder.config.max_position_embeddings
         self.featurise = Featuriser(pretrained.tokenizer, max_tokens=positions, ner=self._ner)
+        trained, self._exact = self.network.eval().to(self.runtime.device), None
+        if self.runtime.precision in _CLOSE_CALL:
+            self._exact = self._sped_up(trained, "fp32")
+        self.network = self._sped_up(trained, self.runtime.precision)
         self._questions = frozenset(self._checkpoint.questions.split())
         # By the text that was read. Splits that leave a record's selected paragraphs alone share its result.
         self._results = Recent[_Result](_CACHED)
@@ -95,20 +107,30 @@ class MultiTaskReader(Reader):
         return self.description.resembles(split)
 
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction]]:
-        for first in range(0, len(records), _CHUNK):
-            chunk = [record.blind() for record in records[first : first + _CHUNK]]
-            selections = [self.ranker.select(record) for record in chunk]
-            selected = [with_paragraphs(*each) for each in zip(chunk, selections, strict=True)]
-            for at, result in self._results_of(selected):
-                yield first + at, self._prediction(chunk[at], selections[at], result)
+        # On a few cores, preparing ahead would only take time from the network.
+        ahead = self.runtime.device.type != "cpu" or torch.get_num_threads() > 4
+        for chunk in Chunks(records, self.ranker, self.featurise).each(ahead=ahead):
+            for prepared, result in self._results_of(chunk):
+                yield prepared.position, self._prediction(records[prepared.position], prepared.selection, result)
 
     def read(self, features: Sequence[Features]) -> list[Reading]:
         """Run the network on one batch."""
-        readings = self._read(self.network, features)
+        readings, close = self._read(self.network, features), _CLOSE_CALL.get(self.runtime.precision, 0)
         return [
-            self._read(self._exact, [each])[0] if self._exact and reading.close_call else reading
+            self._read(self._exact, [each])[0] if self._exact and reading.lead < close else reading
             for each, reading in zip(features, readings, strict=True)
         ]
+
+    def _sped_up(self, trained: Network, precision: str) -> Network:
+        """The same heads on a faster encoder. They stay in fp32: they cost little, and rounding would make ties."""
+        encoder: Encoder | CpuEncoder
+        if self.runtime.device.type == "cpu" and precision in (INT8, "fp32"):
+            typical = torch.tensor(self.featurise([_TYPICAL])[0].ids) if precision == INT8 else None
+            encoder = CpuEncoder(trained.encoder, typical)
+        else:
+            encoder = deepcopy(trained.encoder, {id(trained.encoder.embeddings): trained.encoder.embeddings})
+            reduce_precision(encoder, DTYPES[precision])
+        return deepcopy(trained, {id(trained.encoder): encoder})
 
     @torch.inference_mode()
     def _read(self, network: Network, features: Sequence[Features]) -> list[Reading]:
@@ -119,19 +141,22 @@ class MultiTaskReader(Reader):
         relations = self.description.relations
         return decode(features, scores, find_triples(network.pairs, scores.entities, batch, features, relations))
 
-    def _results_of(self, records: Sequence[Record]) -> Iterator[tuple[int, _Result]]:
-        waiting: dict[str, list[int]] = {}
-        for at, record in enumerate(records):
-            key = str(Digest(msgspec.json.encode([record.question, record.paragraphs, record.segmented])))
-            if known := self._results.get(key):
-                yield at, known
+    def _results_of(self, chunk: list[Prepared]) -> Iterator[tuple[Prepared, _Result]]:
+        waiting: dict[str, list[Prepared]] = {}
+        for prepared in chunk:
+            if known := self._results.get(prepared.digest):
+                yield prepared, known
             else:
-                waiting.setdefault(key, []).append(at)
-        keys, features = list(waiting), self.featurise([records[places[0]] for places in waiting.values()])
-        for batch in by_length([len(each.ids) for each in features], _BATCH_TOKENS[self.runtime.device.type]):
-            for new, reading in zip(batch, self.read([features[new] for new in batch]), strict=True):
-                result = self._results.put(keys[new], _Result(reading, len(features[new].ids), features[new].cuts))
-                yield from ((at, result) for at in waiting[keys[new]])
+                waiting.setdefault(prepared.digest, []).append(prepared)
+        new, device = [same[0] for same in waiting.values()], self.runtime.device.type
+        places = by_length([len(each.features.ids) for each in new], _BATCH_TOKENS[device])
+        batches = [[new[at] for at in batch] for batch in places]
+        features = [[each.features for each in batch] for batch in batches]
+        read = on_each_core(self.read, features) if device == "cpu" else map(self.read, features)
+        for batch, readings in zip(batches, read, strict=True):
+            for each, reading in zip(batch, readings, strict=True):
+                result = self._results.put(each.digest, _Result(reading, len(each.features.ids), each.features.cuts))
+                yield from ((same, result) for same in waiting[each.digest])
 
     def _prediction(self, record: Record, selection: list[int], result: _Result) -> Prediction:
         reading = result.reading

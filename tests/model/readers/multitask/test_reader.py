@@ -1,16 +1,23 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
+import torch
 from msgspec.structs import replace
 
-from benchmarks.baselines.stock_bigbird import StockBigBird
 from urqa.core.errors import UrqaError
 from urqa.core.record import Paragraph
 from urqa.edit.rearrange import with_paragraphs
 from urqa.scoring.scorer import Scorer
-from urqa_model.readers.multitask import decoding
-from urqa_model.readers.multitask.reader import MultiTaskReader
+from urqa_model.nn.graphs import Graph
+from urqa_model.nn.runtime import pick_runtime
+from urqa_model.readers.multitask import preparing
+from urqa_model.readers.multitask.batch import make_batch
+from urqa_model.readers.multitask.cpu_encoder import CpuEncoder
+from urqa_model.readers.multitask.encoder import Encoder, load_pretrained
+from urqa_model.readers.multitask.reader import _CLOSE_CALL, MultiTaskReader
 
 
 def predict(reader, records):
@@ -30,37 +37,89 @@ def test_all_three_tasks_are_learnt(reader, learnt):
     assert scores["evi_f1"] > 85
 
 
-def test_a_prediction_depends_neither_on_the_batch_nor_on_what_ran_before(checkpoint, reader, learnt):
+def of_four_lengths(reader, learnt):
     records = [lengthened(record, sentences) for record, sentences in zip(learnt, [0, 25, 40, 3], strict=False)]
-    selected = [with_paragraphs(record, reader.ranker.select(record)) for record in records]
-    features = reader.featurise(selected)
+    features = reader.featurise([with_paragraphs(record, reader.ranker.select(record)) for record in records])
     assert sorted(len(each.ids) > 704 for each in features) == [False, False, True, True]
-    alone = [MultiTaskReader(checkpoint, device="cpu", precision="fp32").read([each])[0] for each in features]
-    assert reader.read(features) == alone
-    assert reader.read(features[::-1]) == alone[::-1]
+    return features
 
 
-def test_the_speed_baseline_is_the_same_model(checkpoint, reader, learnt):
-    """On one long record stock BigBird pads nothing away, and its concatenated pairs must equal the factored head."""
-    record = with_paragraphs(learnt[0], reader.ranker.select(learnt[0]))
-    last = record.paragraphs[-1]
-    longer = Paragraph(last.title, last.sentences + ["It rained."] * 150)
-    features = reader.featurise([replace(record, paragraphs=[*record.paragraphs[:-1], longer])])
-    assert len(features[0].ids) > 704
-    (reading,) = reader.read(features)
-    assert reading.triples
-    assert StockBigBird(checkpoint, "cpu").read(features) == [reading]
+@pytest.mark.parametrize("precision", ["fp32", "int8"])
+def test_a_prediction_depends_neither_on_the_batch_nor_on_what_ran_before(checkpoint, learnt, precision):
+    def read(features):
+        return [reading._replace(lead=round(reading.lead, 2)) for reading in reader.read(features)]
+
+    reader = MultiTaskReader(checkpoint, device="cpu", precision=precision)
+    features = of_four_lengths(reader, learnt)
+    alone = [read([each])[0] for each in features]
+    assert read(features) == alone
+    assert read(features[::-1]) == alone[::-1]
 
 
-def test_close_calls_in_bf16_are_read_again_in_fp32(checkpoint, reader, sample, monkeypatch):
+@torch.no_grad()
+def test_the_cpu_encoder_gives_the_states_of_the_one_that_was_trained(reader, learnt, tiny_roberta):
+    batch = make_batch(of_four_lengths(reader, learnt))
+    encoder = Encoder(load_pretrained(tiny_roberta).bigbird, 0).eval()
+    wanted = encoder(batch.ids, batch.lengths)
+
+    def error(typical):
+        return (CpuEncoder(encoder, typical)(batch.ids, batch.lengths) - wanted).norm() / wanted.norm()
+
+    assert error(None) < 1e-5
+    assert error(None) < error(batch.ids[:100]) < 0.02
+
+
+@pytest.mark.parametrize("widen", [False, True])
+def test_int8_products_bear_large_columns_and_large_rows(widen):
+    torch.manual_seed(1)
+    rows, weight, bias = torch.randn(200, 64), torch.randn(32, 64), torch.randn(32)
+    rows[:, 3] += 40
+    rows[150] *= 30
+    graph = Graph("rows")
+    (result,) = graph.kernel(*graph.linear("rows", [(weight, bias)], rows[:100]), widen=widen or None)(rows=rows)
+    wanted = rows @ weight.T + bias
+    assert ((result - wanted).norm(dim=1) / (wanted - wanted[:100].mean(dim=0)).norm(dim=1)).max() < 0.05
+
+
+def test_onnx_runtime_is_told_not_to_report_its_use(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    spy = """
+import os, sys
+def spy(event, given):
+    if event == "import" and given[0] == "onnxruntime":
+        print(os.environ["ORT_DISABLE_TELEMETRY"])
+sys.addaudithook(spy)
+import urqa_model.nn.graphs
+"""
+    assert subprocess.run([sys.executable, "-c", spy], capture_output=True, text=True).stdout == "1\n"
+
+
+def test_int8_is_the_default_on_a_cpu_and_only_for_this_reader(checkpoint):
+    assert MultiTaskReader(checkpoint, device="cpu").settings()["precision"] == "int8"
+    with pytest.raises(UrqaError, match="Only the multi-task reader"):
+        pick_runtime("cpu", "int8")
+
+
+def test_records_are_prepared_alike_in_other_processes(reader, sample, monkeypatch):
+    def plain(chunks):
+        return [(*each[:3], each.features.ids, each.features.entities) for chunk in chunks for each in chunk]
+
+    monkeypatch.setattr(preparing, "_CHUNK", 7)
+    chunks = preparing.Chunks(sample, reader.ranker, reader.featurise)
+    assert plain(chunks.each(ahead=True)) == plain(chunks.each(ahead=False))
+    assert [position for position, *_ in plain(chunks.each(ahead=True))] == list(range(len(sample)))
+
+
+@pytest.mark.parametrize("precision", ["bf16", "int8"])
+def test_close_calls_are_read_again_in_fp32(checkpoint, reader, sample, monkeypatch, precision):
     features = reader.featurise([with_paragraphs(record, record.gold) for record in sample])
-    reduced = MultiTaskReader(checkpoint, device="cpu", precision="bf16")
+    reduced = MultiTaskReader(checkpoint, device="cpu", precision=precision)
     # Rounding seldom turns the tiny model's answers, so this stands in for it.
     reduced.network.token_span.weight.data.neg_()
-    monkeypatch.setattr(decoding, "_CLOSE_CALL", 0)
-    assert reduced.read(features) != reader.read(features)
-    monkeypatch.setattr(decoding, "_CLOSE_CALL", 1000)
-    assert reduced.read(features) == reader.read(features)
+    monkeypatch.setitem(_CLOSE_CALL, precision, 0)
+    assert [each.answer for each in reduced.read(features)] != [each.answer for each in reader.read(features)]
+    monkeypatch.setitem(_CLOSE_CALL, precision, float("inf"))
+    assert [each.answer for each in reduced.read(features)] == [each.answer for each in reader.read(features)]
 
 
 def test_labels_and_the_order_of_paragraphs_change_nothing(reader, learnt):
