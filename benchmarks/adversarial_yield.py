@@ -1,8 +1,8 @@
-"""The share of held-out dev questions that the adversarial split keeps, and why the others are left out."""
+"""The share of unseen dev questions that the adversarial split keeps, and why the others are left out."""
 
 from collections import Counter
 
-from benchmarks.heldout import held_out
+from benchmarks.heldout import unseen
 from urqa import Record
 from urqa.core.split import Skip
 from urqa.splits.adversarial import adversarial_split
@@ -24,8 +24,8 @@ def report(name: str, records: list[Record]) -> None:
 
 
 def main() -> None:
-    for name in ("2wiki/dev.json", "hotpotqa/dev_distractor.json"):
-        records = held_out(name)
+    for name in ("2wiki", "hotpotqa"):
+        records = unseen(name)
         report(f"{name}, comparisons", [record for record in records if record.is_comparison])
         report(f"{name}, bridges", [record for record in records if not record.is_comparison])
         report(f"{name}, all", records)

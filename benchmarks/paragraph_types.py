@@ -8,7 +8,7 @@ import argparse
 from hashlib import sha256
 from pathlib import Path
 
-from benchmarks.heldout import data_path, held_out, is_held_out
+from benchmarks.heldout import data_path, is_held_out, unseen
 from urqa import Record, read_records
 from urqa.entity_types.ner import ner_typing
 from urqa.entity_types.nouns import NEUTRAL
@@ -22,7 +22,7 @@ FILES = {
 }
 
 
-def unseen(dataset: str) -> dict[str, tuple[Record, int]]:
+def held_out_titles(dataset: str) -> dict[str, tuple[Record, int]]:
     """A place of each title that only held-out records have, in the order of the titles' hashes."""
     places, seen = {}, set()
     for name in (name for names in FILES.values() for name in names):
@@ -57,7 +57,7 @@ def main() -> None:
     rows = [line.split("\t") for line in read_lines(Path(__file__).with_suffix(".tsv"))]
     for dataset in FILES:
         labels = {title: label for source, title, label in rows if source == dataset}
-        places = unseen(dataset)
+        places = held_out_titles(dataset)
         given = {title: typing(places[title][0])[places[title][1]] for title in labels}
         typed = [title for title in labels if given[title] != NEUTRAL]
         wrong = [title for title in typed if given[title] != labels[title]]
@@ -68,7 +68,7 @@ def main() -> None:
         for title in wrong:
             print(f"  {title}: {given[title]}, labelled {labels[title]}")
         if not spec:
-            print(f"  In all held-out records, typed {typed_shares(held_out(FILES[dataset][0]))}")
+            print(f"  In the unseen records, typed {typed_shares(unseen(dataset))}")
 
 
 if __name__ == "__main__":

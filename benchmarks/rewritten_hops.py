@@ -1,15 +1,13 @@
-"""How much of the held-out half pruning and the sub-questions keep, and why they skip the rest."""
+"""How much of the unseen records pruning and the sub-questions keep, and why they skip the rest."""
 
 from collections import Counter
 
-from benchmarks.heldout import held_out
+from benchmarks.heldout import UNSEEN, unseen
 from urqa import Record
 from urqa.chains.sources import askable_chain
 from urqa.chains.verify import verified
 from urqa.core.split import Skip
 from urqa.splits.adversarial.prune import prune
-
-FILES = ("2wiki/dev.json", "musique/sample.jsonl", "hotpotqa/dev_distractor.json")
 
 
 def pruning(records: list[Record]) -> list[str | None]:
@@ -24,8 +22,8 @@ def sub_questions(records: list[Record]) -> list[str | None]:
 
 
 def main() -> None:
-    for name in FILES:
-        records = held_out(name)
+    for name in UNSEEN:
+        records = unseen(name)
         for measure, unit in ((pruning, "bridge questions"), (sub_questions, "hops")):
             reasons = Counter(measure(records))
             if total := reasons.total():
