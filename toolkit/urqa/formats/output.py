@@ -1,7 +1,8 @@
 """Writing a split's file block by block, in each file format."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, Literal, Protocol
@@ -13,6 +14,7 @@ from urqa.core.errors import UrqaError
 from urqa.core.record import Record
 from urqa.formats.columns import arrow_schema, column_row
 from urqa.formats.escaping import ascii_json
+from urqa.formats.frames import HOLE, JSON_HOLE, Columns, Frame, filled, table_filler
 from urqa.formats.official import official_row
 
 # "official" is a JSON array in the dataset's own layout (JSON Lines for MuSiQue). The others are for `datasets`.
@@ -43,9 +45,9 @@ class Encoding:
     def block(self, records: Sequence[Record], paragraphs: EncodedParagraphs | None = None) -> bytes:
         rows = list(map(official_row if self.format == "official" else column_row, records))
         if self.suffix != ".json":
-            return self.escaped(_ENCODER.encode_lines(rows))
+            return self._escaped(_ENCODER.encode_lines(rows))
         if not paragraphs:
-            return self.escaped(b",\n".join(map(_ENCODER.encode, rows)))
+            return self._escaped(b",\n".join(map(_ENCODER.encode, rows)))
         for row, record in zip(rows, records, strict=True):
             row["context"] = list(map(paragraphs.get, map(id, record.paragraphs), row["context"]))
         # Most rows now hold nothing to escape.
@@ -56,7 +58,13 @@ class Encoding:
         own = (each for record in records for each in record.paragraphs) if self.suffix == ".json" else ()
         return {id(each): Raw(ascii_json(_ENCODER.encode((each.title, each.sentences)))) for each in own}
 
-    def escaped(self, encoded: bytes) -> bytes:
+    def column(self, texts: Iterable[str]) -> list[bytes]:
+        """Texts as they go into the holes of a `Frame`. One that holds a hole itself becomes several."""
+        if self.format == "parquet":
+            return HOLE.join(texts).encode().split(HOLE.encode())
+        return self._escaped(msgspec.json.encode(HOLE.join(texts)))[1:-1].split(JSON_HOLE)
+
+    def _escaped(self, encoded: bytes) -> bytes:
         return ascii_json(encoded) if self.format == "official" else encoded
 
     def writer(self, sink: Sink, scratch: Path | None = None) -> "BlockWriter":
@@ -73,6 +81,9 @@ class BlockWriter:
 
     def write(self, block: bytes) -> None:
         self._sink.write(block)
+
+    def write_filled(self, frame: Frame, columns: Columns) -> None:
+        self.write(filled(frame.pieces, columns))
 
     def close(self) -> None:
         pass
@@ -97,6 +108,7 @@ class _ParquetWriter(BlockWriter):
     """A writer holds a description of each row group until it closes, so small groups would fill the memory.
 
     Large ones would too, with dozens of files open. So a group's blocks wait in a temporary file in `scratch`.
+    Frames stay in memory, since the files share them.
     """
 
     def __init__(self, sink: Sink, by_paragraph: bool, scratch: Path | None) -> None:
@@ -106,15 +118,28 @@ class _ParquetWriter(BlockWriter):
         # Arrow's other allocators hold on to a further 60 MB or more.
         self._pool = pyarrow.jemalloc_memory_pool() if "jemalloc" in pyarrow.supported_memory_backends() else None
         self._parquet = pyarrow.parquet.ParquetWriter(
-            sink, self._schema, use_dictionary=False, write_statistics=False, memory_pool=self._pool
+            sink, self._schema, compression="zstd", use_dictionary=False, write_statistics=False, memory_pool=self._pool
         )
         self._waiting = TemporaryFile(dir=scratch)  # noqa: SIM115
-        self._sizes: list[int] = []
+        self._tables: list[Callable[[], Any]] = []
+        self._size = 0
 
     def write(self, block: bytes) -> None:
-        if block:
-            self._sizes.append(self._waiting.write(block))
-        if sum(self._sizes) >= _ROW_GROUP_BYTES:
+        if size := self._waiting.write(block):
+            self._add(lambda: self._table(self._waiting.read(size)), size)
+
+    def write_filled(self, frame: Frame, columns: Columns) -> None:
+        if not columns:
+            return super().write_filled(frame, columns)
+        if frame.table is None:
+            block = JSON_HOLE.join(frame.pieces)
+            frame.size, frame.table = len(block), table_filler(self._table(block))
+        return self._add(partial(frame.table, columns), frame.size)
+
+    def _add(self, table: Callable[[], Any], size: int) -> None:
+        self._tables.append(table)
+        self._size += size
+        if self._size >= _ROW_GROUP_BYTES:
             self._write_group()
 
     def close(self) -> None:
@@ -125,9 +150,9 @@ class _ParquetWriter(BlockWriter):
     def _write_group(self) -> None:
         import pyarrow
 
-        sizes, self._sizes = self._sizes, []
+        waiting, self._tables, self._size = self._tables, [], 0
         self._waiting.seek(0)
-        if tables := [self._table(self._waiting.read(size)) for size in sizes]:
+        if tables := [table() for table in waiting]:
             self._parquet.write_table(pyarrow.concat_tables(tables))
         self._waiting.seek(0)
 

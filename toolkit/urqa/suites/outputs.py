@@ -40,7 +40,7 @@ class Output:
         self.skips = stack.enter_context(SpooledTemporaryFile(_SKIPS_IN_MEMORY, dir=str(folder.path)))  # noqa: SIM115
 
     def add(self, block: Block) -> None:
-        self._writer.write(block.joined())
+        self._writer.write_filled(block.frame, block.columns)
         self._counts.update(block.counts)
         if block.skips:
             self._reasons.update(skip.reason for _, skip in block.skips)
@@ -84,9 +84,7 @@ def write_skips(folder: Folder, outputs: Sequence[Output], kept: Collection[str]
 
 
 @contextmanager
-def writing_thread(
-    outputs: Sequence[Output], encoding: Encoding, *, waiting: int
-) -> Iterator[Callable[[Callable[[], Blocks]], None]]:
+def writing_thread(outputs: Sequence[Output], *, waiting: int) -> Iterator[Callable[[Callable[[], Blocks]], None]]:
     """Yield a function to call with what waits for each batch's blocks. At most `waiting` batches are held.
 
     A thread hashes and writes the blocks, which both run without the interpreter lock.
@@ -95,7 +93,8 @@ def writing_thread(
 
     def write(finished: Callable[[], Blocks]) -> None:
         blocks = finished()
-        list(each_file(lambda output: output.add(blocks[output.job.name]), outputs))
+        # Writing a block can take longer than making it, so several files are written at a time.
+        list(converters.map(lambda output: output.add(blocks[output.job.name]), outputs))
 
     def submit(finished: Callable[[], Blocks]) -> None:
         queued.append(writer.submit(write, finished))
@@ -103,8 +102,6 @@ def writing_thread(
             queued.popleft().result()
 
     with _quick_thread_switches(), ThreadPoolExecutor(_CONVERTERS) as converters, ThreadPoolExecutor(1) as writer:
-        # Turning a block into Parquet takes longer than making it, so several files are written at a time.
-        each_file = converters.map if encoding.format == "parquet" else map
         yield submit
         for future in queued:
             future.result()

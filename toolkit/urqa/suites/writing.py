@@ -109,7 +109,7 @@ def write_feed(
         # A new original in the official layout is the input byte for byte, and its hash serves.
         input_hash = None if encoding.format == "official" and not earlier.kept else InputHash(encoding.by_paragraph)
         origins = Origins()
-        with writing_thread(outputs, encoding, waiting=2 + processes) as write:
+        with writing_thread(outputs, waiting=2 + processes) as write:
             for number, batch in enumerate(feed.batches(f"Writing {len(outputs)} splits")):
                 _check_layout(batch, encoding)
                 for watcher in filter(
