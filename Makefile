@@ -5,8 +5,8 @@ READY := .venv/.ready
 .PHONY: demo test lint lock
 
 demo: $(READY)
-	$(BIN)/urqa-data build sample --out demo/suite
-	$(BIN)/urqa-model evaluate demo/suite --out demo/run
+	$(BIN)/urqa-data build sample --seed 1 --out demo/suite
+	$(BIN)/urqa-model evaluate demo/suite --split add2 --split balanced --split rivals --split adversarial --out demo/run
 	$(BIN)/urqa-data report demo/run --out demo/report.html
 
 test: lint

@@ -94,8 +94,8 @@ def test_musique_is_audited_but_for_position(real):
 
 def test_two_cores_give_the_result_of_one(sample, monkeypatch):
     alone = audit_records(sample, "")
-    monkeypatch.setattr("urqa.formats.feed.MIN_RECORDS", 1)
-    monkeypatch.setattr("urqa.formats.feed.usable_cores", lambda: 2)
+    monkeypatch.setattr("urqa.runtime.parallel.MIN_RECORDS", 1)
+    monkeypatch.setattr("urqa.runtime.parallel.usable_cores", lambda: 2)
     assert audit_records(sample, "") == alone
 
 

@@ -26,7 +26,7 @@ def run(command, source, out, **options):
 
 @pytest.mark.parametrize("command", [*COMMANDS, urqa.audit_bias])
 def test_records_are_let_go_as_the_input_is_read(command, sample, tmp_path, monkeypatch):
-    monkeypatch.setattr("urqa.formats.feed.usable_cores", lambda: 1)
+    monkeypatch.setattr("urqa.runtime.parallel.usable_cores", lambda: 1)
     # The retrieval audit keeps a sample of a fixed size, which has to be small beside this input.
     monkeypatch.setattr("urqa.audits.retrieval.POOLED_QUESTIONS", 100)
     contexts, held = [], []

@@ -15,8 +15,8 @@ pytestmark = pytest.mark.skipif(
 # In a process of its own, because pytest's threads would turn the workers off.
 SHARED = """
 import os, sys, time, urqa
-from urqa.formats import feed
-feed.MIN_RECORDS = 1
+from urqa.runtime import parallel
+parallel.MIN_RECORDS = 1
 def with_make(make):
     return [urqa.Split(name="own", kind="probe", when="", make=make, keeps=())]
 """

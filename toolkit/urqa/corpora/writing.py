@@ -20,14 +20,14 @@ from urqa.runtime.files import StrPath, file_hash, json_bytes
 from urqa.runtime.folder import Folder, PendingFile, updating
 from urqa.runtime.logs import track
 from urqa.runtime.memory import collector_paused
-from urqa.runtime.parallel import forked, usable_cores
+from urqa.runtime.parallel import forked, processes_for
 from urqa.suites.manifest import chosen_splits, is_suite
 from urqa.text.names import title_key
 
 NO_QUERY = "none of its questions can share a corpus"
 
-# Below this many passages in all, starting processes costs more than they save.
-_MIN_PASSAGES, _MAX_WORKERS = 50_000, 4
+# Pooling so many passages takes as long as building one record.
+_PASSAGES_PER_RECORD = 25
 _BLOCK = 1024
 
 
@@ -125,8 +125,7 @@ def _earlier_files(folder: Folder) -> set[str]:
 
 
 def _encoded(encode: Callable[[str], _Encoded], names: list[str], size: int) -> Iterator[tuple[str, _Encoded]]:
-    is_large = len(names) > 2 and len(names) * size >= _MIN_PASSAGES
-    with forked(encode, min(cores, _MAX_WORKERS) if is_large and (cores := usable_cores()) > 1 else 0) as start:
+    with forked(encode, processes_for(len(names) * size // _PASSAGES_PER_RECORD) if len(names) > 2 else 0) as start:
         # The original is pooled already, so it is best left to fill the last gap.
         waiting = {name: start(name) for name in reversed(names)}
         for name in names:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from itertools import chain, count
+from pathlib import Path
 
 import msgspec
 from msgspec.structs import asdict
@@ -14,23 +15,32 @@ from urqa.formats.escaping import ascii_json
 from urqa.formats.labels import label_of
 from urqa.formats.predictions.samples import AskedRecord, TaskMark
 from urqa.formats.records import Source, stream_records
+from urqa.formats.sources import expected_rows
 from urqa.llm.params import USUAL_ROOM
 from urqa.llm.prompt import Prompt
 from urqa.runtime.files import TEMPLATES
 from urqa.runtime.folder import Folder
 from urqa.runtime.logs import track
+from urqa.runtime.parallel import forked, processes_for
 
 GROUP = "urqa"
 INSPECT_TASKS = "tasks.py"
 
 
 def write_tasks(folder: Folder, splits: Mapping[str, Source], names: list[str], prompt: Prompt, into: Exported) -> None:
+    def write(name: str) -> ExportedSplit:
+        start = folder.scratch(str(names.index(name)))
+        return _write_questions(start, TaskMark(name, prompt.hash), stream_records(splits[name]), prompt)
+
     marks: dict[str, TaskMark] = {}
-    for name in track(names, "Writing tasks"):
-        task, mark = _task_name(name, marks), TaskMark(name, prompt.hash)
-        into.add(name, _write_questions(folder, task, mark, stream_records(splits[name]), prompt))
-        if name in into.splits:
-            marks[task] = mark
+    with forked(write, processes_for(sum(expected_rows(splits[name]) or 0 for name in names))) as begin:
+        waiting = [begin(name) for name in names]
+        for number, name in enumerate(track(names, "Writing tasks")):
+            into.add(name, split := waiting[number]())
+            if split.records:
+                split.task = _task_name(name, marks)
+                marks[split.task] = TaskMark(name, prompt.hash)
+                folder.open(f"{split.task}.jsonl", folder.scratch(str(number))).close()
     if into.target == "inspect":
         folder.write(INSPECT_TASKS, _rendered("inspect.py", marks=marks))
         return
@@ -46,22 +56,18 @@ def _task_name(split: str, taken: Collection[str]) -> str:
     return next(name for name in chain([plain], (f"{plain}_{n}" for n in count(2))) if name not in taken)
 
 
-def _write_questions(
-    folder: Folder, task: str, mark: TaskMark, records: Iterable[Record], prompt: Prompt
-) -> ExportedSplit:
-    split, file = ExportedSplit(records=0, left_out={}, task=task), None
-    for record in records:
-        if not record.answer:
-            split.left_out[NO_ANSWER] = split.left_out.get(NO_ANSWER, 0) + 1
-            continue
-        aliases = record.answer_aliases if label_of(record).aliases_count else None
-        asked = AskedRecord(record.key, record.question, [record.answer, *(aliases or ())])
-        row = asdict(mark) | asdict(asked) | {"answer": record.answer, "prompt": prompt.render(record.blind())}
-        file = file or folder.open(f"{task}.jsonl")
-        file.write(ascii_json(msgspec.json.encode(row)) + b"\n")
-        split.records += 1
-    if file:
-        file.close()
+def _write_questions(path: Path, mark: TaskMark, records: Iterable[Record], prompt: Prompt) -> ExportedSplit:
+    split = ExportedSplit(records=0, left_out={})
+    with path.open("wb") as file:
+        for record in records:
+            if not record.answer:
+                split.left_out[NO_ANSWER] = split.left_out.get(NO_ANSWER, 0) + 1
+                continue
+            aliases = record.answer_aliases if label_of(record).aliases_count else None
+            asked = AskedRecord(record.key, record.question, [record.answer, *(aliases or ())])
+            row = asdict(mark) | asdict(asked) | {"answer": record.answer, "prompt": prompt.render(record.blind())}
+            file.write(ascii_json(msgspec.json.encode(row)) + b"\n")
+            split.records += 1
     return split
 
 

@@ -13,17 +13,13 @@ from urqa.formats.annotations import Annotations
 from urqa.formats.records import Source, source_name, stream_records
 from urqa.formats.sources import expected_rows
 from urqa.runtime.logs import progress
-from urqa.runtime.parallel import forked, usable_cores
+from urqa.runtime.parallel import forked, processes_for
 
 T = TypeVar("T")
 
 # Small enough for a batch's bytes to stay in the processor's cache.
 _BATCH = 128
 _HEAD = 2 * _BATCH
-# Below this, starting processes costs more than they save.
-MIN_RECORDS = 2000
-# Each takes about 60 MB.
-_MAX_WORKERS = 4
 
 
 class Feed:
@@ -55,9 +51,7 @@ class Feed:
                 advance(len(batch))
 
     def processes(self) -> int:
-        """How many worker processes pay off."""
-        cores = usable_cores() if (self.expected or MIN_RECORDS) >= MIN_RECORDS else 1
-        return min(cores, _MAX_WORKERS) if cores > 1 else 0
+        return processes_for(self.expected or None)
 
     @contextmanager
     def workers(self, work: Callable[..., T], processes: int) -> Iterator[Callable[..., Callable[[], T]]]:

@@ -33,7 +33,7 @@ def filled(pieces: list[bytes], columns: Columns) -> bytes:
 
 
 def table_filler(table: Any) -> Callable[[Columns], Any]:
-    """What gives an Arrow table of one chunk with its holes filled. They must all lie in one field, as those of a context do."""
+    """What gives an Arrow table with its holes filled. It has one chunk, and all its holes lie in one field."""
     import pyarrow
 
     fillers = [_array_filler(column.chunk(0)) for column in table.columns]

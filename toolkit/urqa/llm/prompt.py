@@ -25,9 +25,9 @@ class Prompt:
         self.hash = str(Digest(source.encode()))[:12]
         # Support that was never asked for scores null, not zero.
         self.asks_for_support = "support" in source.lower()
-        environment = jinja2.sandbox.SandboxedEnvironment(
-            trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
-        )
+        # A user's template may come from someone else. urqa's own need no sandbox, which takes most of the time.
+        kind = jinja2.sandbox.SandboxedEnvironment if path else jinja2.Environment
+        environment = kind(trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined)
         try:
             self._template = environment.from_string(source)
         except jinja2.TemplateSyntaxError as error:

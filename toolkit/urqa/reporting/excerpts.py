@@ -1,5 +1,6 @@
 """What the page needs from the suites that the runs were scored on. No split is held whole."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -14,9 +15,12 @@ from urqa.results import FamilyResult, SplitResult
 from urqa.runtime.files import has_hash
 from urqa.runtime.logs import track
 from urqa.runtime.memory import collector_paused
+from urqa.runtime.parallel import forked, processes_for
 from urqa.scoring.locations import portable_message
 from urqa.splits.registry import declaration
 from urqa.suites.manifest import find_splits
+
+_NOT_SHOWN = "The audit and the paragraphs that come from it are not shown."
 
 
 @dataclass(frozen=True)
@@ -33,30 +37,33 @@ def read_excerpts(systems: Sequence[System], wanted: Mapping[str, set[str]]) -> 
 
     They cover each run's first split, the first seed of every split but the probes, and what `wanted` names.
     """
-    needed = []
+    places: dict[str, list[tuple[System, SplitResult]]] = defaultdict(list)
     for system in systems:
         first_seeds = {family.splits[0] for family in system.results.families if not is_probe(family)}
         first_seeds |= {split.name for split in system.results.splits[:1]}
-        needed += [(system, s) for s in system.results.splits if s.name in first_seeds or s.data_hash in wanted]
+        for split in system.results.splits:
+            if split.name in first_seeds or split.data_hash in wanted:
+                places[split.data_hash].append((system, split))
     audited = {system.results.splits[0].data_hash for system in systems if system.results.splits}
-    excerpts: dict[str, Excerpt] = {}
-    gaps: list[tuple[System, str, str]] = []
-    for system, split in track(needed, "Reading the suite"):
-        if split.data_hash in excerpts:
-            continue
-        kept: dict[str, Record] = {}
-        try:
-            records = _read(system, split, wanted.get(split.data_hash, set()), kept)
-            audit = audit_records(records, split.name) if split.data_hash in audited else None
-            excerpts[split.data_hash] = Excerpt(audit.position if audit else audit_position(records), audit, kept)
-        except UrqaError as error:
-            gaps.append((system, split.data_hash, portable_message(str(error))))
-    notes = (
-        f"{system.name}: {reason} The audit and the paragraphs that come from it are not shown."
-        for system, hash, reason in gaps
-        if hash not in excerpts
-    )
-    return excerpts, list(dict.fromkeys(notes))
+
+    def excerpt_or_gaps(hash: str) -> Excerpt | list[str]:
+        gaps = []
+        for system, split in places[hash]:
+            kept: dict[str, Record] = {}
+            try:
+                records = _read(system, split, wanted.get(hash, set()), kept)
+                audit = audit_records(records, split.name) if hash in audited else None
+                return Excerpt(audit.position if audit else audit_position(records), audit, kept)
+            except UrqaError as error:
+                gaps.append(f"{system.name}: {portable_message(str(error))} {_NOT_SHOWN}")
+        return gaps
+
+    size = sum(split.n for (_, split), *_ in places.values())
+    with forked(excerpt_or_gaps, processes_for(size) if len(places) > 1 else 0) as start:
+        waiting = {hash: start(hash) for hash in places}
+        found = {hash: waiting[hash]() for hash in track(waiting, "Reading the suite")}
+    notes = dict.fromkeys(gap for each in found.values() if isinstance(each, list) for gap in each)
+    return {hash: each for hash, each in found.items() if isinstance(each, Excerpt)}, list(notes)
 
 
 def is_probe(family: FamilyResult) -> bool:

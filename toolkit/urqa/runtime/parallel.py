@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+# With fewer records, starting processes costs more than they save.
+MIN_RECORDS = 2000
+# Each takes about 60 MB.
+_MAX_WORKERS = 4
+
 # In a worker, the function that it runs.
 _work: Callable[..., Any]
 
@@ -27,6 +32,12 @@ def usable_cores() -> int:
     if sys.platform != "linux" or threading.active_count() > 1 or current_process().daemon:
         return 1
     return len(os.sched_getaffinity(0))
+
+
+def processes_for(records: int | None) -> int:
+    """How many worker processes pay off. None stands for an unknown number of records."""
+    cores = usable_cores() if records is None or records >= MIN_RECORDS else 1
+    return min(cores, _MAX_WORKERS) if cores > 1 else 0
 
 
 @contextmanager
