@@ -2,7 +2,7 @@
 
 python -m benchmarks.annotate yields [NAME]...   the share of questions that each split keeps, with and without them
 python -m benchmarks.annotate humans             the hops beside Patel et al.'s (2022) human decompositions
-python -m benchmarks.annotate make NAME MODEL (--endpoint URL | --batch DIR)    annotate one of the sets again
+python -m benchmarks.annotate make NAME MODEL [--verifier NAME] (--endpoint URL | --batch DIR)    annotate a set again
 """
 
 import json
@@ -27,6 +27,7 @@ SETS = {
     "hotpotqa": ("hotpotqa/dev_fresh.json", 150),
     "musique": ("musique/dev_fresh.jsonl", 100),
     "hotpotqa-small-model": ("hotpotqa/dev_fresh.json", 25),
+    "hotpotqa-small-verifier": ("hotpotqa/dev_fresh.json", 20),
     "musique-small-model": ("musique/dev_fresh.jsonl", 12),
 }
 HUMANS = "other/hotpotqa_decompositions.json"
@@ -58,13 +59,12 @@ def annotated(name: str) -> list[Record]:
 
 
 @app.command()
-def make(name: str, model: str, endpoint: str | None = None, batch: Path | None = None) -> None:
+def make(
+    name: str, model: str, verifier: str | None = None, endpoint: str | None = None, batch: Path | None = None
+) -> None:
+    access = {"endpoint": endpoint, "batch": batch, "concurrency": 1}
     try:
-        print(
-            urqa.annotate(
-                sources(name), STORED / f"{name}.jsonl", model=model, endpoint=endpoint, batch=batch, concurrency=1
-            )
-        )
+        print(urqa.annotate(sources(name), STORED / f"{name}.jsonl", model=model, verifier=verifier, **access))
     except urqa.RepliesAwaited as awaited:
         print(awaited)
 
