@@ -69,6 +69,7 @@ def prepare(name: str, size: int, suites: list[str]) -> None:
     """The inputs, and a suite of seven splits in each of these formats, with predictions and a run."""
     folder = Path(name)
     write_inputs(folder, size)
+    (folder / "system.py").write_text("def answer(record):\n    return record.paragraphs[0].title\n")
     for format in suites:
         debias(folder / "dev.json", folder / format, sets=SETS, seeds=[1], format=format)
         suite = adversarial(folder / "dev.json", folder / format, format=format).folder

@@ -6,7 +6,7 @@ python -m benchmarks.model_quality COMMAND
     mentions [--ner SPEC]...    the gold triples that each finder makes reachable
     scores [--dataset NAME]...  scores on the unseen questions, and on 2Wiki's inverted ones
     drops [--limit N]           scores on each --split of 2Wiki (by default all), or with --dataset HotpotQA
-    agreement [--limit N]       answers in reduced precision that equal those in fp32
+    agreement [--limit N]       the answers and scores of the default precision, against fp32's
 """
 
 from statistics import mean
@@ -16,7 +16,7 @@ from typing import Annotated
 import typer
 
 import urqa
-from benchmarks.heldout import UNSEEN, held_out, unseen
+from benchmarks.heldout import UNSEEN, unseen
 from urqa.cli.shell import print_results, print_tables
 from urqa.core.table import Table
 from urqa.edit.rearrange import with_paragraphs
@@ -25,13 +25,14 @@ from urqa_model import evaluate
 from urqa_model.readers.multitask.labels import find_labels
 from urqa_model.readers.multitask.reader import MultiTaskReader
 
-DEV = {"2Wiki": "2wiki/dev.json", "HotpotQA": "hotpotqa/dev_distractor.json"}
+DEV = {"2Wiki": "2wiki", "HotpotQA": "hotpotqa"}
+SHOWN = ("em", "f1", "sp_em", "sp_f1", "evi_em", "evi_f1")
 
 app = typer.Typer()
 
 
 def build_suite(name: str, folder: str) -> None:
-    records = held_out(name)
+    records = unseen(name)
     urqa.build(records, folder, seeds=[1])
     urqa.probe(records, folder, seeds=[1])
 
@@ -57,7 +58,7 @@ def selection(split: Annotated[list[str] | None, typer.Option()] = None, checkpo
 
 @app.command()
 def mentions(ner: Annotated[list[str] | None, typer.Option()] = None, checkpoint: str | None = None) -> None:
-    records = [with_paragraphs(record, record.gold) for record in held_out(DEV["2Wiki"])]
+    records = [with_paragraphs(record, record.gold) for record in unseen(DEV["2Wiki"])]
     triples = sum(len(record.evidences) for record in records)
     rows = []
     for taggers in ([], *([spec] for spec in ner or ())):
@@ -95,12 +96,17 @@ def drops(
 def agreement(checkpoint: str | None = None, limit: int | None = None) -> None:
     exact, reduced = MultiTaskReader(checkpoint, precision="fp32"), MultiTaskReader(checkpoint)
     rows = []
-    for dataset, name in DEV.items():
-        records = held_out(name)[:limit]
-        wanted = dict(exact.predict(records))
-        same = [prediction.answer == wanted[at].answer for at, prediction in reduced.predict(records)]
-        rows.append([dataset, str(len(records)), f"{100 * mean(same):.1f}"])
-    print_tables([Table(" ".join(reduced.runtime.settings().values()), ["data", "n", "same answer"], rows)])
+    for dataset in UNSEEN:
+        records = unseen(dataset)[:limit]
+        said = [{records[at].key: each for at, each in reader.predict(records)} for reader in (exact, reduced)]
+        same = 100 * mean(said[0][key].answer == each.answer for key, each in said[1].items())
+        scored = [urqa.score(records, each).splits[0].scores for each in said]
+        figures = {
+            name: f"{scored[0][name]:.1f} / {value:.1f}" for name, value in scored[1].items() if name in SHOWN and value
+        }
+        rows.append([dataset, str(len(records)), f"{same:.1f}", *(figures.get(name, "") for name in SHOWN)])
+    title = f"fp32 / {reduced.runtime.precision} on {reduced.runtime.device}"
+    print_tables([Table(title, ["data", "n", "same answer", *SHOWN], rows)])
 
 
 if __name__ == "__main__":

@@ -24,7 +24,7 @@ FORMATS = {
     "Parquet": ("dev.parquet", "parquet"),
 }
 SIZES = (60, 12_576, 125_760)
-PROBES = ("closed-book", "gold-only", "drop-hop", "gold-apart", "counterfactual", "sub-questions")
+PROBES = ("closed-book", "gold-only", "drop-hop", "gold-apart", "counterfactual", "sub-questions", "rivals-cut")
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,10 @@ def official_scores(folder: Path) -> list[Arguments]:
     return [baseline("official_score", f"official/{path.name}", path) for path in folder.glob("predictions/*.json")]
 
 
+def plain_prompts(folder: Path) -> list[Arguments]:
+    return [baseline("plain_prompts", *(f"official/{path.name}" for path in folder.glob("predictions/*.json")))]
+
+
 def cases() -> Iterator[Case]:
     def writing(name: str, command: str, options: str = "", keywords: str = "", **rest: object) -> Case:
         line = f"urqa-data {command} {{input}} --out out --format {{format}} {options}"
@@ -62,9 +66,9 @@ def cases() -> Iterator[Case]:
     yield writing("build, one seed", "build", "--seed 1", "seeds=[1]", baselines=plain_build)
     yield writing("adversarial", "adversarial")
     yield writing("probe, one seed", "probe", "--seed 1", "seeds=[1]")
-    for command, name in (("debias", "balanced"), *(("probe", name) for name in PROBES)):
+    for command, name in (("debias", "balanced"), ("debias", "rivals"), *(("probe", name) for name in PROBES)):
         options, keywords = f"--set {name}", f"sets=['{name}']"
-        if name in ("balanced", "counterfactual"):
+        if name in ("balanced", "counterfactual", "rivals", "rivals-cut"):
             options, keywords = f"--seed 1 {options}", f"seeds=[1], {keywords}"
         yield writing(f"{name} alone", command, options, keywords, formats=("JSON",))
     yield Case(
@@ -90,6 +94,40 @@ def cases() -> Iterator[Case]:
         "urqa-data report {format}-run --out out/report.html",
         "urqa.report('official-run', out='out/report.html')",
         lambda folder: round_trip(folder, "official/*.json"),
+    )
+    yield Case(
+        "corpus, seven splits",
+        "urqa-data corpus {format} --out out",
+        "urqa.corpus('official', 'out')",
+        lambda _: [baseline("pool", "official", "plain")],
+        ("JSON",),
+    )
+    for target in ("lm-eval", "chat"):
+        line, call = (
+            f"urqa-data export official --out out --for {target}",
+            f"urqa.export('official', 'out', '{target}')",
+        )
+        yield Case(f"export for {target}, seven splits", line, call, plain_prompts, ("JSON",))
+    yield Case(
+        "annotate, first batch",
+        "urqa-data annotate dev.json --out out/annotations.jsonl --model any --batch out/batch",
+        "\nwith suppress(urqa.RepliesAwaited): urqa.annotate('dev.json', 'out/a.jsonl', model='any', batch='out/b')",
+        lambda _: [baseline("plain_prompts", "dev.json")],
+        ("JSON",),
+    )
+    yield Case(
+        "evaluate a function, seven splits",
+        "urqa-model evaluate official --model system.py:answer --out out",
+        "import system, urqa_model; urqa_model.evaluate('official', system.answer, out='out')",
+        official_scores,
+        ("JSON",),
+    )
+    yield Case(
+        "evaluate --dry-run, seven splits",
+        "urqa-model evaluate official --model any --batch out --budget 2000 --dry-run",
+        "import urqa_model as m; m.plan('official', m.EndpointReader(None, 'any', batch='out'), budget=2000)",
+        lambda folder: round_trip(folder, "official/*.json"),
+        ("JSON",),
     )
 
 
@@ -119,7 +157,11 @@ def rows(case: Case, folder: Path, size: str, formats: Sequence[str], repeats: i
     for name in formats:
         source, format = FORMATS[name]
         if name == "JSON":
-            function = best(python(f"import urqa; {case.function}"), "out") if case.function else None
+            function = (
+                best(python(f"import urqa; from contextlib import suppress; {case.function}"), "out")
+                if case.function
+                else None
+            )
         command = best(installed(*case.command.format(input=source, format=format).split()), "out")
         if name == "JSON":
             reads_output = case.name != "debias"
@@ -144,7 +186,9 @@ def main(
     formats = [name for name in FORMATS if name in ("JSON", *(format or FORMATS))]
     for count in (0, *(size or SIZES)):
         wanted = [case for case in (cases() if count else fixed_cases()) if case.name.startswith(tuple(only or [""]))]
-        suites = [FORMATS[name][1] for name in formats if any(c.name.startswith(("score", "report")) for c in wanted)]
+        suites = [
+            FORMATS[name][1] for name in formats if any("seven splits" in c.name or "score" in c.name for c in wanted)
+        ]
         with TemporaryDirectory() as folder:
             if count:
                 # In a process of its own, because a child's peak memory starts from its parent's.

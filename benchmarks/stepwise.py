@@ -1,4 +1,4 @@
-"""The step-wise reader's figures in docs/stepwise.md, on the held-out half of each dev file.
+"""The step-wise reader's figures in docs/stepwise.md, on unseen records.
 
 python -m benchmarks.stepwise 2wiki|free-form [--adapter CHECKPOINT] [--limit N] [--seeds N]
 """
@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import typer
 
 import urqa
-from benchmarks.heldout import data_path, held_out
+from benchmarks.heldout import UNSEEN, data_path, held_out, unseen
 from urqa.cli.shell import print_tables
 from urqa.core.table import Table
 from urqa.formats.official import write_records
@@ -69,16 +69,16 @@ def wiki(adapter: Path | None, limit: int | None, seeds: int) -> None:
 
 
 def free_form(adapter: Path | None, limit: int | None) -> None:
-    qdmr, musique = data_path("break/high_level_dev.csv"), "musique/sample.jsonl"
-    reader, hotpot = StepwiseReader(adapter), held_out("hotpotqa/dev_distractor.json")
+    qdmr, musique = data_path("break/high_level_dev.csv"), UNSEEN["musique"]
+    reader, hotpot = StepwiseReader(adapter), unseen("hotpotqa")
     in_break = {row.source_id for row in read_qdmr(qdmr)}
-    decomposed = [record for record in hotpot if record.id in in_break]
+    decomposed = [record for record in held_out("hotpotqa/dev_distractor.json") if record.id in in_break]
     runs = {
         "HotpotQA": run(hotpot, reader, limit),
         "HotpotQA in BREAK": run(decomposed, reader, limit),
         "HotpotQA in BREAK, given steps": run(decomposed, StepwiseReader(adapter, steps=qdmr), limit),
-        "MuSiQue": run(held_out(musique), reader, limit),
-        "MuSiQue, given steps": run(held_out(musique), StepwiseReader(adapter, steps=data_path(musique)), limit),
+        "MuSiQue": run(unseen("musique"), reader, limit),
+        "MuSiQue, given steps": run(unseen("musique"), StepwiseReader(adapter, steps=data_path(musique)), limit),
     }
     print_runs("Free-form questions", runs)
 
