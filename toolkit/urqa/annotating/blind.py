@@ -1,6 +1,5 @@
 """The blind request: a model answers a new question from the whole context, and sees no label or source question."""
 
-from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
@@ -13,11 +12,9 @@ from urqa.chains.sources import is_subject
 from urqa.chains.verify import SEVERAL, UNSTATED
 from urqa.core.annotation import AnnotatedHop, Annotation, Name, Rewrite
 from urqa.core.record import Record
-from urqa.llm.answers import json_objects
 from urqa.llm.citations import citations
 from urqa.llm.prompt import Messages, Prompt
-from urqa.llm.reasoning import split_reasoning
-from urqa.llm.replies import Reply
+from urqa.llm.replies import Reply, read_object
 from urqa.text.names import distinct, name_tokens
 from urqa.text.tokens import has_words
 
@@ -41,7 +38,7 @@ def blind_request(prompt: Prompt, record: Record, question: str, *, renamed: boo
 
 def judged(record: Record, rewrite: R, annotation: Annotation, reply: Reply) -> R:
     """The rewrite without its doubt if the reply agrees in everything, and otherwise with the reason."""
-    if (said := _read(reply)) is None:
+    if (said := read_object(reply, "answer", _BlindAnswer)) is None:
         return replace(rewrite, doubt=CUT_OFF if reply.cut_off else UNREADABLE)
     if said.answer is None:
         return replace(rewrite, doubt=UNSTATED)
@@ -61,13 +58,6 @@ def judged(record: Record, rewrite: R, annotation: Annotation, reply: Reply) -> 
         )
     is_in_text = any(has_words(answer, paragraph.text) for paragraph in record.paragraphs)
     return replace(rewrite, aliases=distinct([*rewrite.aliases, *[answer] * is_in_text], rewrite.answer), doubt=None)
-
-
-def _read(reply: Reply) -> _BlindAnswer | None:
-    for found in json_objects(split_reasoning(reply.text).text, "answer") if not reply.cut_off else ():
-        with suppress(msgspec.ValidationError):
-            return msgspec.convert(found, _BlindAnswer)
-    return None
 
 
 def _agrees(record: Record, rewrite: Rewrite, names: list[Name], answer: str) -> bool:

@@ -1,19 +1,15 @@
 """What the writer is shown of a record, and what its reply says before any check."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
 
 from urqa.chains.sources import chain_of
 from urqa.core.record import Record
 from urqa.core.split import Skip
 from urqa.edit.rearrange import with_paragraphs
-from urqa.llm.answers import json_objects
 from urqa.llm.prompt import Messages, Prompt, one_line
-from urqa.llm.reasoning import split_reasoning
-from urqa.llm.replies import Reply
+from urqa.llm.replies import Reply, read_object
 
 CUT_OFF = "the reply was cut off at the token limit"
 UNREADABLE = "the reply is not in the form that was asked for"
@@ -60,7 +56,4 @@ def draft_request(prompt: Prompt, record: Record) -> Messages:
 
 
 def read_draft(reply: Reply) -> ChainDraft | Skip:
-    for found in json_objects(split_reasoning(reply.text).text, "hops") if not reply.cut_off else ():
-        with suppress(msgspec.ValidationError):
-            return msgspec.convert(found, ChainDraft)
-    return Skip(CUT_OFF if reply.cut_off else UNREADABLE)
+    return read_object(reply, "hops", ChainDraft) or Skip(CUT_OFF if reply.cut_off else UNREADABLE)

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import TypeVar
 
 import msgspec
 
 from urqa.core.prediction import Prediction
 from urqa.core.record import Record
-from urqa.llm.answers import Found, before_support, find_answer, opens_with_answer
+from urqa.llm.answers import Found, before_support, find_answer, json_objects, opens_with_answer
 from urqa.llm.citations import citations, exists
 from urqa.llm.reasoning import split_reasoning
 
 # Every marker and every form of an answer holds one of these, so text without them needs no closer look.
 _MARKED = re.compile(r"[<\[{:：◁]|nswer|NSWER|analysis|final")
 _MORE_ROOM = "Generate the replies again with a higher token limit, such as max_tokens=16000"
+
+T = TypeVar("T")
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -67,6 +71,14 @@ def read_reply(reply: Reply, record: Record | None, *, with_support: bool = True
         raw=reply.text,
         flags=[flag for flag, raised in flags.items() if raised] or None,
     )
+
+
+def read_object(reply: Reply, key: str, type: type[T]) -> T | None:
+    """The last JSON object outside the reasoning that spells `key` and fits `type`. A cut-off reply has none."""
+    for found in () if reply.cut_off else json_objects(split_reasoning(reply.text).text, key):
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(found, type)
+    return None
 
 
 def unfinished(prediction: Prediction) -> bool:

@@ -5,19 +5,23 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from urqa.core.prediction import Failure
 from urqa.core.record import Record
 from urqa.llm.access import Access
-from urqa.llm.answers import json_objects
 from urqa.llm.params import shown_params
 from urqa.llm.prompt import Messages, Prompt, one_line
 from urqa.llm.reasoning import split_reasoning
-from urqa.llm.replies import Reply
+from urqa.llm.replies import Reply, read_object
 from urqa.runtime.files import StrPath
 from urqa.runtime.logs import progress
 from urqa.scoring.aliases import Aliases
 from urqa.scoring.sheet import Column, Sheet, official_answers
+
+
+class _Verdict(Struct):
+    same: bool
 
 
 class Verdicts(NamedTuple):
@@ -75,11 +79,10 @@ class Judge:
 def verdict_in(reply: Reply | Failure) -> bool | Failure:
     if isinstance(reply, Failure):
         return reply
-    text = split_reasoning(reply.text).text
     if reply.cut_off:
         return Failure("the judge's reply was cut off. Give it more room with --judge-param max_tokens=16000")
-    for found in json_objects(text, "same"):
-        if isinstance(found["same"], bool):
-            return found["same"]
+    if verdict := read_object(reply, "same", _Verdict):
+        return verdict.same
+    text = split_reasoning(reply.text).text
     plain = {"true": True, "yes": True, "false": False, "no": False}.get(text.strip(" .*\n").lower())
     return Failure("the judge's reply holds no verdict. Choose a stronger judge") if plain is None else plain

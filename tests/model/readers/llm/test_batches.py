@@ -75,8 +75,11 @@ def test_the_judge_sees_only_inexact_answers_and_is_paid_once(sample, tmp_path):
     assert (scores["em"], scores["judge_em"]) == (50, pytest.approx(400 / 6))
 
 
-def test_a_missing_verdict_gives_no_score_and_an_incomplete_run(sample):
-    with serving(lambda request: completion("They may be.")) as server:
+@pytest.mark.parametrize(
+    "reply", ["They may be.", '{"Same": true}', '{"verdict": {"same": true}}', '{"why": "the same man", "right": true}']
+)
+def test_a_missing_verdict_gives_no_score_and_an_incomplete_run(sample, reply):
+    with serving(lambda request: completion(reply)) as server:
         results = urqa.score(
             sample[:2], {sample[0].key: "x", sample[1].key: sample[1].answer}, judge=Judge("j", endpoint=server.url)
         )
