@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from urqa.core.prediction import Prediction
 from urqa.core.record import Paragraph, Record
+from urqa.llm.citations import citations
 from urqa.llm.prompt import Prompt
 from urqa.llm.reasoning import split_reasoning
 from urqa.llm.replies import Reply, mostly_cut_off, read_reply
@@ -195,6 +196,23 @@ def test_a_long_or_deeply_nested_reply_is_read(start, repeated, end):
     closed = "]" * 50_000 if repeated == "[" else ""
     assert read(f"{start}{repeated * 50_000}{closed}{end}\n<answer>Oslo</answer>").answer == "Oslo"
     assert read(f"{start}{repeated * 50_000}{closed}{end}").raw
+
+
+@pytest.mark.parametrize(
+    ("support", "cited"),
+    [
+        ("[1-3]", [(0, None), (1, None), (2, None)]),
+        ("3 – 1, 5", [(0, None), (1, None), (2, None), (4, None)]),
+        ("[2.1-3]", [(1, 0), (1, 1), (1, 2)]),
+        ("[2.1-2.3]", [(1, 0), (1, 1), (1, 2)]),
+        ("[2.1-2]", [(1, 0), (1, 1)]),
+        ("[2.1-31.2]", [(1, 0), (30, 1)]),
+        ("[1-1.3]", [(0, None), (0, 2)]),
+        ("[1-999999]", [(at, None) for at in range(1001)]),
+    ],
+)
+def test_a_range_cites_all_that_it_spans(support, cited):
+    assert citations(support) == cited
 
 
 def test_citations_are_not_decimals():
