@@ -117,6 +117,9 @@ def command(
         batch=judge_batch,
         key_variable=judge_key_variable,
         params=judge_param,
+        concurrency=concurrency,
+        retries=retries,
+        timeout=timeout,
         cache=cache,
         yes=yes,
     )

@@ -40,16 +40,31 @@ JudgeParam = Annotated[list[str] | None, Option(metavar="NAME=JSON", help="Judge
 
 
 def judge_of(
-    model: str | None, *, params: list[str] | None, cache: Path | None, yes: bool, **place: Any
+    model: str | None,
+    *,
+    endpoint: str | None,
+    batch: Path | None,
+    key_variable: str | None,
+    params: list[str] | None,
+    cache: Path | None,
+    **shared: Any,
 ) -> "Judge | None":
-    """`place` has the judge's `endpoint`, `batch` and `key_variable`."""
+    """`shared` has the options that the judge has in common with a system: `yes`, `concurrency` and so on."""
     if model is None:
-        if params or any(place.values()):
+        if params or endpoint or batch or key_variable:
             raise UrqaError("The --judge-... options need --judge NAME, the model that judges.")
         return None
-    if bool(place["endpoint"]) == bool(place["batch"]):
+    if bool(endpoint) == bool(batch):
         raise UrqaError("--judge needs either --judge-endpoint URL or --judge-batch DIR.")
     from urqa.llm.params import parse_params
     from urqa.scoring.judge import Judge
 
-    return Judge(model, params=parse_params(params or ()), cache=None if place["batch"] else cache, yes=yes, **place)
+    return Judge(
+        model,
+        endpoint=endpoint,
+        batch=batch,
+        key_variable=key_variable,
+        params=parse_params(params or ()),
+        cache=None if batch else cache,
+        **shared,
+    )

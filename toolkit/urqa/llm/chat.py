@@ -12,7 +12,7 @@ from urqa.llm.bills import Bill, prompt_text, prompt_tokens
 from urqa.llm.cache import ReplyCache, cache_key
 from urqa.llm.client import Client
 from urqa.llm.completions import Declined, ServerError
-from urqa.llm.params import USUAL_ROOM, Fields, Params, blamed_field, shown_params
+from urqa.llm.params import Fields, Params, blamed_field, shown_params
 from urqa.llm.prompt import Messages
 from urqa.llm.replies import Reply
 from urqa.llm.threads import as_completed
@@ -44,13 +44,13 @@ class Chat:
         endpoint: str,
         model: str,
         *,
-        key_variable: str | None = None,
-        params: Mapping[str, Any] | None = None,
-        concurrency: int = 8,
-        retries: int = 4,
-        timeout: float = 300,
-        cache: StrPath | None = None,
-        room: int = USUAL_ROOM,
+        key_variable: str | None,
+        params: Mapping[str, Any] | None,
+        concurrency: int,
+        retries: int,
+        timeout: float,
+        cache: StrPath | None,
+        room: int,
     ) -> None:
         if concurrency < 1:
             raise UrqaError(f"The concurrency is {concurrency}. Give a number of requests, 1 or more.")

@@ -43,6 +43,11 @@ class Params:
             for choices in product(*self._defaults)
         ]
 
+    @property
+    def asked(self) -> str:
+        """The fields that are tried first, as a run records them."""
+        return shown_params(self.variants[0])
+
     def instead_of(self, fields: Fields, refused: str) -> Fields | None:
         """The fields to try next, if the refused one is a default."""
         for choices in self._defaults:

@@ -10,7 +10,6 @@ from msgspec import Struct
 from urqa.core.prediction import Failure
 from urqa.core.record import Record
 from urqa.llm.access import Access
-from urqa.llm.params import shown_params
 from urqa.llm.prompt import Messages, Prompt, one_line
 from urqa.llm.reasoning import split_reasoning
 from urqa.llm.replies import Reply, read_object
@@ -39,8 +38,7 @@ class Judge:
 
     def __init__(self, model: str, *, prompt: StrPath | None = None, yes: bool = False, **access: Any) -> None:
         self._model, self._prompt, self._yes = Access(**access).model(model), Prompt(prompt, "judge"), yes
-        asked = shown_params(self._model.params.variants[0])
-        self.settings = {"judge": model, "judge-prompt": self._prompt.hash, "judge-params": asked}
+        self.settings = {"judge": model, "judge-prompt": self._prompt.hash, "judge-params": self._model.params.asked}
 
     def verdicts(self, sheet: Sheet, aliases: Aliases) -> Verdicts:
         scores = sheet.scores["alias_em"].copy()

@@ -15,42 +15,19 @@ from urqa_model.readers.base import Reader
 class EndpointReader(Reader):
     """Asks `model` at `endpoint` for the answer and the supporting sentences of each record.
 
-    The key is read from the environment variable `key_variable`. Without one, OPENAI_API_KEY goes to OpenAI's own
-    host, and no key to any other. `prompt` is a Jinja template in place of the bundled one. `params` are fields of
-    each request, laid over the defaults; None takes a field out. Replies are kept in the folder `cache`, by default
-    the user's cache folder. More than 5,000 requests need `yes`.
+    `access` has the other fields of `urqa.llm.Access`: `key_variable`, `params`, `concurrency`, `retries`, `timeout`
+    and `cache`. `prompt` is a Jinja template in place of the bundled one. More than 5,000 requests need `yes`.
 
     With `batch`, a folder, `endpoint` is None, and `evaluate` raises `RepliesAwaited` until every reply is there.
     """
 
     def __init__(
-        self,
-        endpoint: str | None,
-        model: str,
-        *,
-        batch: StrPath | None = None,
-        key_variable: str | None = None,
-        prompt: StrPath | None = None,
-        params: Mapping[str, Any] | None = None,
-        concurrency: int = 8,
-        retries: int = 4,
-        timeout: float = 300,
-        cache: StrPath | None = None,
-        yes: bool = False,
+        self, endpoint: str | None, model: str, *, prompt: StrPath | None = None, yes: bool = False, **access: Any
     ) -> None:
-        self._chat = Access(
-            endpoint=endpoint,
-            batch=batch,
-            key_variable=key_variable,
-            params=params,
-            concurrency=concurrency,
-            retries=retries,
-            timeout=timeout,
-            cache=cache,
-        ).model(model)
-        self._asked = shown_params(self._chat.params.variants[0])
+        self._chat = Access(endpoint=endpoint, **access).model(model)
+        self._asked = self._chat.params.asked
         self._prompt = Prompt(prompt)
-        self._yes, self._in_batches = yes, batch is not None
+        self._yes, self._in_batches = yes, endpoint is None
 
     def settings(self) -> dict[str, str]:
         chat = self._chat

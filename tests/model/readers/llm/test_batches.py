@@ -6,7 +6,7 @@ import re
 import pytest
 
 import urqa
-from benchmarks.fake_server import completion, serving
+from benchmarks.fake_server import Response, completion, serving
 from urqa import Judge, RepliesAwaited, UrqaError
 from urqa_model import EndpointReader, evaluate
 
@@ -87,3 +87,21 @@ def test_a_missing_verdict_gives_no_score_and_an_incomplete_run(sample, reply):
     assert "holds no verdict" in results.splits[0].notes[0]
     with pytest.raises(UrqaError, match="needs a judge"):
         urqa.score(sample, {sample[0].key: "x"}, metric="judge_em")
+
+
+@pytest.mark.parametrize("command", ["evaluate", "score"])
+def test_the_judge_keeps_to_the_commands_retries(command, cli, sample, tmp_path):
+    def respond(request):
+        if request.body["model"] == "judge":
+            return Response({"error": {"message": "Busy"}}, 503, {"Retry-After-Ms": "1"})
+        return completion("Answer: nobody")
+
+    (tmp_path / "said.json").write_text(json.dumps({sample[0].id: "nobody"}))
+    with serving(respond) as server:
+        options = ["--judge=judge", "--judge-endpoint", server.url, "--retries=1"]
+        if command == "evaluate":
+            system = ["--endpoint", server.url, "--model=m", "--limit=1"]
+            cli("urqa-model", "evaluate", "sample", *system, *options, status=1, cwd=tmp_path)
+        else:
+            cli("urqa-data", "score", "sample", "said.json", "--subset", *options, cwd=tmp_path)
+    assert [request.body["model"] for request in server.requests].count("judge") == 2

@@ -4,7 +4,7 @@ import urqa
 from benchmarks.fake_server import Response, completion, serving
 from tests.model.readers.llm.endpoints import run
 from urqa.core.prediction import Failure
-from urqa.llm.chat import Chat
+from urqa.llm.access import Access
 
 pytest.importorskip("openai")
 
@@ -24,7 +24,7 @@ def counting(report):
 def failed(server, sizes):
     """The sizes of the prompts that fail."""
     requests = [[{"role": "user", "content": "word " * size}] for size in sizes]
-    replies = dict(Chat(server.url, "m", concurrency=1, retries=0).replies(requests))
+    replies = dict(Access(endpoint=server.url, concurrency=1, retries=0).model("m").replies(requests))
     assert len(replies) == len(sizes)
     return [size for at, size in enumerate(sizes) if isinstance(replies[at], Failure)]
 
