@@ -25,6 +25,10 @@ def load_reader(
     model: System, *, device: str | None = None, precision: str | None = None, steps: StrPath | None = None
 ) -> Reader:
     """The reader for a `model` argument of `evaluate`. The options apply to the models that urqa runs itself."""
+    options = {"device": device, "precision": precision, "steps": steps}
+    if (isinstance(model, Reader) or callable(model) or model == "none") and any(options.values()):
+        option = next(name for name, value in options.items() if value)
+        raise UrqaError(f"--{option} is for urqa's own models, and this system would ignore it. Leave it out.")
     if isinstance(model, Reader):
         return model
     if callable(model):
@@ -34,7 +38,7 @@ def load_reader(
     if model not in (None, "stepwise") and not Path(model).is_dir():
         file, _, name = str(model).rpartition(":")
         if file.endswith(".py"):
-            return load_reader(_defined_in(Path(file), name))
+            return load_reader(_defined_in(Path(file), name), device=device, precision=precision, steps=steps)
         raise UrqaError(
             f"--model {model} is not a checkpoint folder or 'stepwise'. For an LLM, also give --endpoint URL. For a "
             "function of your own, give FILE.py:NAME."

@@ -290,9 +290,12 @@ def test_two_processes_share_the_records(suite, sample, tmp_path):
         (["--model", "."], "is not a checkpoint"),
         (["--steps", "break.csv"], "Add --model stepwise"),
         (["--param", "seed=1"], "needs --endpoint"),
+        (["--model", "none", "--retriever", "bm25", "--device", "cpu"], "--device is for urqa's own models"),
+        (["--model", "mine.py:answer", "--steps", "break.csv"], "--steps is for urqa's own models"),
     ],
 )
 def test_the_command_explains_a_wrong_model_in_one_line(cli, tmp_path, options, message):
+    (tmp_path / "mine.py").write_text("def answer(record):\n    return 'yes'\n")
     (line,) = cli("urqa-model", "evaluate", "sample", *options, status=1, cwd=tmp_path).stderr.splitlines()
     assert message in line
 
