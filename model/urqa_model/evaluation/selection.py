@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass
 
 from urqa import Corpus
-from urqa.core import Record, UrqaError, drawn, key_id
+from urqa.core import Record, UrqaError, drawn, key_id, listed
 from urqa.formats import read_labels, read_records, warn_about_gaps
 from urqa.runtime import Digest, StrPath, log
 from urqa.splits import split_family
@@ -38,7 +38,7 @@ class Selection:
     def __init__(self, source: StrPath, wanted: Sequence[str]) -> None:
         self._source = source
         self._files = find_splits(source)
-        wanted = [wanted] if isinstance(wanted, str) else wanted
+        wanted = listed(wanted)
         self._names = chosen_splits(list(self._files), wanted)
         self._base = self._names[0]
         # Looking a split up checks it, and a damaged one should stop the run before anything is predicted.

@@ -1,9 +1,15 @@
-"""How long and how fast to train."""
+"""How long and how fast to train, and changing such settings."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
 
+import msgspec
 from msgspec import Meta, Struct
 
+from urqa.core import UrqaError
+from urqa.runtime import explained
+
+S = TypeVar("S", bound=Struct)
 Count = Annotated[int, Meta(ge=1)]
 
 
@@ -25,3 +31,12 @@ class Schedule(Struct, frozen=True, kw_only=True):
         if done < self.warmup_share:
             return self.learning_rate * done / self.warmup_share
         return self.learning_rate * (1 - done) / (1 - self.warmup_share)
+
+
+def changed(settings: S, changes: Mapping[str, Any]) -> S:
+    """`settings` with `changes`, checked. A change of None is no change."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    try:
+        return msgspec.convert(msgspec.to_builtins(settings) | given, type(settings))
+    except msgspec.ValidationError as error:
+        raise UrqaError(f"Bad training setting: {explained(error)}.") from error

@@ -88,7 +88,7 @@ def adversarial(
     out: StrPath,
     *,
     unverified: bool = False,
-    bpb: Iterable[StrPath] = (),
+    bpb: StrPath | Iterable[StrPath] = (),
     annotations: StrPath | None = None,
     format: FileFormat | None = None,
 ) -> Built:

@@ -1,3 +1,4 @@
+from .arguments import listed
 from .chain import Chain, Link
 from .errors import RepliesAwaited, UrqaError, needs_extra
 from .prediction import DEPTHS, Failure, Prediction
@@ -28,6 +29,7 @@ __all__ = [
     "drawn",
     "draws",
     "key_id",
+    "listed",
     "needs_extra",
     "shuffled",
 ]

@@ -25,6 +25,6 @@ def shuffled(items: Sequence[T], seed: int, key: str) -> list[T]:
     return [items[index] for index in sorted(range(len(items)), key=ranks.__getitem__)]
 
 
-def drawn(ids: Iterable[str], seed: int) -> list[str]:
-    """Ids in the order in which `--limit` takes them. Each has a rank of its own, whatever the others are."""
-    return sorted(ids, key=lambda id: (draws(2, seed, f"limit/{id}"), id))
+def drawn(ids: Iterable[str], seed: int, purpose: str = "limit") -> list[str]:
+    """Ids in a seeded order, by default that of `--limit`. Each has a rank of its own, whatever the others are."""
+    return sorted(ids, key=lambda id: (draws(2, seed, f"{purpose}/{id}"), id))

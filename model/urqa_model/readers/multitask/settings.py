@@ -2,13 +2,11 @@
 
 from typing import Annotated, Any, Literal, get_args
 
-import msgspec
 from msgspec import Meta
 from msgspec.structs import asdict, replace
 
 from urqa.core import UrqaError
-from urqa.runtime import explained
-from urqa_model.nn.schedule import Schedule
+from urqa_model.nn.schedule import Schedule, changed
 
 Task = Literal["ans", "sent", "ent"]
 Augmentation = Literal[
@@ -96,18 +94,14 @@ def choose_settings(preset: str, changes: dict[str, Any]) -> Settings:
     """A preset with `changes`, checked. A change of None is no change."""
     if preset not in PRESETS:
         raise UrqaError(f"Unknown preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
-    wanted = msgspec.to_builtins(PRESETS[preset]) | {
-        name: value for name, value in changes.items() if value is not None
-    }
+    lists = {}
     for name, known in (("tasks", get_args(Task)), ("augment", AUGMENTATIONS)):
-        chosen = wanted[name].split(",") if isinstance(wanted[name], str) else wanted[name]
+        given = getattr(PRESETS[preset], name) if changes.get(name) is None else changes[name]
+        chosen = given.split(",") if isinstance(given, str) else given
         chosen = {each.strip() for each in chosen} - {"", "none"}
         if unknown := sorted(chosen.difference(known)):
             raise UrqaError(f"Unknown {name} value {unknown[0]!r}. Choose from: {', '.join(known)}.")
-        wanted[name] = [each for each in known if each in chosen]
-    if "ans" not in wanted["tasks"]:
+        lists[name] = [each for each in known if each in chosen]
+    if "ans" not in lists["tasks"]:
         raise UrqaError("The tasks must include ans. Choose ans, ans,sent, ans,ent or ans,sent,ent.")
-    try:
-        return msgspec.convert(wanted, Settings)
-    except msgspec.ValidationError as error:
-        raise UrqaError(f"Bad training setting: {explained(error)}.") from error
+    return changed(PRESETS[preset], changes | lists)

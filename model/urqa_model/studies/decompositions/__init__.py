@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from urqa.core import UrqaError
+from urqa.core import UrqaError, listed
 from urqa.runtime import StrPath, updating
 from urqa_model.studies.decompositions.data import Division, load_divisions
 from urqa_model.studies.decompositions.results import DecompositionStudy, Trial
@@ -120,5 +120,4 @@ def _write(out: Path, files: Mapping[str, bytes]) -> None:
 
 
 def _listed(values: Paths) -> list[str]:
-    listed = [values] if isinstance(values, str | os.PathLike) else values
-    return list(dict.fromkeys(os.fspath(value) for value in listed))
+    return list(dict.fromkeys(map(os.fspath, listed(values))))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from urqa.core import DatasetName, UrqaError, draws
+from urqa.core import DatasetName, UrqaError, drawn
 from urqa.datasets import BETWEEN_SPANS, DATASETS
 from urqa.formats import read_records, stream_records
 from urqa.runtime import RESOURCES, Digest, StrPath, log
@@ -70,7 +70,8 @@ def load_divisions(
 
 def draw(examples: Sequence[Example], count: int | None, seed: int) -> list[Example]:
     """`count` of the examples, in a seeded order. A larger draw starts with a smaller one."""
-    return sorted(examples, key=lambda example: (draws(2, seed, f"draw/{example.id}"), example.id))[:count]
+    by_id = {example.id: example for example in examples}
+    return [by_id[id] for id in drawn(by_id, seed, "draw")[:count]]
 
 
 def passage_groups(examples: Sequence[Example]) -> dict[str, str]:
@@ -147,7 +148,7 @@ def _divide(examples: list[Example], for_training: set[str]) -> Division:
         tested, by, wanted = set(), "passage", TEST_SHARE * len(examples)
         # The largest group always trains: in a tightly linked dataset it could be the whole test set by itself.
         largest = max(members, key=lambda group: len(members[group]))
-        for group in sorted(members.keys() - {largest}, key=lambda group: (draws(2, 0, f"divide/{group}"), group)):
+        for group in drawn(members.keys() - {largest}, 0, "divide"):
             if len(tested) < wanted:
                 tested.update(members[group])
     return Division([e for e in examples if e.id not in tested], [e for e in examples if e.id in tested], by)

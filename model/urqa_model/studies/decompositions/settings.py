@@ -2,12 +2,10 @@
 
 from typing import Annotated, Any
 
-import msgspec
 from msgspec import Meta, Struct
 
 from urqa.core import UrqaError
-from urqa.runtime import explained
-from urqa_model.nn.schedule import Count
+from urqa_model.nn.schedule import Count, changed
 
 
 class StudySettings(Struct, frozen=True, kw_only=True):
@@ -42,9 +40,4 @@ def preset_with(name: str, **changes: Any) -> Preset:
     """The named preset, with those of `changes` that are not None."""
     if name not in PRESETS:
         raise UrqaError(f"There is no preset called {name!r}. Choose from: {', '.join(PRESETS)}.")
-    preset = PRESETS[name]
-    given = {field: value for field, value in changes.items() if value is not None}
-    try:
-        return Preset(preset.models, msgspec.convert(msgspec.structs.asdict(preset.settings) | given, StudySettings))
-    except msgspec.ValidationError as error:
-        raise UrqaError(f"A setting is out of range: {explained(error)}.") from error
+    return Preset(PRESETS[name].models, changed(PRESETS[name].settings, changes))

@@ -66,8 +66,7 @@ def study_tasks(
     with updating(out) as folder:
         for name in FILES:
             folder.check(name)
-        files = [bpb] if isinstance(bpb, str | os.PathLike) else bpb
-        built = adversarial(development, design.suite, bpb=files).splits
+        built = adversarial(development, design.suite, bpb=bpb).splits
         design = replace(design, rewritten=tuple(name for name in built if name != "original" and built[name].records))
         debias(development, design.suite, seeds=design.seeds, sentences=sentences)
         adversarial(training, design.training_suite)

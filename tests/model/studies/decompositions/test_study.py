@@ -175,7 +175,7 @@ def test_bad_options_are_named_and_other_files_are_spared(models, tmp_path):
         ({"models": tmp_path / "bert"}, "Give a seq2seq one"),
         ({"strategies": ["implied"]}, "no strategy called 'implied'"),
         ({"preset": "large"}, "no preset called 'large'"),
-        ({"epochs": 0}, "out of range"),
+        ({"epochs": 0}, "Bad training setting"),
         ({"precision": "fp16"}, "overflows"),
     ]:
         with pytest.raises(UrqaError, match=message):

@@ -10,7 +10,7 @@ import msgspec
 from urqa.building.hotpot_small.relations import group_relations
 from urqa.core.errors import UrqaError
 from urqa.core.record import DerivationStep, Triple
-from urqa.core.seeded import choose, draws
+from urqa.core.seeded import choose, drawn
 from urqa.formats.jsonfile import JsonFile
 from urqa.runtime.decoding import explained
 from urqa.runtime.files import StrPath
@@ -57,7 +57,7 @@ def read_r4c(paths: Sequence[StrPath]) -> dict[str, list[list[DerivationStep]]]:
 
 def make_plan(annotations: dict[str, list[list[DerivationStep]]], seed: int) -> Plan:
     derivations = {id: choose(annotations[id], seed, f"r4c-annotation/{id}") for id in sorted(annotations)}
-    ranked = sorted(derivations, key=lambda id: draws(2, seed, f"r4c-part/{id}"))
+    ranked = drawn(derivations, seed, "r4c-part")
     cut = math.ceil(len(ranked) * TRAIN_SHARE)
     relations = (step.triple[1] for steps in derivations.values() for step in steps if _is_filled(step))
     return Plan(derivations, {"train": sorted(ranked[:cut]), "dev": sorted(ranked[cut:])}, group_relations(relations))
