@@ -1,7 +1,5 @@
 """`train`: from labelled records to a checkpoint of the multi-task model."""
 
-import os
-from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +8,8 @@ from accelerate import Accelerator
 from msgspec.structs import replace
 
 from urqa.core import VERSION, Record, UrqaError
-from urqa.formats import Source, read_records, records_hash, warn_about_gaps
+from urqa.formats import read_records, records_hash, warn_about_gaps
 from urqa.runtime import StrPath, log
-from urqa.suites import checked, find_splits
 from urqa_model.nn.adapters import add_lora, trained_weights
 from urqa_model.nn.checkpoint import (
     DESCRIPTION,
@@ -41,8 +38,7 @@ from urqa_model.readers.multitask.network import Network
 from urqa_model.readers.multitask.selection import Ranker, train_ranker
 from urqa_model.readers.multitask.settings import Settings, choose_settings
 from urqa_model.readers.multitask.start import Start
-
-Sources = Source | Iterable[Source] | Mapping[str, Source]
+from urqa_model.readers.sources import Sources, named_sources
 
 
 def train(
@@ -147,7 +143,7 @@ def _train(
 def _read(sources: Sources) -> tuple[list[Record], list[TrainingInput]]:
     records: list[Record] = []
     inputs = []
-    for name, source in _named(sources):
+    for name, source in named_sources(sources):
         read = read_records(source)
         warn_about_gaps(read, name)
         usable = [record for record in read if record.labelled or record.answerable is False]
@@ -156,18 +152,6 @@ def _read(sources: Sources) -> tuple[list[Record], list[TrainingInput]]:
         records += usable
         inputs.append(TrainingInput(name, len(usable), records_hash(usable)))
     return records, inputs
-
-
-def _named(sources: Sources) -> list[tuple[str, Source]]:
-    if isinstance(sources, Mapping):
-        return [(name, checked(source)) for name, source in sources.items()]
-    listed: list[Any] = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
-    if not listed or isinstance(listed[0], Record):
-        listed = [listed]
-    named: list[tuple[str, Source]] = []
-    for source in listed:
-        named += find_splits(source).items() if isinstance(source, str | os.PathLike) else [("records", source)]
-    return named
 
 
 def _check_labels(records: list[Record], settings: Settings) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from urqa.core import UrqaError, needs_extra
-from urqa.formats import Source, read_records
+from urqa.formats import read_records
 from urqa.runtime import StrPath, log
-from urqa.suites import checked
 from urqa_model.nn.checkpoint import DESCRIPTION, STATE, refuse_foreign_weights, save_checkpoint, training_into
 from urqa_model.nn.schedule import Schedule
+from urqa_model.readers.sources import Sources, named_sources
 from urqa_model.readers.stepwise.adapter import FEATURES, KIND, Adapter
 from urqa_model.readers.stepwise.examples import HopExample, balanced, single_hops
 from urqa_model.readers.stepwise.findings import Request
@@ -28,14 +28,17 @@ _WORKERS = 4
 
 
 def train_stepwise(
-    sources: Sequence[Source],
+    sources: Sources,
     out: StrPath,
     *,
     adapter: Adapter | None = None,
     device: str | None = None,
     precision: str | None = None,
 ) -> Path:
-    """Train LoRA weights and the span head on single hops from the records' triples, and save them in `out`."""
+    """Train LoRA weights and the span head on single hops from the records' triples, and save them in `out`.
+
+    `sources` is as in `train`.
+    """
     adapter, folder = adapter or Adapter(), Path(out)
     accelerator = new_accelerator(device, precision)
     with training_into(folder, is_main=accelerator.is_main_process):
@@ -46,8 +49,8 @@ def train_stepwise(
     return folder
 
 
-def _train(sources: Sequence[Source], folder: Path, adapter: Adapter, accelerator: Any) -> None:
-    records = [record for source in sources for record in read_records(checked(source))]
+def _train(sources: Sources, folder: Path, adapter: Adapter, accelerator: Any) -> None:
+    records = [record for _, source in named_sources(sources) for record in read_records(source)]
     examples, skipped = single_hops(records)
     for reason, count in skipped.items():
         log.warning("Left out %s triples: %s.", f"{count:,}", reason)

@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
+import urqa
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Prediction
 from urqa.core.record import Paragraph, Record
@@ -107,6 +109,17 @@ def test_training_refuses_records_without_triples(tmp_path):
 
     with pytest.raises(UrqaError, match="no usable evidence triples"):
         train_stepwise([[record("Who directed Grey Tide?")]], tmp_path / "adapter")
+
+
+@pytest.mark.parametrize("kind", ["path", "suite", "records"])
+def test_training_reads_the_sources_that_train_does(kind, sample, tmp_path):
+    from urqa_model.readers.stepwise.training import train_stepwise
+
+    bare = [replace(each, evidences=None) for each in sample[:2]]
+    urqa.debias(bare, suite := tmp_path / "suite", sets=["add2"], seeds=[1])
+    sources = {"path": str(suite / "original.json"), "suite": [suite], "records": bare}[kind]
+    with pytest.raises(UrqaError, match="no usable evidence triples"):
+        train_stepwise(sources, tmp_path / "adapter")
 
 
 def test_training_leaves_other_files_alone(tmp_path):
