@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -46,9 +45,11 @@ class StepwiseReader(Reader):
         self._features = features_read(self._folder, self._checkpoint, FEATURES)
         self._given = None if steps is None else GivenSteps(steps)
         self._runtime = pick_runtime(device, precision)
+        self._fallback_precision = pick_runtime(device, precision, int8=True).precision
 
     def settings(self) -> dict[str, str]:
         wordings = Digest("".join(map(file_hash, [*sorted(FOLDER.glob("*.toml")), RELATIONS_FILE])).encode())
+        same_precision = self._fallback_precision == self._runtime.precision
         return {
             "model": KIND,
             "base": self._checkpoint.model.base,
@@ -58,13 +59,17 @@ class StepwiseReader(Reader):
             "wordings": str(wordings),
             **({"steps": self._given.hash} if self._given else {}),
             **self._runtime.settings(),
+            **({} if same_precision else {"fallback-precision": self._fallback_precision}),
         }
 
     def trained_on(self, record: Record) -> bool:
         return not self._questions.isdisjoint(question_digests(record))
 
     def resembles_training(self, split: str) -> str | None:
-        return "single hops" if split in ("adversarial", "sub-questions") else None
+        if split in ("adversarial", "sub-questions"):
+            return "single hops"
+        seen = self._fallback_checkpoint.model.resembles(split)
+        return seen and f"{seen} of the fallback"
 
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction | Failure]]:
         unanswered: list[tuple[int, list[str]]] = []
@@ -90,11 +95,11 @@ class StepwiseReader(Reader):
         return frozenset(f"{self._checkpoint.questions} {self._fallback_checkpoint.questions}".split())
 
     @cached_property
-    def _fallback_checkpoint(self) -> Checkpoint[Any]:
+    def _fallback_checkpoint(self) -> Checkpoint[description.Description]:
         """What the multi-task model is and what it has seen, which is known without loading it."""
         from urqa_model.readers.multitask.reader import BUNDLED as FALLBACK
 
-        return read_checkpoint(FALLBACK, description.KIND, object)
+        return read_checkpoint(FALLBACK, description.KIND, description.Description)
 
     @cached_property
     def _hop_model(self) -> ReadSpans:
@@ -116,13 +121,13 @@ class StepwiseReader(Reader):
     def _fallback(self) -> Reader:
         from urqa_model.readers.multitask.reader import MultiTaskReader
 
-        return MultiTaskReader(device=str(self._runtime.device), precision=self._runtime.precision)
+        return MultiTaskReader(device=str(self._runtime.device), precision=self._fallback_precision)
 
 
 def _as_fallback(prediction: Prediction, trace: list[str]) -> Prediction:
     why = "The steps gave no answer" if trace else "The question was not decomposed"
     return msgspec.structs.replace(
         prediction,
-        trace=[*trace, f"{why}, so the multi-task model answered."],
+        trace=[*trace, f"{why}, so the multi-task model answered.", *(prediction.trace or ())],
         flags=["fallback", *(prediction.flags or ())],
     )

@@ -75,6 +75,25 @@ def test_a_question_past_the_limit_goes_to_the_multitask_model(reader):
     assert "fallback" in prediction.flags
 
 
+def test_the_fallback_keeps_its_trace(reader):
+    long = Paragraph("Ada Venn", [f"Her painting number {number} shows a quiet harbour." for number in range(90)])
+    (prediction,) = predict(reader, record("Which actor appeared in a film by a Dutch director?", [long]))
+    assert "truncated" in prediction.flags and prediction.trace[-1].startswith("Cut to fit the encoder")
+
+
+def test_the_fallback_has_its_own_default_precision_and_the_settings_name_it(reader):
+    assert reader._fallback.settings()["precision"] == reader.settings()["fallback-precision"] == "int8"
+    exact = StepwiseReader(device="cpu", precision="fp32")
+    assert exact._fallback.settings()["precision"] == exact.settings()["precision"] == "fp32"
+    assert "fallback-precision" not in exact.settings()
+
+
+def test_what_the_fallback_has_seen_counts_as_seen(reader):
+    assert reader.resembles_training("rivals") == "the augmentation 'swaps' of the fallback"
+    assert reader.resembles_training("sub-questions") == "single hops"
+    assert reader.resembles_training("original") is None
+
+
 def test_it_answers_the_sample(reader, sample):
     records = [each for each in sample if each.dataset == "2wiki"][:12]
     predictions = predict(reader, *(each.blind() for each in records))
