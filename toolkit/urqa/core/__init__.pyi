@@ -1,7 +1,7 @@
 from .arguments import listed
 from .chain import Chain, Link
 from .errors import RepliesAwaited, UrqaError, needs_extra
-from .prediction import DEPTHS, Failure, Prediction
+from .prediction import DEPTHS, Failure, Prediction, support_of
 from .record import LONGEST_QUESTION, DatasetName, Fact, Paragraph, Record, Triple, key_id
 from .seeded import choose, drawn, draws, shuffled
 from .split import Skip
@@ -32,4 +32,5 @@ __all__ = [
     "listed",
     "needs_extra",
     "shuffled",
+    "support_of",
 ]

@@ -1,10 +1,11 @@
 """What a system says about one record."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from msgspec import Struct
 
-from urqa.core.record import Triple
+from urqa.core.record import Record, Triple
 
 # How many of the retrieved passages a retrieval score looks at.
 DEPTHS = (2, 5, 10)
@@ -40,3 +41,13 @@ class Failure:
     """The system gave no prediction, as when a request fails. It is not a wrong answer: the run is incomplete."""
 
     reason: str
+
+
+def support_of(
+    record: Record, places: Iterable[tuple[int, int | None]]
+) -> tuple[list[tuple[str, int]] | None, list[int] | None]:
+    """A prediction's `facts` and `paragraphs` from (paragraph, sentence) positions. The one not in use is None."""
+    if not record.segmented:
+        return None, list(dict.fromkeys(at for at, _ in places))
+    facts = ((record.paragraphs[at].title, sentence) for at, sentence in places if sentence is not None)
+    return list(dict.fromkeys(facts)), None

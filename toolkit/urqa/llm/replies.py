@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import msgspec
 
-from urqa.core.prediction import Prediction
+from urqa.core.prediction import Prediction, support_of
 from urqa.core.record import Record
 from urqa.llm.answers import Found, before_support, find_answer, json_objects, opens_with_answer
 from urqa.llm.citations import citations, exists
@@ -52,10 +52,7 @@ def read_reply(reply: Reply, record: Record | None, *, with_support: bool = True
     if record is not None and with_support:
         cited = citations(found.support)
         valid = list(dict.fromkeys(place for place in cited if exists(record, *place)))
-        if record.segmented:
-            facts = list(dict.fromkeys((record.paragraphs[p].title, s) for p, s in valid if s is not None))
-        else:
-            paragraphs = list(dict.fromkeys(p for p, _ in valid))
+        facts, paragraphs = support_of(record, valid)
     flags = {
         "cut-off": cut_off,
         "empty": not text,

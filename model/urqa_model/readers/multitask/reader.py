@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from accelerate.utils import send_to_device
 
-from urqa.core import Paragraph, Prediction, Record
+from urqa.core import Paragraph, Prediction, Record, support_of
 from urqa.runtime import RESOURCES, StrPath
 from urqa_model.nn.adapters import load_trained
 from urqa_model.nn.batching import by_length
@@ -161,13 +161,12 @@ class MultiTaskReader(Reader):
     def _prediction(self, record: Record, selection: list[int], result: _Result) -> Prediction:
         reading = result.reading
         support = [(selection[paragraph], sentence) for paragraph, sentence in reading.sentences or ()]
-        facts = list(dict.fromkeys((record.paragraphs[at].title, sentence) for at, sentence in support))
-        paragraphs = sorted({at for at, _ in support})
+        facts, paragraphs = (None, None) if reading.sentences is None else support_of(record, support)
         flags = {"truncated": result.cuts, "longer-than-trained": result.tokens > self.description.longest_input}
         return Prediction(
             answer=reading.answer,
-            facts=facts if reading.sentences is not None and record.segmented else None,
-            paragraphs=paragraphs if reading.sentences is not None and not record.segmented else None,
+            facts=facts,
+            paragraphs=paragraphs and sorted(paragraphs),
             evidence=reading.triples,
             answerable=reading.answerable if self.description.judges_answerability else None,
             trace=[f"Cut to fit the encoder: {cut}." for cut in result.cuts] or None,

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from urqa.core import Prediction, Record, Triple
+from urqa.core import Prediction, Record, Triple, support_of
 from urqa_model.readers.stepwise.answering import StepAnswerer
 from urqa_model.readers.stepwise.findings import ReadSpans, StepAnswer
 from urqa_model.readers.stepwise.following import GivenSteps
@@ -31,15 +31,17 @@ def _prediction(
 ) -> Prediction:
     if not plan:
         return Prediction()
-    read = list(dict.fromkeys((found.page, found.sentence) for found in findings if found.page is not None))
+    facts, paragraphs = support_of(
+        record, [(found.page, found.sentence) for found in findings if found.page is not None]
+    )
     if any(
         isinstance(step, ReadStep) and step.after is not None and findings[step.after].link is None for step in plan
     ):
         flags = [*flags, "no-link"]
     return Prediction(
         answer=findings[-1].text or None,
-        facts=[(record.paragraphs[page].title, sentence) for page, sentence in read] if record.segmented else None,
-        paragraphs=None if record.segmented else list(dict.fromkeys(page for page, _ in read)),
+        facts=facts,
+        paragraphs=paragraphs,
         evidence=list(dict.fromkeys(_triples(plan, findings, pages))),
         trace=[_line(number, found, pages, record.segmented) for number, found in enumerate(findings, 1)],
         flags=flags or None,
