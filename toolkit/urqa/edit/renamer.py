@@ -23,15 +23,13 @@ from urqa.edit.replacing import (
 from urqa.edit.slots import SLOT, Slots
 from urqa.text.countries import find_countries
 from urqa.text.leads import subject_name
-from urqa.text.name_words import Sex, is_ordinary, is_telling, sex_of
+from urqa.text.name_words import Sex, is_ordinary, is_telling, sex_by_pronouns, sex_of
 from urqa.text.names import plain
 from urqa.text.tokens import stopwords, unescape, words
 
 # So many words of a question may stand in a sentence that has nothing to do with it.
 _CHANCE_WORDS = 2
 _OF_A_YEAR = re.compile(r" *is an? \d{4} ")
-_SHE = frozenset({"she", "her", "actress", "daughter"})
-_HE = frozenset({"he", "his", "him", "son"})
 _SEX_BY_RELATION: dict[str | None, Sex] = {"father": "man", "mother": "woman"}
 
 
@@ -175,10 +173,8 @@ def _in_labels(text: str, name: NewName) -> str:
 
 def sex_of_bearer(role: Role, home: str) -> Sex:
     """By the relation, the given name, or the pronouns of the paragraph `home`."""
-    said = words(home)
-    lead = sum(word in _SHE for word in said) - sum(word in _HE for word in said)
     by_name = sex_of(next(iter(person_words(role.names[0])), ""))
-    by_text: Sex | None = "woman" if lead > 0 else "man" if lead else None
+    by_text = sex_by_pronouns(home)
     return _SEX_BY_RELATION.get(role.relation) or (by_text if by_name in (None, "given") else by_name) or "given"
 
 

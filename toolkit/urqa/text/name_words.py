@@ -6,7 +6,7 @@ from typing import Literal
 
 from urqa.runtime.files import RESOURCES, read_lines
 from urqa.text.tables import read_toml
-from urqa.text.tokens import WORD
+from urqa.text.tokens import WORD, words
 
 Sex = Literal["man", "woman", "given"]
 
@@ -14,6 +14,8 @@ _DERIVED = re.compile(r"[A-Za-z]{4,}(?:ingly|ally|ously|ized|ised|ation|ations|i
 _NUMERAL = re.compile(r"[IVXL]+")
 # What follows is a realm or a rank, which relatives share: 'Louis, Count of Évreux', 'Mstislav I of Kiev'.
 _DESIGNATION = re.compile(r", | of | \(")
+_SHE = frozenset({"she", "her", "actress", "daughter"})
+_HE = frozenset({"he", "his", "him", "son"})
 
 
 def is_title(word: str) -> bool:
@@ -38,6 +40,12 @@ def is_telling(word: str) -> bool:
 def sex_of(word: str) -> Sex | None:
     """Who bears a given name, with 'given' for both sexes. None if the word is not a known given name."""
     return _given_names().get(word)
+
+
+def sex_by_pronouns(text: str) -> Sex | None:
+    """Whom a text is about, by its pronouns and a few such nouns. None if they do not tell."""
+    lead = sum((word in _SHE) - (word in _HE) for word in words(text))
+    return "woman" if lead > 0 else "man" if lead else None
 
 
 def proper_words(name: str) -> list[str]:

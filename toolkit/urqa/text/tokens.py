@@ -67,6 +67,11 @@ def is_whole(text: str, start: int, end: int) -> bool:
     )
 
 
+def article(word: str) -> str:
+    """'a' or 'an', by the spelling. A capital U is taken to sound as in 'Ukrainian' and 'US'."""
+    return "an" if re.match(r"(?![Ee]u|one\b)[aeioAEIO]|u(?!ni(?![mn])|s|ti)", word) else "a"
+
+
 def unaccented(text: str) -> str:
     """The marks of other scripts, such as Arabic's vowels and the voicing of kana, are no accents, and stay."""
     return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))

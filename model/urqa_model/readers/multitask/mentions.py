@@ -1,7 +1,7 @@
 """Entity mentions, the candidates for both ends of an evidence triple. They may nest: 'Earl of Kent' holds 'Kent'."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -91,6 +91,15 @@ def title_mentions(names: Sequence[str], text: str) -> Iterator[Mention]:
         for start, end in find_words(name, text) if name.lower() in lowered else ():
             if name[0].islower() or not text[start].islower():
                 yield Mention(start, end, Kind.TITLE_MENTION)
+
+
+def outermost(mentions: Iterable[Mention]) -> Iterator[Mention]:
+    """From left to right, the mentions that do not start inside an earlier or a longer one."""
+    reached = 0
+    for mention in sorted(mentions, key=lambda each: (each.start, -each.end, each.kind)):
+        if mention.start >= reached:
+            yield mention
+        reached = max(reached, mention.end)
 
 
 def _values(text: str) -> Iterator[Mention]:

@@ -167,6 +167,43 @@ def test_pair_questions_have_the_answer_that_both_paragraphs_give():
     assert {record.answer for record in made} == {"yes", "no", "painter", "Ada Lorn", "Bo Vik", "Kai Holm"}
 
 
+def asked_of_both(one, other):
+    """The yes-or-no questions on two people of one country, with their answers."""
+    leads = {"Ann_Lee": f"Ann Lee (born 1950) is a Danish {one}.", "Bo_Ray": f"Bo Ray (born 1960) is a Danish {other}."}
+    ask = PairQuestions([about(**leads)])
+    made = filter(None, (ask(Dice(0, str(number))) for number in range(100)))
+    return {(each.question.split()[-1].rstrip("?"), each.answer) for each in made if each.answer in ("yes", "no")}
+
+
+@pytest.mark.parametrize(
+    ("general", "kind"),
+    [
+        ("artist", "painter"),
+        ("performer", "singer"),
+        ("musician", "violinist"),
+        ("scientist", "astronomer"),
+        ("athlete", "sprinter"),
+        ("ruler", "emperor"),
+    ],
+)
+def test_nobody_is_denied_a_general_noun(general, kind):
+    asked = asked_of_both(general, kind)
+    assert ("Danish", "yes") in asked and (f"{general}s", "no") not in asked
+
+
+@pytest.mark.parametrize(("noun", "plural"), [("wife", "wives"), ("child", "children"), ("monarch", "monarchs")])
+def test_irregular_plurals(noun, plural):
+    assert asked_of_both(noun, noun) == {("Danish", "yes"), (plural, "yes")}
+
+
+def test_a_known_given_name_tells_a_mother_who_stands_first():
+    record = about(
+        Ada_Lorn="Ada Lorn (born 1900) was a Danish painter.|She was the daughter of Mary Vik and John Lorn."
+    )
+    found = {each.relation: each.object for each in harvest([record])}
+    assert (found["mother"], found["father"]) == ("Mary Vik", "John Lorn")
+
+
 def test_only_a_context_of_gold_paragraphs_is_filled_and_never_with_its_answer(sample):
     bridge = next(record for record in sample if record.type == "compositional")
     bare = with_paragraphs(bridge, bridge.gold)

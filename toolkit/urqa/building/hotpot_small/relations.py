@@ -14,6 +14,7 @@ import msgspec
 
 from urqa.runtime.files import RESOURCES
 from urqa.text.tables import read_toml
+from urqa.text.tokens import article
 
 _TOKEN = re.compile(r"\w+(?:[-.,'’/]\w+)*|&|%")
 _REWRITES = (
@@ -212,7 +213,7 @@ def _whole_word(word: str) -> _Word:
 
 def _show(skeleton: list[_Word]) -> str:
     text = " ".join(word.shown for word in skeleton if word.shown)
-    return re.sub(r"\ban? (?=(\w+))", lambda found: "an " if re.match(r"[aeio]|u(?!ni|s)", found[1]) else "a ", text)
+    return re.sub(r"\ban? (?=(\w+))", lambda found: f"{article(found[1])} ", text)
 
 
 def _links(word: str) -> bool:

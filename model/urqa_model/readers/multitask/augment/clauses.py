@@ -21,10 +21,6 @@ def described(paragraph: Paragraph) -> str | None:
     return found[1] if found else None
 
 
-def with_article(noun: str) -> str:
-    return f"{'an' if noun[0] in 'aeiouAEIO' else 'a'} {noun}"
-
-
 def predicate_of(sentence: str) -> str:
     """What a sentence says of its paragraph's subject, or nothing if it may be about something else."""
     text = " ".join(without_brackets(sentence).split()).replace(" ,", ",").replace(" .", ".")

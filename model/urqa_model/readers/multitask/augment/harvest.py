@@ -14,12 +14,14 @@ from urqa.text import (
     paragraph_name,
     parse_countries,
     relation_table,
+    sex_by_pronouns,
+    sex_of,
     stated_countries,
     stated_date,
     words,
 )
 from urqa_model.readers.multitask.augment.statements import StatedTriple
-from urqa_model.readers.multitask.mentions import Kind, MentionFinder
+from urqa_model.readers.multitask.mentions import Kind, MentionFinder, outermost
 
 _WORK = {"publication": "publication date"}, "country of origin"
 _FOUNDED = {"inception": "inception"}, "country of origin"
@@ -127,26 +129,25 @@ def _fits(relation: str, name: str, before: str, is_woman: Mapping[str, bool]) -
     # Any other name in between makes this one a place or an office: 'Ivo Lorn, a farmer from Lund'.
     if any(word.istitle() for word in gap.split()) and not find_countries(gap):
         return False
+    given = name.split()[0]
     # Where the name does not tell, the father stands first.
-    return is_woman.get(name.split()[0], second) == _PARENT_IS_WOMAN[relation]
+    by_list = {"woman": True, "man": False}.get(sex_of(given) or "", second)
+    return is_woman.get(given, by_list) == _PARENT_IS_WOMAN[relation]
 
 
 def _whole_names(sentence: str, find: MentionFinder) -> Iterator[tuple[int, str]]:
     """The names that no longer one holds, apart from the first word and those that open with a nationality."""
     (mentions,) = find([sentence])
     values = {start for start, _, kind in mentions if kind in (Kind.DATE, Kind.DEMONYM)}
-    reached = 0
-    for start, end, _ in sorted(mentions, key=lambda each: (each.start, -each.end)):
-        if start >= reached and start not in values and sentence[:start].strip():
+    for start, end, _ in outermost(mentions):
+        if start not in values and sentence[:start].strip():
             yield start, sentence[start:end]
-        reached = max(reached, end)
 
 
 def _women(people: Iterable[Paragraph]) -> dict[str, bool]:
     """Whether a first name or a rank is a woman's, by the pronouns in the paragraphs of those who bear it."""
     counts: Counter[tuple[str, bool]] = Counter()
     for person in people:
-        said = Counter(words(person.text))
-        if lead := said["she"] + said["her"] - said["he"] - said["his"]:
-            counts[person.title.split(" ")[0], lead > 0] += 1
+        if sex := sex_by_pronouns(person.text):
+            counts[person.title.split(" ")[0], sex == "woman"] += 1
     return {name: counts[name, True] > counts[name, False] for name, _ in counts}

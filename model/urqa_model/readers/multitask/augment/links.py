@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from urqa.core import Fact, Paragraph, Record
 from urqa.entity_types import paragraph_type
-from urqa.text import find_words, has_words, paragraph_name
-from urqa_model.readers.multitask.augment.clauses import described, predicate_of, shortened, with_article
+from urqa.text import article, find_words, has_words, paragraph_name
+from urqa_model.readers.multitask.augment.clauses import described, predicate_of, shortened
 from urqa_model.readers.multitask.augment.dice import Dice, first_made
-from urqa_model.readers.multitask.mentions import Kind, MentionFinder
+from urqa_model.readers.multitask.mentions import Kind, MentionFinder, outermost
 
 _NOUN_BEFORE = re.compile(r"\b(?:the|an?|his|her|its|their) (?:[\w-]+ ){0,3}?([a-z]{3,}),? ?\"?$")
 _NUMBER = re.compile(r"(?<= )\d[\d,]*(?<!\d{4}) (?=([a-z]+s)\b)")
@@ -59,7 +59,7 @@ class LinkQuestions:
         before, wh, answer = dice.pick(gaps)
         noun = link.description.split()[-1]
         person = paragraph_type(link.target.title, link.target.sentences[0]) == "person"
-        bridge = f"{with_article(noun)} {'who' if person else 'that'}"
+        bridge = f"{article(noun)} {noun} {'who' if person else 'that'}"
         first, second = shortened(link.clause, dice), shortened(before, dice)
         fronted = f"{wh.capitalize()} the {noun} that {first} {second}?"
         return _record(link, fronted if dice.chance(30) else f"{first} {bridge} {second} {wh}?", answer, number, dice)
@@ -69,11 +69,9 @@ class LinkQuestions:
         for number in _NUMBER.finditer(predicate):
             yield predicate[: number.start()], f"how many {number[1]}", number[0].strip()
         (mentions,) = self._find_mentions([predicate])
-        reached = 0
-        for start, end, kind in sorted(mentions, key=lambda each: (each.start, -each.end, each.kind)):
+        for start, end, kind in outermost(mentions):
             before, answer = predicate[:start], predicate[start:end]
-            whole, reached = start >= reached, max(reached, end)
-            if not whole or len(before.split()) < 2 or re.match(r"[’'-]| [A-Z\d]", predicate[end:]):
+            if len(before.split()) < 2 or re.match(r"[’'-]| [A-Z\d]", predicate[end:]):
                 continue
             if noun := _NOUN_BEFORE.search(before) if kind == Kind.NAME and predicate[end : end + 1] in ',."' else None:
                 yield before[: noun.start()], f"what {noun[1]}", answer

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from urqa.core import Fact, Paragraph, Record
 from urqa.entity_types import NEUTRAL, head_nouns, paragraph_type
-from urqa.text import has_words, paragraph_name, parse_countries, related, stated_countries, stopwords, words
-from urqa_model.readers.multitask.augment.clauses import described, predicate_of, shortened, with_article
+from urqa.text import article, has_words, paragraph_name, parse_countries, related, stated_countries, stopwords, words
+from urqa_model.readers.multitask.augment.clauses import described, predicate_of, shortened
 from urqa_model.readers.multitask.augment.dice import Dice, first_made
 
 _BOTH = (
@@ -51,6 +51,20 @@ _ALIKE = [
         "nobleman noblewoman noble aristocrat peer prince duke count earl baron king queen ruler",
     )
 ]
+# Each of these has more kinds than a group can list, or goes without saying, so a paragraph never rules it out.
+_GENERAL = frozenset(
+    word
+    for group in (
+        "artist performer entertainer personality musician instrumentalist writer author maker designer",
+        "scientist academic scholar researcher educator athlete sportsman sportswoman player",
+        "politician statesman legislator representative official leader officer soldier member cleric clergyman",
+        "businessman businesswoman businessperson executive criminal",
+        "ruler monarch noble nobleman noblewoman aristocrat peer",
+        "man woman child son daughter grandson granddaughter father mother husband wife brother nephew niece",
+    )
+    for word in group.split()
+)
+_PLURALS = {"child": "children", "wife": "wives", "monarch": "monarchs", "superhero": "superheroes", "genus": "genera"}
 _LONGEST_NAME = 60
 
 
@@ -102,8 +116,8 @@ def _both(one: _Subject, other: _Subject, wanted: bool, dice: Dice) -> Record | 
         if not countries or any(related(ours, theirs) for ours in national for theirs in countries):
             return None
     elif lacking:
-        alike = next((group for group in _ALIKE if noun in group), [noun])
-        if not one.person or any(word[:4] in other.paragraph.text.lower() for word in alike):
+        alike = {noun}.union(*(group for group in _ALIKE if noun in group))
+        if not one.person or noun in _GENERAL or any(word[:4] in other.paragraph.text.lower() for word in alike):
             return None
     what = " ".join(_plural(word) if word == noun else word for word in asked)
     return _record(dice.pick(_BOTH), one, other, "yes" if wanted else "no", 0, dice, what=what)
@@ -122,7 +136,7 @@ def _either(one: _Subject, other: _Subject, briefly: bool, dice: Dice) -> Record
     number = 0 if briefly else dice.below(len(one.paragraph.sentences))
     did = shortened(predicate_of(one.paragraph.sentences[number]).rstrip(". "), dice)
     if briefly and dice.chance(50):
-        did = f"{did.partition(' ')[0]} {with_article(one.description)}"
+        did = f"{did.partition(' ')[0]} {article(one.description)} {one.description}"
     name = paragraph_name(one.paragraph.title)
     own = set(words(did)) - set(words(other.paragraph.text)) - stopwords()
     if not own or has_words(name, did) or not has_words(name, one.paragraph.title):
@@ -133,6 +147,8 @@ def _either(one: _Subject, other: _Subject, briefly: bool, dice: Dice) -> Record
 
 
 def _plural(noun: str) -> str:
+    if noun in _PLURALS:
+        return _PLURALS[noun]
     if noun.endswith("y") and noun[-2] not in "aeou":
         return f"{noun[:-1]}ies"
     if noun.endswith("man"):
