@@ -1,6 +1,5 @@
 """Do the underlying reasoning tasks help multi-hop QA? The study of Ho et al. (2023), and a fifth setting."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
