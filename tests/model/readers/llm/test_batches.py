@@ -103,5 +103,5 @@ def test_the_judge_keeps_to_the_commands_retries(command, cli, sample, tmp_path)
             system = ["--endpoint", server.url, "--model=m", "--limit=1"]
             cli("urqa-model", "evaluate", "sample", *system, *options, status=1, cwd=tmp_path)
         else:
-            cli("urqa-data", "score", "sample", "said.json", "--subset", *options, cwd=tmp_path)
+            cli("urqa-data", "score", "sample", "said.json", "--subset", *options, status=1, cwd=tmp_path)
     assert [request.body["model"] for request in server.requests].count("judge") == 2

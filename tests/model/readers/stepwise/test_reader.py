@@ -76,7 +76,7 @@ def test_a_question_past_the_limit_goes_to_the_multitask_model(reader):
 
 
 def test_the_fallback_keeps_its_trace(reader):
-    long = Paragraph("Ada Venn", [f"Her painting number {number} shows a quiet harbour." for number in range(90)])
+    long = Paragraph("Ada Venn", [f"Her painting number {number} shows a quiet harbour." for number in range(600)])
     (prediction,) = predict(reader, record("Which actor appeared in a film by a Dutch director?", [long]))
     assert "truncated" in prediction.flags and prediction.trace[-1].startswith("Cut to fit the encoder")
 
