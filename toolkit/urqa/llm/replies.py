@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from typing import TypeVar
 
 import msgspec
 
-from urqa.core.prediction import Prediction
+from urqa.core.prediction import Prediction, support_of
 from urqa.core.record import Record
-from urqa.llm.answers import Found, before_support, find_answer, opens_with_answer
+from urqa.llm.answers import Found, before_support, find_answer, json_objects, opens_with_answer
 from urqa.llm.citations import citations, exists
 from urqa.llm.reasoning import split_reasoning
 
 # Every marker and every form of an answer holds one of these, so text without them needs no closer look.
 _MARKED = re.compile(r"[<\[{:：◁]|nswer|NSWER|analysis|final")
 _MORE_ROOM = "Generate the replies again with a higher token limit, such as max_tokens=16000"
+
+T = TypeVar("T")
 
 
 class Reply(msgspec.Struct, frozen=True):
@@ -48,10 +52,7 @@ def read_reply(reply: Reply, record: Record | None, *, with_support: bool = True
     if record is not None and with_support:
         cited = citations(found.support)
         valid = list(dict.fromkeys(place for place in cited if exists(record, *place)))
-        if record.segmented:
-            facts = list(dict.fromkeys((record.paragraphs[p].title, s) for p, s in valid if s is not None))
-        else:
-            paragraphs = list(dict.fromkeys(p for p, _ in valid))
+        facts, paragraphs = support_of(record, valid)
     flags = {
         "cut-off": cut_off,
         "empty": not text,
@@ -69,20 +70,26 @@ def read_reply(reply: Reply, record: Record | None, *, with_support: bool = True
     )
 
 
-def unfinished(prediction: Prediction) -> bool:
-    """Whether the reply was cut off before it had given a whole answer."""
+def read_object(reply: Reply, key: str, type: type[T]) -> T | None:
+    """The last JSON object outside the reasoning that spells `key` and fits `type`. A cut-off reply has none."""
+    for found in () if reply.cut_off else json_objects(split_reasoning(reply.text).text, key):
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(found, type)
+    return None
+
+
+def cut_off_failures(predictions: Mapping[str, Prediction], advice: str = _MORE_ROOM) -> dict[str, str]:
+    """The reason to fail each prediction whose reply was cut off before it had given a whole answer.
+
+    Scored as wrong, such replies would measure the token limit, and fake a drop on a split that takes longer thought.
+    """
+    reason = f"the reply was cut off at the token limit before its answer. {advice}"
+    return {key: reason for key, prediction in predictions.items() if _unfinished(prediction)}
+
+
+def _unfinished(prediction: Prediction) -> bool:
     flags = prediction.flags or ()
     return "cut-off" in flags and ("unparsed" in flags or not prediction.answer)
-
-
-def mostly_cut_off(predictions: Mapping[str, Prediction], advice: str = _MORE_ROOM) -> dict[str, str]:
-    """The reason to fail each unfinished prediction if most are unfinished, and otherwise nothing.
-
-    Scored as wrong, such replies would measure the token limit and not the system.
-    """
-    keys = [key for key, prediction in predictions.items() if unfinished(prediction)]
-    reason = f"the reply was cut off at the token limit before its answer, as most were. {advice}"
-    return dict.fromkeys(keys, reason) if 2 * len(keys) > len(predictions) else {}
 
 
 def _finished_answer(text: str) -> Found:

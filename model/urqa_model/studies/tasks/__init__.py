@@ -1,6 +1,5 @@
 """Do the underlying reasoning tasks help multi-hop QA? The study of Ho et al. (2023), and a fifth setting."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -66,8 +65,7 @@ def study_tasks(
     with updating(out) as folder:
         for name in FILES:
             folder.check(name)
-        files = [bpb] if isinstance(bpb, str | os.PathLike) else bpb
-        built = adversarial(development, design.suite, bpb=files).splits
+        built = adversarial(development, design.suite, bpb=bpb).splits
         design = replace(design, rewritten=tuple(name for name in built if name != "original" and built[name].records))
         debias(development, design.suite, seeds=design.seeds, sentences=sentences)
         adversarial(training, design.training_suite)

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import urqa
-from benchmarks.fake_server import completion, serving
+from benchmarks.fake_server import Response, completion, serving
 from urqa import Judge, RepliesAwaited, UrqaError
 from urqa_model import EndpointReader, evaluate
 
@@ -75,8 +75,11 @@ def test_the_judge_sees_only_inexact_answers_and_is_paid_once(sample, tmp_path):
     assert (scores["em"], scores["judge_em"]) == (50, pytest.approx(400 / 6))
 
 
-def test_a_missing_verdict_gives_no_score_and_an_incomplete_run(sample):
-    with serving(lambda request: completion("They may be.")) as server:
+@pytest.mark.parametrize(
+    "reply", ["They may be.", '{"Same": true}', '{"verdict": {"same": true}}', '{"why": "the same man", "right": true}']
+)
+def test_a_missing_verdict_gives_no_score_and_an_incomplete_run(sample, reply):
+    with serving(lambda request: completion(reply)) as server:
         results = urqa.score(
             sample[:2], {sample[0].key: "x", sample[1].key: sample[1].answer}, judge=Judge("j", endpoint=server.url)
         )
@@ -84,3 +87,21 @@ def test_a_missing_verdict_gives_no_score_and_an_incomplete_run(sample):
     assert "holds no verdict" in results.splits[0].notes[0]
     with pytest.raises(UrqaError, match="needs a judge"):
         urqa.score(sample, {sample[0].key: "x"}, metric="judge_em")
+
+
+@pytest.mark.parametrize("command", ["evaluate", "score"])
+def test_the_judge_keeps_to_the_commands_retries(command, cli, sample, tmp_path):
+    def respond(request):
+        if request.body["model"] == "judge":
+            return Response({"error": {"message": "Busy"}}, 503, {"Retry-After-Ms": "1"})
+        return completion("Answer: nobody")
+
+    (tmp_path / "said.json").write_text(json.dumps({sample[0].id: "nobody"}))
+    with serving(respond) as server:
+        options = ["--judge=judge", "--judge-endpoint", server.url, "--retries=1"]
+        if command == "evaluate":
+            system = ["--endpoint", server.url, "--model=m", "--limit=1"]
+            cli("urqa-model", "evaluate", "sample", *system, *options, status=1, cwd=tmp_path)
+        else:
+            cli("urqa-data", "score", "sample", "said.json", "--subset", *options, status=1, cwd=tmp_path)
+    assert [request.body["model"] for request in server.requests].count("judge") == 2

@@ -3,7 +3,9 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
+import urqa
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Prediction
 from urqa.core.record import Paragraph, Record
@@ -73,6 +75,25 @@ def test_a_question_past_the_limit_goes_to_the_multitask_model(reader):
     assert "fallback" in prediction.flags
 
 
+def test_the_fallback_keeps_its_trace(reader):
+    long = Paragraph("Ada Venn", [f"Her painting number {number} shows a quiet harbour." for number in range(600)])
+    (prediction,) = predict(reader, record("Which actor appeared in a film by a Dutch director?", [long]))
+    assert "truncated" in prediction.flags and prediction.trace[-1].startswith("Cut to fit the encoder")
+
+
+def test_the_fallback_has_its_own_default_precision_and_the_settings_name_it(reader):
+    assert reader._fallback.settings()["precision"] == reader.settings()["fallback-precision"] == "int8"
+    exact = StepwiseReader(device="cpu", precision="fp32")
+    assert exact._fallback.settings()["precision"] == exact.settings()["precision"] == "fp32"
+    assert "fallback-precision" not in exact.settings()
+
+
+def test_what_the_fallback_has_seen_counts_as_seen(reader):
+    assert reader.resembles_training("rivals") == "the augmentation 'swaps' of the fallback"
+    assert reader.resembles_training("sub-questions") == "single hops"
+    assert reader.resembles_training("original") is None
+
+
 def test_it_answers_the_sample(reader, sample):
     records = [each for each in sample if each.dataset == "2wiki"][:12]
     predictions = predict(reader, *(each.blind() for each in records))
@@ -107,6 +128,17 @@ def test_training_refuses_records_without_triples(tmp_path):
 
     with pytest.raises(UrqaError, match="no usable evidence triples"):
         train_stepwise([[record("Who directed Grey Tide?")]], tmp_path / "adapter")
+
+
+@pytest.mark.parametrize("kind", ["path", "suite", "records"])
+def test_training_reads_the_sources_that_train_does(kind, sample, tmp_path):
+    from urqa_model.readers.stepwise.training import train_stepwise
+
+    bare = [replace(each, evidences=None) for each in sample[:2]]
+    urqa.debias(bare, suite := tmp_path / "suite", sets=["add2"], seeds=[1])
+    sources = {"path": str(suite / "original.json"), "suite": [suite], "records": bare}[kind]
+    with pytest.raises(UrqaError, match="no usable evidence triples"):
+        train_stepwise(sources, tmp_path / "adapter")
 
 
 def test_training_leaves_other_files_alone(tmp_path):
