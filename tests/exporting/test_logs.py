@@ -44,11 +44,13 @@ def test_each_log_finds_its_split_and_a_failure_is_no_wrong_answer(suite, tool, 
     results = urqa.score(suite, LOGS / tool, out=tmp_path / "run")
     first, closed = results.splits
     assert [(split.name, split.n, split.failed) for split in results.splits] == [
-        ("original", 2, 2),
-        ("closed-book", 2, 2),
+        ("original", 3, 1),
+        ("closed-book", 3, 1),
     ]
-    assert [first.scores["em"], first.scores["sp_em"], closed.scores["em"]] == pytest.approx([100, 100, 50])
-    assert any("token limit" in note for note in results.notes) and not results.complete
+    assert [first.scores["em"], first.scores["sp_em"], closed.scores["em"]] == pytest.approx(
+        [200 / 3, 200 / 3, 100 / 3]
+    )
+    assert first.flags["cut-off"] == 1 and not results.complete
     assert any(why in note and len(note) < 300 for note in results.notes)
     assert len(urqa.read_run(tmp_path / "run").predictions("original")) == 3
 

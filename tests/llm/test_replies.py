@@ -8,7 +8,7 @@ from urqa.core.record import Paragraph, Record
 from urqa.llm.citations import citations
 from urqa.llm.prompt import Prompt
 from urqa.llm.reasoning import split_reasoning
-from urqa.llm.replies import Reply, cut_off_failures, read_reply
+from urqa.llm.replies import Reply, mostly_cut_off, read_reply
 
 RECORD = Record(
     id="q",
@@ -173,11 +173,12 @@ def test_a_plain_answer_comes_back_as_it_is(text):
     assert read(text, None) == Prediction(answer=text)
 
 
-def test_each_reply_that_is_cut_off_before_a_whole_answer_fails():
+def test_only_when_most_replies_are_unfinished_do_they_fail():
     texts = {"reasoning": "Let me", "half": "Answer: Port An", "whole": "Answer: Oslo\nSupport: [1.1]\nAnswer: Os"}
     predictions = {key: read(text, cut_off=True) for key, text in texts.items()}
     assert predictions["whole"].answer == "Oslo"
-    assert list(cut_off_failures(predictions | {"plain": read("Oslo"), "empty": read("")})) == ["reasoning", "half"]
+    assert list(mostly_cut_off(predictions)) == ["reasoning", "half"]
+    assert mostly_cut_off(predictions | {"plain": read("Oslo")}) == {}
 
 
 @pytest.mark.parametrize(

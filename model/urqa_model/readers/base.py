@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from urqa import Corpus
 from urqa.core import Failure, Prediction, Record
-from urqa.llm import Bill, Prompt, cut_off_failures, prompt_tokens
+from urqa.llm import Bill, Prompt, mostly_cut_off, prompt_tokens
 
 
 class Reader(ABC):
@@ -42,7 +42,7 @@ class Reader(ABC):
 
     def unusable(self, predictions: Mapping[str, Prediction]) -> dict[str, str]:
         """Of one split's predictions, those that count as failed, each with the reason."""
-        return cut_off_failures(predictions)
+        return mostly_cut_off(predictions)
 
     def trained_on(self, record: Record) -> bool:
         """Whether this question of the original split was in the training data, so that `evaluate` leaves it out."""

@@ -3,7 +3,7 @@ from .batch import Awaited
 from .bills import Bill, prompt_tokens
 from .params import more_room, parse_params, shown_params
 from .prompt import Messages, Prompt
-from .replies import Reply, cut_off_failures, read_reply
+from .replies import Reply, mostly_cut_off, read_reply
 from .secrets import HIDDEN
 
 __all__ = [
@@ -15,8 +15,8 @@ __all__ = [
     "Model",
     "Prompt",
     "Reply",
-    "cut_off_failures",
     "more_room",
+    "mostly_cut_off",
     "parse_params",
     "prompt_tokens",
     "read_reply",

@@ -78,18 +78,20 @@ def read_object(reply: Reply, key: str, type: type[T]) -> T | None:
     return None
 
 
-def cut_off_failures(predictions: Mapping[str, Prediction], advice: str = _MORE_ROOM) -> dict[str, str]:
-    """The reason to fail each prediction whose reply was cut off before it had given a whole answer.
-
-    Scored as wrong, such replies would measure the token limit, and fake a drop on a split that takes longer thought.
-    """
-    reason = f"the reply was cut off at the token limit before its answer. {advice}"
-    return {key: reason for key, prediction in predictions.items() if _unfinished(prediction)}
-
-
-def _unfinished(prediction: Prediction) -> bool:
+def unfinished(prediction: Prediction) -> bool:
+    """Whether the reply was cut off before it had given a whole answer."""
     flags = prediction.flags or ()
     return "cut-off" in flags and ("unparsed" in flags or not prediction.answer)
+
+
+def mostly_cut_off(predictions: Mapping[str, Prediction], advice: str = _MORE_ROOM) -> dict[str, str]:
+    """The reason to fail each unfinished prediction if most are unfinished, and otherwise nothing.
+
+    Scored as wrong, such replies would measure the token limit and not the system.
+    """
+    keys = [key for key, prediction in predictions.items() if unfinished(prediction)]
+    reason = f"the reply was cut off at the token limit before its answer, as most were. {advice}"
+    return dict.fromkeys(keys, reason) if 2 * len(keys) > len(predictions) else {}
 
 
 def _finished_answer(text: str) -> Found:

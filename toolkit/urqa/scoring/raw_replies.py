@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from urqa.core.record import Record
 from urqa.formats.labels import Label
 from urqa.formats.predictions import Submitted
-from urqa.llm.replies import Reply, cut_off_failures, read_reply
+from urqa.llm.replies import Reply, mostly_cut_off, read_reply
 
 
 def read_raw_replies(said: Submitted, labels: Sequence[Label], records: Callable[[], Iterable[Record]]) -> None:
@@ -22,14 +22,15 @@ def read_raw_replies(said: Submitted, labels: Sequence[Label], records: Callable
         if (read := read_reply(reply, None, with_support=False)).raw is not None or read.answer != own.answer:
             replies[key] = reply
             predictions[key] = replace(own, answer=read.answer, raw=reply.text, flags=read.flags or own.flags)
-    # A run's own predictions have been read before, and still hold the replies that were cut off.
-    said.failed.update(cut_off_failures(predictions))
     if not replies:
         return
     said.notes.append(f"{len(replies):,} predictions are whole replies, and the answer in each is what is scored")
     has_support = any(own.facts or own.paragraphs for own in predictions.values())
     if not has_support and any("support" in reply.text.lower() for reply in replies.values()):
         _read_citations(said, replies, records())
+    for key, reason in mostly_cut_off(predictions).items():
+        said.failed[key] = reason
+        del predictions[key]
 
 
 def _read_citations(said: Submitted, replies: dict[str, Reply], records: Iterable[Record]) -> None:

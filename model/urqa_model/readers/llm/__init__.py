@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from urqa.core import Failure, Prediction, Record
-from urqa.llm import Access, Bill, Prompt, Reply, cut_off_failures, more_room, read_reply, shown_params
+from urqa.llm import Access, Bill, Prompt, Reply, more_room, mostly_cut_off, read_reply, shown_params
 from urqa.runtime import StrPath
 from urqa_model.readers.base import Reader
 
@@ -49,7 +49,7 @@ class EndpointReader(Reader):
 
     def unusable(self, predictions: Mapping[str, Prediction]) -> dict[str, str]:
         advice = f"Run again with {more_room(self._chat.fields)} and a new --out, on a server whose context has room"
-        return cut_off_failures(predictions, advice)
+        return mostly_cut_off(predictions, advice)
 
     def bill(self, records: Iterable[Record]) -> Bill:
         return self._chat.bill(map(self._prompt.messages, records))

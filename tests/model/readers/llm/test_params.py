@@ -3,11 +3,9 @@ import re
 
 import pytest
 
-import urqa
 from benchmarks.fake_server import Response, completion, serving
 from tests.model.readers.llm.endpoints import YES, in_turn, run
 from urqa import UrqaError, read_run
-from urqa.llm import Prompt
 
 pytest.importorskip("openai")
 
@@ -102,7 +100,7 @@ def test_prompts_that_are_too_long_fail_alone_even_when_only_they_are_left(tmp_p
 
 
 @pytest.mark.parametrize("model", [open_model, reasoning_model(needs=30_000)])
-def test_a_run_that_is_cut_off_failures_is_incomplete_and_its_advice_mends_it(model, cli, tmp_path):
+def test_a_run_that_is_mostly_cut_off_is_incomplete_and_its_advice_mends_it(model, cli, tmp_path):
     with serving(model) as server:
         command = ["urqa-model", "evaluate", "sample", "--endpoint", server.url, "--model=m", "--limit=20"]
         done = cli(*command, "--out=run", status=1, cwd=tmp_path)
@@ -113,21 +111,10 @@ def test_a_run_that_is_cut_off_failures_is_incomplete_and_its_advice_mends_it(mo
     assert mended["complete"] and (mended["splits"][0]["n"], mended["splits"][0]["flags"]) == (20, {})
 
 
-@pytest.mark.parametrize("side", ["original", "add2.seed1"])
-def test_a_few_cut_off_replies_leave_both_sides_of_the_drop(side, sample, tmp_path):
-    suite, records = tmp_path / "suite", sample[:6]
-    urqa.debias(records, suite, sets=["add2"], seeds=[1])
-    cut = Prompt().render(urqa.read_records(suite / f"{side}.json")[0])
-
+def test_a_few_cut_off_replies_are_wrong_answers():
     def respond(request):
-        if request.prompt == cut:
-            return completion("Hmm. Answer: yes\nNo,", finish_reason="length")
-        return completion("Answer: " + next(each.answer for each in records if each.question in request.prompt))
+        return completion("Hmm. Answer: yes\nNo,", finish_reason="length") if len(server.requests) == 1 else YES
 
     with serving(respond) as server:
-        first = run(server, source=suite, limit=None, out=tmp_path / "run")
-    for results in (first, urqa.score(suite, tmp_path / "run")):
-        longer = results.split("add2.seed1")
-        assert not results.complete and (results.split(side).n, results.split(side).failed) == (5, 1)
-        assert (longer.paired, longer.drops["em"].original, longer.drops["em"].points) == (5, 100, 0)
-        assert any("cut off at the token limit" in note for note in results.notes)
+        results = run(server, concurrency=1)
+    assert results.complete and results.splits[0].flags == {"cut-off": 1, "empty": 1, "unparsed": 1}
