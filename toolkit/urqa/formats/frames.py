@@ -19,9 +19,8 @@ class Frame:
     """JSON in pieces, with a hole between each two."""
 
     pieces: list[bytes]
-    # The same as an Arrow table, and the bytes of its JSON, once a Parquet file has needed it.
-    table: Callable[[Columns], Any] | None = None
-    size: int = 0
+    # What fills the same records as an Arrow batch, once a Parquet file has needed it.
+    batch: Callable[[Columns], Any] | None = None
 
 
 def filled(pieces: list[bytes], columns: Columns) -> bytes:
@@ -32,15 +31,11 @@ def filled(pieces: list[bytes], columns: Columns) -> bytes:
     return b"".join(parts)
 
 
-def table_filler(table: Any) -> Callable[[Columns], Any]:
-    """What gives an Arrow table with its holes filled. It has one chunk, and all its holes lie in one field."""
-    import pyarrow
-
-    fillers = [_array_filler(column.chunk(0)) for column in table.columns]
-    kept, schema = [None if fill else column for fill, column in zip(fillers, table.columns, strict=True)], table.schema
-    return lambda columns: pyarrow.Table.from_arrays(
-        [fill(columns) if fill else column for fill, column in zip(fillers, kept, strict=True)], schema=schema
-    )
+def batch_filler(batch: Any) -> Callable[[Columns], Any]:
+    """What gives an Arrow record batch with its holes filled. They must all lie in one field, as a context's do."""
+    fill = _array_filler(batch.to_struct_array())
+    assert fill
+    return lambda columns: batch.from_struct_array(fill(columns))
 
 
 def _array_filler(array: Any) -> Callable[[Columns], Any] | None:
@@ -51,8 +46,7 @@ def _array_filler(array: Any) -> Callable[[Columns], Any] | None:
     if pyarrow.types.is_string(type):
         return _text_filler(array)
     if pyarrow.types.is_list(type) and (inner := _array_filler(array.values)):
-        offsets = pyarrow.array(array.offsets.to_numpy().copy())
-        return lambda columns: pyarrow.ListArray.from_arrays(offsets, inner(columns), type)
+        return lambda columns: pyarrow.ListArray.from_arrays(array.offsets, inner(columns), type)
     if pyarrow.types.is_struct(type):
         fields = [_array_filler(field) or field for field in array.flatten()]
         if any(map(callable, fields)):
@@ -67,7 +61,7 @@ def _text_filler(array: Any) -> Callable[[Columns], Any] | None:
     import pyarrow
 
     _, offsets, text = array.buffers()
-    offsets = np.frombuffer(offsets, np.int32, len(array) + 1).copy()
+    offsets = np.frombuffer(offsets, np.int32, len(array) + 1)
     pieces = (text.to_pybytes()[: offsets[-1]] if text else b"").split(HOLE.encode())
     if len(pieces) == 1:
         return None

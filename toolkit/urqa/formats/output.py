@@ -1,8 +1,7 @@
 """Writing a split's file block by block, in each file format."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, Literal, Protocol
@@ -14,7 +13,7 @@ from urqa.core.errors import UrqaError
 from urqa.core.record import Record
 from urqa.formats.columns import arrow_schema, column_row
 from urqa.formats.escaping import ascii_json
-from urqa.formats.frames import HOLE, JSON_HOLE, Columns, Frame, filled, table_filler
+from urqa.formats.frames import HOLE, JSON_HOLE, Columns, Frame, batch_filler, filled
 from urqa.formats.official import official_row
 
 # "official" is a JSON array in the dataset's own layout (JSON Lines for MuSiQue). The others are for `datasets`.
@@ -108,7 +107,6 @@ class _ParquetWriter(BlockWriter):
     """A writer holds a description of each row group until it closes, so small groups would fill the memory.
 
     Large ones would too, with dozens of files open. So a group's blocks wait in a temporary file in `scratch`.
-    Frames stay in memory, since the files share them.
     """
 
     def __init__(self, sink: Sink, by_paragraph: bool, scratch: Path | None) -> None:
@@ -121,25 +119,22 @@ class _ParquetWriter(BlockWriter):
             sink, self._schema, compression="zstd", use_dictionary=False, write_statistics=False, memory_pool=self._pool
         )
         self._waiting = TemporaryFile(dir=scratch)  # noqa: SIM115
-        self._tables: list[Callable[[], Any]] = []
-        self._size = 0
+        self._sizes: list[int] = []
 
     def write(self, block: bytes) -> None:
-        if size := self._waiting.write(block):
-            self._add(lambda: self._table(self._waiting.read(size)), size)
+        if block:
+            self._add(self._batch(block))
 
     def write_filled(self, frame: Frame, columns: Columns) -> None:
-        if not columns:
-            return super().write_filled(frame, columns)
-        if frame.table is None:
-            block = JSON_HOLE.join(frame.pieces)
-            frame.size, frame.table = len(block), table_filler(self._table(block))
-        return self._add(partial(frame.table, columns), frame.size)
+        if columns:
+            frame.batch = frame.batch or batch_filler(self._batch(JSON_HOLE.join(frame.pieces)))
+            self._add(frame.batch(columns))
+        else:
+            super().write_filled(frame, columns)
 
-    def _add(self, table: Callable[[], Any], size: int) -> None:
-        self._tables.append(table)
-        self._size += size
-        if self._size >= _ROW_GROUP_BYTES:
+    def _add(self, batch: Any) -> None:
+        self._sizes.append(self._waiting.write(batch.serialize(self._pool)))
+        if sum(self._sizes) >= _ROW_GROUP_BYTES:
             self._write_group()
 
     def close(self) -> None:
@@ -150,17 +145,17 @@ class _ParquetWriter(BlockWriter):
     def _write_group(self) -> None:
         import pyarrow
 
-        waiting, self._tables, self._size = self._tables, [], 0
+        sizes, self._sizes = self._sizes, []
         self._waiting.seek(0)
-        if tables := [table() for table in waiting]:
-            self._parquet.write_table(pyarrow.concat_tables(tables))
+        if batches := [pyarrow.ipc.read_record_batch(self._waiting.read(size), self._schema) for size in sizes]:
+            self._parquet.write_table(pyarrow.Table.from_batches(batches))
         self._waiting.seek(0)
 
-    def _table(self, block: bytes) -> Any:
+    def _batch(self, block: bytes) -> Any:
         import pyarrow.json
 
         try:
-            return pyarrow.json.read_json(
+            table = pyarrow.json.read_json(
                 pyarrow.BufferReader(block),
                 read_options=pyarrow.json.ReadOptions(block_size=len(block), use_threads=False),
                 parse_options=pyarrow.json.ParseOptions(self._schema, unexpected_field_behavior="error"),
@@ -168,3 +163,5 @@ class _ParquetWriter(BlockWriter):
             )
         except pyarrow.ArrowInvalid as error:
             raise UrqaError("A record does not fit Parquet's columns. Use the official format.") from error
+        (batch,) = table.to_batches()
+        return batch
