@@ -124,6 +124,12 @@ def test_only_a_blind_answer_that_agrees_in_everything_verifies(reply, doubt):
     assert blind.judged(BRIDGE, annotation.hops[0], annotation, reply).doubt == doubt
 
 
+def test_a_mere_part_of_the_answer_is_no_alias():
+    annotation = checked(BRIDGE, [FIRST, SECOND], names=[{"name": "Ada Lorn", "type": "person", "variants": ["Lorn"]}])
+    hop = blind.judged(BRIDGE, annotation.hops[0], annotation, said("Lorn"))
+    assert (hop.doubt, hop.aliases) == (None, [])
+
+
 def test_the_writers_own_variants_cannot_make_a_stranger_agree():
     names = [{"name": "Ada Lorn", "type": "person", "variants": ["Tarnby"]}]
     annotation = checked(BRIDGE, [FIRST, SECOND], names=names)
@@ -154,6 +160,20 @@ def test_dataset_text_stays_on_its_line_and_is_never_run():
         ("3", "3 million", False),
         ("rock", "rock and roll", False),
         ("the", "a", False),
+        ("1950", "in 1950", True),
+        ("two", "two seasons", True),
+        ("Finnmark", "Finnmark county", True),
+        ("Ada Lorn", "Ada Lorn, Countess of Vel", True),
+        ("president", "vice president", False),
+        ("father", "father in law", False),
+        ("two", "twenty two", False),
+        ("1950", "before 1950", False),
+        ("American", "American football", False),
+        ("Ada Lorn", "son of Ada Lorn", False),
+        ("Ada Lorn", "Ada Lorn's son", False),
+        ("Ada Lorn", "Ada Lorn, Tom Reeve", False),
+        ("red", "red, green", False),
+        ("1.5 million", "15 million", False),
     ],
 )
 def test_same_answer(one, other, same):

@@ -55,6 +55,23 @@ def test_answers_that_contradict_their_evidence():
     assert (contradicted.ids, contradicted.checked) == (["triples", "text", "date", "hop"], 7)
 
 
+@pytest.mark.parametrize("answer", ["Ada Venn", "ADA VENN"])
+def test_triples_decide_however_the_answer_is_spelled(answer):
+    born = {"Ada Venn": 1960, "Bo Tarn": 1950}
+    paragraphs = [Paragraph(name, [f"{name} (born {year}) is a painter."]) for name, year in born.items()]
+    contradicted = audit_records([older(answer, "a", paragraphs=paragraphs)], "").label_health.contradicted
+    assert (contradicted.flagged, contradicted.checked) == (0, 1)
+
+
+def test_a_users_own_type_does_not_make_a_bridge_question():
+    audit = audit_records([older("Ada Venn", "a", type="easy")], "")
+    assert (audit.answer_priors.first_option.n, audit.word_overlap.bridge) == (1, 0)
+
+
+def test_word_overlap_has_no_count_without_a_bridge_question():
+    assert audit_records([older("Ada Venn", "a")], "").word_overlap.flagged is None
+
+
 def test_missing_answers_and_facts_that_point_nowhere():
     records = [
         made(answer="America", gold=[["An American."]], id="inside a word"),

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from urqa.chains.comparisons.questions import parse_comparison
-from urqa.chains.comparisons.solving import answer_from_evidence
+from urqa.chains.comparisons.solving import answer_from_subjects, evidence_subjects
 from urqa.runtime.files import TEMPLATES, read_text
 
 OPPOSITE = {"less": "more", "more": "less", "same": "different", "different": "same"}
@@ -130,4 +130,4 @@ def test_several_directors_must_all_decide_alike(co_director_born, answer):
         ("Cy Moe", "date of birth", "1950"),
     ]
     comparison = parse_comparison("Which film has the director born first, Rain or Snow?")
-    assert answer_from_evidence(comparison, triples) == answer
+    assert answer_from_subjects(comparison, evidence_subjects(comparison, triples)) == answer

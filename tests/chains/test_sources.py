@@ -1,7 +1,12 @@
+import pytest
 from msgspec.structs import replace
 
+from urqa.chains import check_for, statement
 from urqa.chains.sources import chain_of
 from urqa.core.record import Fact, Hop, Paragraph, Record
+from urqa.core.split import NO_ANSWER, UNANSWERABLE, Skip
+from urqa.edit.rearrange import gold_copies
+from urqa.splits.adversarial import adversarial_split
 from urqa.splits.adversarial.invert import invert
 from urqa.splits.counterfactual.changing import counterfactual
 from urqa.text.leads import subject_name
@@ -53,3 +58,22 @@ def test_a_counterfactual_renames_the_names_of_the_lead_and_no_later_words():
 def test_a_title_may_hold_is_a():
     assert subject_name("Two Is a Family is a 2016 film.") == "Two Is a Family"
     assert subject_name("Ada Lorn Is a painter.") == "Ada Lorn"
+
+
+def test_an_unanswerable_comparison_is_not_inverted():
+    record = replace(ISLANDS, answerable=False)
+    assert invert(record) == adversarial_split().make(record, 0) == Skip(UNANSWERABLE)
+
+
+def test_a_comparison_with_a_users_own_type_is_inverted():
+    (made,) = adversarial_split().make(replace(ISLANDS, type="easy"), 0)
+    assert (made.rule, made.answer) == ("invert", "no")
+
+
+def test_a_record_with_facts_and_no_answer_is_counted_as_such():
+    assert gold_copies(replace(ISLANDS, answer=None)) == Skip(NO_ANSWER)
+
+
+@pytest.mark.parametrize("name", ["Ada le Roux", "Ada van der Vel", "Ada Šimek"])
+def test_a_name_goes_on_after_a_particle_or_with_any_latin_capital(name):
+    assert statement(check_for("director"), "Ada", f"Vel is a film directed by {name}.").value == name

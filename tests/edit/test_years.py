@@ -1,6 +1,6 @@
 import pytest
 
-from urqa.edit.draft import Unsafe
+from urqa.core.split import Unsafe
 from urqa.edit.years import shift_years
 
 
@@ -11,6 +11,7 @@ from urqa.edit.years import shift_years
         ("the 1984–85 season", "the 1991–92 season"),
         ("in the 1920s", "in the 1930s"),
         ("5000 people, 12 in 19500", "5000 people, 12 in 19500"),
+        ("$1950 for 1080p, No. #1200, in 1961", "$1950 for 1080p, No. #1200, in 1968"),
     ],
 )
 def test_years_shift_and_other_numbers_stay(text, shifted):

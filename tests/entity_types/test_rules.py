@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from urqa.entity_types.nouns import NEUTRAL, types
+from urqa.entity_types.nouns import NEUTRAL, head_nouns
 from urqa.entity_types.rules import paragraph_type
 from urqa.runtime.files import RESOURCES, read_lines
 
@@ -64,7 +64,7 @@ PIECES = st.lists(st.sampled_from([*'(),." ', " (", ", ", "Ada", "The ", " is a 
 
 @given(PIECES.map("".join) | st.text(), PIECES.map("".join) | st.text())
 def test_any_text_gets_a_type(title, sentence):
-    assert paragraph_type(title, sentence) in types()
+    assert paragraph_type(title, sentence) in head_nouns().values()
 
 
 def test_no_noun_is_listed_twice():

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from urqa.entity_types.nouns import NEUTRAL, types
+from urqa.entity_types.nouns import NEUTRAL, head_nouns
 from urqa.runtime.files import RESOURCES, TEMPLATES, read_lines
 from urqa.text.countries import find_countries
 from urqa.text.tokens import words
@@ -49,7 +49,7 @@ def test_no_names_places_or_dates():
 
 
 def test_every_type_has_templates():
-    assert sorted(types()) == sorted(RELATED)
+    assert set(head_nouns().values()) == set(RELATED)
     assert len(RELATED.keys() - {NEUTRAL}) >= 12
 
 

@@ -219,7 +219,6 @@ def test_a_relation_without_a_check_is_asked_but_not_verified():
         ({"facts": [Fact("Salt Road", 0, None), Fact("Ada Lorn", 0, 1)]}, "a gold paragraph is missing"),
         ({"evidences": [("Salt Road", "director", "Ada Lorn")]}, "only one hop"),
         ({"evidences": [("Salt Road", "gaffer", "Ada Lorn")] * 2}, "no template for the relation"),
-        ({"type": "comparison"}, "not a bridge question"),
         ({"answerable": False}, "the question is unanswerable"),
     ],
 )

@@ -1,22 +1,20 @@
 """The blind request: a model answers a new question from the whole context, and sees no label or source question."""
 
-from contextlib import suppress
 from typing import TypeVar
 
 import msgspec
 from msgspec.structs import replace
 
 from urqa.annotating.answers import same_answer
-from urqa.annotating.drafts import CUT_OFF, UNREADABLE
+from urqa.annotating.drafts import Support, cited, read_object
 from urqa.chains.casting import UNSUPPORTED
 from urqa.chains.sources import is_subject
 from urqa.chains.verify import SEVERAL, UNSTATED
 from urqa.core.annotation import AnnotatedHop, Annotation, Name, Rewrite
 from urqa.core.record import Record
-from urqa.llm.answers import json_objects
-from urqa.llm.citations import citations
+from urqa.core.split import Skip
+from urqa.datasets.metrics import normalize
 from urqa.llm.prompt import Messages, Prompt
-from urqa.llm.reasoning import split_reasoning
 from urqa.llm.replies import Reply
 from urqa.text.names import distinct, name_tokens
 from urqa.text.tokens import has_words
@@ -30,7 +28,7 @@ R = TypeVar("R", bound=Rewrite)
 
 class _BlindAnswer(msgspec.Struct):
     answer: str | bool | int | None
-    support: list[str | int] | str | int | None
+    support: Support
     other_answers: list[str | int] | None
     clear: bool
 
@@ -41,13 +39,12 @@ def blind_request(prompt: Prompt, record: Record, question: str, *, renamed: boo
 
 def judged(record: Record, rewrite: R, annotation: Annotation, reply: Reply) -> R:
     """The rewrite without its doubt if the reply agrees in everything, and otherwise with the reason."""
-    if (said := _read(reply)) is None:
-        return replace(rewrite, doubt=CUT_OFF if reply.cut_off else UNREADABLE)
+    if isinstance(said := read_object(reply, "answer", _BlindAnswer), Skip):
+        return replace(rewrite, doubt=said.reason)
     if said.answer is None:
         return replace(rewrite, doubt=UNSTATED)
     answer = ("no", "yes")[said.answer] if isinstance(said.answer, bool) else str(said.answer).strip()
-    listed = said.support if isinstance(said.support, list) else [said.support]
-    cited = {paragraph for paragraph, _ in citations("\n".join(map(str, listed)))}
+    read = {paragraph for paragraph, _ in cited(said.support)}
     # A guess at one of two options is right half the time, but it hardly cites the very paragraphs.
     hops, names = [rewrite] if isinstance(rewrite, AnnotatedHop) else annotation.hops, annotation.names
     needed = {hop.paragraph for hop in hops} - {None}
@@ -55,19 +52,14 @@ def judged(record: Record, rewrite: R, annotation: Annotation, reply: Reply) -> 
         return replace(rewrite, doubt=DISAGREES)
     if not all(_agrees(record, rewrite, names, str(other)) for other in said.other_answers or ()):
         return replace(rewrite, doubt=SEVERAL)
-    if not said.clear or not cited or not needed <= cited:
+    if not said.clear or not read or not needed <= read:
         return replace(
             rewrite, doubt=ELSEWHERE if said.clear else UNSUPPORTED if rewrite is annotation.renamed else UNCLEAR
         )
-    is_in_text = any(has_words(answer, paragraph.text) for paragraph in record.paragraphs)
-    return replace(rewrite, aliases=distinct([*rewrite.aliases, *[answer] * is_in_text], rewrite.answer), doubt=None)
-
-
-def _read(reply: Reply) -> _BlindAnswer | None:
-    for found in json_objects(split_reasoning(reply.text).text, "answer") if not reply.cut_off else ():
-        with suppress(msgspec.ValidationError):
-            return msgspec.convert(found, _BlindAnswer)
-    return None
+    # A mere part of the answer, such as a surname, may be another's name too.
+    is_part = has_words(answer, rewrite.answer) and normalize(answer) != normalize(rewrite.answer)
+    is_alias = not is_part and any(has_words(answer, paragraph.text) for paragraph in record.paragraphs)
+    return replace(rewrite, aliases=distinct([*rewrite.aliases, *[answer] * is_alias], rewrite.answer), doubt=None)
 
 
 def _agrees(record: Record, rewrite: Rewrite, names: list[Name], answer: str) -> bool:

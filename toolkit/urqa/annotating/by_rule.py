@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from urqa.chains.casting import cast_of
+from urqa.chains.comparisons.questions import compares
 from urqa.chains.sources import chain_of, unfit_to_rewrite
 from urqa.chains.verify import verified
 from urqa.core.annotation import AnnotatedHop, Annotation
@@ -20,7 +21,7 @@ def why_not_to_ask(record: Record) -> str | None:
     if record.lacks_gold or not record.paragraphs:
         return NO_GOLD_PARAGRAPH
     hops = _hops(record)
-    has_cast = bool(hops) and all(hops) and (record.is_comparison or not isinstance(cast_of(record), Skip))
+    has_cast = bool(hops) and all(hops) and (compares(record) or not isinstance(cast_of(record), Skip))
     return ENOUGH if has_cast and _is_rewritten(record) else None
 
 

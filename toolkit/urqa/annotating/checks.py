@@ -6,7 +6,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from urqa.annotating.answers import same_answer
-from urqa.annotating.drafts import ChainDraft, DraftName, DraftQuestion, shown_paragraphs
+from urqa.annotating.drafts import ChainDraft, DraftName, DraftQuestion, cited, shown_paragraphs
 from urqa.chains.sources import chain_of
 from urqa.chains.verify import GIVEN_AWAY
 from urqa.core.annotation import AnnotatedHop, Annotation, Name, NameKind, Rewrite
@@ -14,7 +14,6 @@ from urqa.core.chain import NOT_CHECKED
 from urqa.core.record import LONGEST_QUESTION, Record
 from urqa.datasets.metrics import normalize
 from urqa.edit.slots import SLOT
-from urqa.llm.citations import citations
 from urqa.llm.prompt import one_line
 from urqa.text.countries import parse_countries, same_country
 from urqa.text.names import distinct, find_name, name_tokens
@@ -89,11 +88,8 @@ def _hop(record: Record, written: DraftQuestion, earlier: list[AnnotatedHop], na
         if any(_names(each, question) for each in [hop.answer.partition(", ")[0], *_spellings(hop.answer, names)])
     )
     hop = AnnotatedHop(question=question, answer=answer, after=after, doubt=NO_SPAN)
-    shown, listed = (
-        shown_paragraphs(record),
-        written.support if isinstance(written.support, list) else [written.support],
-    )
-    for number, sentence in citations("\n".join(map(str, listed))):
+    shown = shown_paragraphs(record)
+    for number, sentence in cited(written.support):
         if not 0 <= number < len(shown):
             continue
         paragraph = record.paragraphs[shown[number]]

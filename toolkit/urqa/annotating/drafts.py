@@ -1,7 +1,7 @@
 """What the writer is shown of a record, and what its reply says before any check."""
 
 from contextlib import suppress
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -11,6 +11,7 @@ from urqa.core.record import Record
 from urqa.core.split import Skip
 from urqa.edit.rearrange import with_paragraphs
 from urqa.llm.answers import json_objects
+from urqa.llm.citations import citations
 from urqa.llm.prompt import Messages, Prompt, one_line
 from urqa.llm.reasoning import split_reasoning
 from urqa.llm.replies import Reply
@@ -18,11 +19,14 @@ from urqa.llm.replies import Reply
 CUT_OFF = "the reply was cut off at the token limit"
 UNREADABLE = "the reply is not in the form that was asked for"
 
+T = TypeVar("T")
+Support = str | int | list[str | int] | None
+
 
 class DraftQuestion(Struct):
     question: str
     answer: str | int
-    support: str | int | list[str | int] | None = None
+    support: Support = None
 
 
 class DraftName(Struct):
@@ -60,7 +64,16 @@ def draft_request(prompt: Prompt, record: Record) -> Messages:
 
 
 def read_draft(reply: Reply) -> ChainDraft | Skip:
-    for found in json_objects(split_reasoning(reply.text).text, "hops") if not reply.cut_off else ():
+    return read_object(reply, "hops", ChainDraft)
+
+
+def read_object(reply: Reply, key: str, shape: type[T]) -> T | Skip:
+    """The first JSON object of the reply that has this key and this shape."""
+    for found in json_objects(split_reasoning(reply.text).text, key) if not reply.cut_off else ():
         with suppress(msgspec.ValidationError):
-            return msgspec.convert(found, ChainDraft)
+            return msgspec.convert(found, shape)
     return Skip(CUT_OFF if reply.cut_off else UNREADABLE)
+
+
+def cited(support: Support) -> list[tuple[int, int | None]]:
+    return citations("\n".join(map(str, support if isinstance(support, list) else [support])))

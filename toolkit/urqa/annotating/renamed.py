@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from urqa.core.annotation import Annotation, Rewrite
 from urqa.core.chain import NOT_CHECKED
 from urqa.core.record import Record
-from urqa.edit.draft import Unsafe
+from urqa.core.split import Unsafe
 from urqa.edit.recasting import recast_of
 from urqa.formats.annotations import with_annotation
 

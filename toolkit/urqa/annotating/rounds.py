@@ -11,6 +11,7 @@ from urqa.annotating.by_rule import with_rules
 from urqa.annotating.checks import checked_draft
 from urqa.annotating.drafts import draft_request, read_draft
 from urqa.annotating.renamed import renamed
+from urqa.chains.comparisons.questions import compares
 from urqa.chains.sources import chain_of
 from urqa.core.annotation import Annotation, Rewrite
 from urqa.core.chain import NOT_CHECKED
@@ -89,7 +90,7 @@ class Rounds:
         for record in records:
             hops = len(chain.links) if (chain := chain_of(record)) else max(len(record.gold), 2)
             sizes += [prompt_tokens(blind_request(self.verifier_prompt, record, record.question))] * (
-                hops + record.is_comparison
+                hops + compares(record)
             )
         return Bill.of(sizes)
 

@@ -68,8 +68,8 @@ def yes_or_no(record: Record) -> str | None:
 
 
 def is_bridge(record: Record) -> bool:
-    """By the record's type. Without one, a question is a comparison if it is yes/no or offers its own answer."""
-    if record.type:
+    """By the record's type. Without a known one, a question that is yes/no or offers its answer is a comparison."""
+    if record.has_known_type:
         return not record.is_comparison
     offered = " or " in record.question and has_words(record.answer or "", record.question)
     return not (yes_or_no(record) or offered)

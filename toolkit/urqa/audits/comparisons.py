@@ -3,10 +3,7 @@
 from msgspec import Struct
 
 from urqa.audits.common import has_answer, is_bridge, yes_or_no
-from urqa.chains.comparisons.questions import parse_comparison
-from urqa.chains.comparisons.solving import answer_from_evidence
 from urqa.chains.comparisons.verdict import check_comparison
-from urqa.chains.sources import chain_triples
 from urqa.core.record import Record
 from urqa.text.names import best_match, find_name
 from urqa.text.tokens import paragraph_name
@@ -20,21 +17,11 @@ class ComparisonCheck(Struct, frozen=True, gc=False):
 
 
 def read_comparison(record: Record) -> ComparisonCheck | None:
-    return (_confirmed(record) or _checked(record)) if has_answer(record) and not is_bridge(record) else None
-
-
-def _confirmed(record: Record) -> ComparisonCheck | None:
-    """Triples that give the very answer settle it, and spare reading the paragraphs."""
-    if not (triples := chain_triples(record)):
-        return None
-    comparison = parse_comparison(record.question, [fact.title for fact in record.facts or ()])
-    if comparison is None or answer_from_evidence(comparison, triples) != record.answer:
-        return None
-    return ComparisonCheck(None if comparison.yes_no else record.answer == comparison.options[0], False)
+    return _checked(record) if has_answer(record) and not is_bridge(record) else None
 
 
 def _checked(record: Record) -> ComparisonCheck:
-    verdict = check_comparison(record)
+    verdict = check_comparison(record, triples_suffice=True)
     if verdict is None:
         return ComparisonCheck(_names_first_title(record), None)
     options = verdict.comparison.options

@@ -11,6 +11,7 @@ from urqa.audits.common import Counts, Flagged, has_answer, is_bridge, yes_or_no
 from urqa.core.record import Record
 from urqa.text.countries import find_countries, related
 from urqa.text.dates import MONTHS, find_dates, order
+from urqa.text.name_words import PARTICLE
 from urqa.text.tokens import words
 
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ _ASKS = {
     "person": r"^who\b|\bwhom?\W*$",
 }
 _CAPITALISED = r"[^\W\da-zß-ÿ_][\w'’-]*"
-_NAME = rf"(?:[A-Z]\. ?)*{_CAPITALISED}(?: (?:(?:of|de|da|di|del|van|von|bin|ibn|la|le|[A-Z]\.) )*{_CAPITALISED})*"
+_NAME = rf"(?:[A-Z]\. ?)*{_CAPITALISED}(?: (?:(?:of|{PARTICLE}|[A-Z]\.) )*{_CAPITALISED})*"
 _BEFORE_A_PLACE = (
     "[Ii]n|[Aa]t|near|[Ff]rom|(?:moved|[ei]m+igrated|returned|relocated|went|travell?ed) to|"
     "(?:city|town|village|capital|state|province|county|district|suburb|native) of"

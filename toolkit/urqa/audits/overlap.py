@@ -37,8 +37,8 @@ def count_overlap(record: Record, counts: Counts) -> None:
 def overlap_of(counts: Counts) -> WordOverlap:
     if not counts.numbers["with gold",]:
         return WordOverlap()
-    _, bridge, share, ids = astuple(counts.flagged("overlap"))
-    return WordOverlap(flagged=len(ids), bridge=bridge, share=share, no_span=counts.numbers["no span",], ids=ids)
+    flagged, bridge, share, ids = astuple(counts.flagged("overlap"))
+    return WordOverlap(flagged=flagged, bridge=bridge, share=share, no_span=counts.numbers["no span",], ids=ids)
 
 
 def surroundings(record: Record) -> list[set[str]]:

@@ -6,18 +6,26 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from urqa.chains.annotated import annotated_chain
-from urqa.chains.casting import LAST_ALONE, NO_BRIDGE, NO_VALUE, OFFERS_ANSWER, OWN_PARAGRAPHS, cast_of, subject_role
+from urqa.chains.casting import (
+    LAST_ALONE,
+    NAMES_BRIDGE,
+    NO_VALUE,
+    OFFERS_ANSWER,
+    cast_of,
+    layout,
+    subject_role,
+)
 from urqa.chains.identity import WRONG_PERSON
 from urqa.chains.kinds import kind_of_value, names_a_thing
 from urqa.core.annotation import Name
 from urqa.core.cast import Cast, Role
 from urqa.core.record import Record
-from urqa.core.split import Skip
+from urqa.core.split import Skip, Unsafe
 from urqa.datasets.metrics import normalize
 from urqa.text.countries import find_countries
 from urqa.text.name_words import is_telling
 from urqa.text.names import is_titled
-from urqa.text.tokens import WORD, has_words, paragraph_name
+from urqa.text.tokens import WORD, has_words
 
 _NAMED = ("person", "work", "place", "thing")
 
@@ -42,14 +50,10 @@ def casts_of(record: Record) -> Iterator[Cast | Skip]:
 
 def _annotated_cast(record: Record, names: list[Name]) -> Cast | Skip:
     *bridges, last = hops = annotated_chain(record).links
-    places = [hop.fact.paragraph for hop in hops if hop.fact and hop.fact.paragraph is not None]
-    if len(places) < len(hops) or len(set(places)) < len(places) or set(places) != set(record.gold):
-        return Skip(OWN_PARAGRAPHS)
-    if not all(WORD.search(paragraph_name(record.paragraphs[at].title)) for at in places):
-        return Skip("a gold paragraph has no title")
-    links = [[places[hop.index], *(places[each.index] for each in hops if hop.index in each.after)] for hop in bridges]
-    if not bridges or min(map(len, links)) < 2:
-        return Skip(NO_BRIDGE)
+    try:
+        places, links, first, later = layout(record, hops)
+    except Unsafe as unsafe:
+        return unsafe.skip
     if any(record.answer in (hop.value, *hop.aliases) for hop in bridges):
         return Skip("the answer also stands in the first paragraph")
     roles = [_role(record, _name_of(hop.value, names), places) for hop in bridges]
@@ -57,10 +61,9 @@ def _annotated_cast(record: Record, names: list[Name]) -> Cast | Skip:
     if answer is None or any(role.kind not in (*_NAMED, "country") for role in roles):
         return Skip(NO_VALUE)
     if any(has_words(role.names[0], record.question) for role in roles):
-        return Skip(LAST_ALONE, "The question names the bridge.")
+        return Skip(LAST_ALONE, NAMES_BRIDGE)
     if any(has_words(name, record.question) for name in answer.names):
         return Skip(OFFERS_ANSWER)
-    first, later = ([places[hop.index] for hop in hops if bool(hop.after) == goes_on] for goes_on in (False, True))
     return Cast(
         starts=_starts(record, names, [*roles, answer], first, later),
         bridges=roles,

@@ -4,9 +4,9 @@ import re
 from itertools import dropwhile
 
 from urqa.text.dates import MONTHS
-from urqa.text.name_words import is_title
+from urqa.text.name_words import CAPITAL, is_title
 
-_NAME = r"[A-ZÀ-ÖØ-ÞĀ-ſ][\w’-]*+(?:(?<=-) \w+)?(?: [A-ZÀ-ÖØ-ÞĀ-ſ][\w’-]*+)*+"
+_NAME = rf"{CAPITAL}[\w’-]*+(?:(?<=-) \w+)?(?: {CAPITAL}[\w’-]*+)*+"
 # Unless it ends here, a name is the start of something else: 'of American music', ", Lorn's birthplace".
 _ENDS = r"(?= ?[,;.()–]| ?$| (?:and|on|in|to|by|who|with)\b)"
 _REALM = rf" of (?:the )?{_NAME}{_ENDS}"

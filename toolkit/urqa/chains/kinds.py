@@ -2,16 +2,25 @@
 
 import re
 
-from urqa.core.cast import RoleKind
+from urqa.core.annotation import NameKind
 from urqa.core.record import Paragraph
 from urqa.entity_types import NEUTRAL, head_nouns, paragraph_type
 from urqa.text.countries import find_countries, parse_countries
 from urqa.text.dates import find_dates, parse_date
 from urqa.text.leads import life_years
-from urqa.text.name_words import is_common, is_ordinary, is_telling, is_title, sex_of, without_designation
+from urqa.text.name_words import (
+    CAPITAL,
+    PARTICLE,
+    is_common,
+    is_ordinary,
+    is_telling,
+    is_title,
+    sex_of,
+    without_designation,
+)
 from urqa.text.tokens import WORD, paragraph_name
 
-_BY_TYPE: dict[str, RoleKind] = {
+_BY_TYPE: dict[str, NameKind] = {
     **dict.fromkeys(("person", "character"), "person"),
     **dict.fromkeys(("film", "television", "album", "song", "book", "stage", "game"), "work"),
     "place": "place",
@@ -21,8 +30,6 @@ COUNT_WORDS = ("two", "three", "four", "five", "six", "seven", "eight", "nine", 
 # A small count, in words or as one digit.
 COUNT = re.compile(rf"(?<![\w.,-])(?:{'|'.join(COUNT_WORDS)}|[2-9])(?!\w|[.,]\d)")
 _MOST_DIGITS = 20
-CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſ]"
-PARTICLE = "de|del|della|da|di|do|dos|du|la|le|van|von|der|den|y|al|bin|bint|ibn|mac|ua|am"
 _SMALL = f"{PARTICLE}|of|the|and|for|in|on|at|to|a|an|&|upon|with"
 _WORD = rf"""(?:["(]|d'|al-)?(?:{CAPITAL}|\d)[^\s/]*"""
 _NAME = re.compile(rf"(?:the )?{_WORD}(?: +(?:{_WORD}|{_SMALL}))*")
@@ -57,7 +64,7 @@ _ASKS_FOR_THING = _asking("company|firm|club|team|band|group|label|school|colleg
 _ASKS_FOR_WORK = _asking(WORKS)
 
 
-def kind_of_subject(paragraph: Paragraph) -> RoleKind:
+def kind_of_subject(paragraph: Paragraph) -> NameKind:
     name, text = paragraph_name(paragraph.title), paragraph.text
     type = paragraph_type(paragraph.title, text)
     if type != NEUTRAL:
@@ -70,7 +77,7 @@ def kind_of_subject(paragraph: Paragraph) -> RoleKind:
     return "person" if is_name(name) and (lives or (could_be_person(name) and _PRONOUN.search(text))) else "thing"
 
 
-def kind_of_value(value: str, question: str, text: str) -> RoleKind | None:
+def kind_of_value(value: str, question: str, text: str) -> NameKind | None:
     """The kind of the answer to `question` that `text` holds. None if no invented value could take its place."""
     date = parse_date(value)
     if date and (date.month or (1000 <= date.year <= 2030 and "how m" not in question.lower())):
@@ -93,7 +100,7 @@ def names_a_thing(name: str) -> bool:
     return any(map(is_telling, WORD.findall(name)))
 
 
-def kind_of_name(name: str, question: str, text: str) -> RoleKind:
+def kind_of_name(name: str, question: str, text: str) -> NameKind:
     before, found, after = text.partition(name)
     before *= bool(found)
     is_person = could_be_person(name) and f"the {name}" not in text

@@ -3,10 +3,10 @@
 import re
 from itertools import dropwhile
 
-from urqa.chains.kinds import CAPITAL, PARTICLE, WORKS, could_be_person, is_name
+from urqa.chains.kinds import WORKS, could_be_person, is_name
 from urqa.core.cast import Role
 from urqa.text.countries import find_countries
-from urqa.text.name_words import is_telling, sex_of
+from urqa.text.name_words import CAPITAL, PARTICLE, is_telling, sex_of
 from urqa.text.tokens import WORD
 
 _RUN = re.compile(rf"{CAPITAL}(?:\.|[\w-]+)(?: {CAPITAL}(?:\.|[\w-]+))+")

@@ -6,10 +6,11 @@ from urqa.chains.mentions import sure_names
 from urqa.core.cast import Role
 from urqa.core.chain import Link
 from urqa.core.record import Record
+from urqa.text.name_words import CAPITAL
 from urqa.text.relations import relation_table
 from urqa.text.tokens import words
 
-_PERSON = r"[A-ZÀ-Þ][\w-]+(?: [A-Z]\.)?(?: [A-ZÀ-Þ][\w-]+){1,2}"
+_PERSON = rf"{CAPITAL}[\w-]+(?: [A-Z]\.)?(?: {CAPITAL}[\w-]+){{1,2}}"
 
 
 def partners(record: Record, hop: Link) -> list[Role] | None:

@@ -5,9 +5,11 @@ from itertools import permutations, product
 
 from msgspec.structs import replace
 
+from urqa.chains.comparisons.questions import compares, comparison_of
+from urqa.chains.comparisons.solving import people_meant
 from urqa.core.chain import Chain, Link
 from urqa.core.record import LONGEST_QUESTION, Fact, Hop, Paragraph, Record, Triple
-from urqa.core.split import LONG_QUESTION, NO_ANSWER, NO_FACTS, UNANSWERABLE, Skip
+from urqa.core.split import LONG_QUESTION, NO_ANSWER, NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
 from urqa.datasets.registry import DATASETS
 from urqa.text.leads import subject_name
 from urqa.text.names import best_match, find_name, is_titled, name_key
@@ -25,6 +27,11 @@ def chain_of(record: Record) -> Chain | None:
     """The chain that the record's labels give, with no hop checked yet. R4C's triples are free text, and give none."""
     if record.hops:
         return Chain("steps", [_step_link(record, record.hops, index) for index in range(len(record.hops))])
+    return triple_chain(record)
+
+
+def triple_chain(record: Record) -> Chain | None:
+    """The chain of the triples that lead to the answer, whether or not the record has steps too."""
     return chain_from_triples(record) if chain_triples(record) else None
 
 
@@ -50,12 +57,17 @@ def unfit_to_rewrite(record: Record) -> Skip | None:
     return Skip(UNANSWERABLE) if record.answerable is False else None
 
 
+def lacks_support(record: Record) -> Skip | None:
+    if not record.facts:
+        return Skip(NO_FACTS)
+    return Skip(NO_GOLD_PARAGRAPH) if record.lacks_gold else None
+
+
 def chain_from_triples(record: Record) -> Chain | None:
     triples, ids = record.evidences, record.evidences_id
     if not triples:
         return None
-    # A bridge's second triple may spell its subject in another way than the first one's object.
-    one_bridge = len(triples) == 2 and not record.is_comparison
+    leads_to = _next_subjects(record, triples)
     links = [
         Link(
             index=index,
@@ -63,7 +75,7 @@ def chain_from_triples(record: Record) -> Chain | None:
             relation=relation,
             value=value.strip(),
             fact=_subject_fact(record.facts or [], triples, index),
-            after=tuple([at for at in range(index) if one_bridge or triples[at][2] == subject]),
+            after=tuple([at for at in range(index) if leads_to[at] == subject]),
             ids=ids[index] if ids and len(ids) == len(triples) and ids[index][1] == relation else None,
         )
         for index, (subject, relation, value) in enumerate(triples)
@@ -110,6 +122,17 @@ def _mention(paragraph: Paragraph, text: str, own_title: str) -> str | None:
         if spelling and (span := find_name(spelling, text)) and not text[span[0]].islower():
             return text[slice(*span)]
     return None
+
+
+def _next_subjects(record: Record, triples: list[Triple]) -> list[str]:
+    """Each triple's object, as the triple that goes on from it spells its subject."""
+    if len(triples) == 2 and not compares(record):
+        return [triples[1][0], triples[1][2]]
+    comparison = comparison_of(record) if len(triples) > 2 else None
+    via = comparison.via if comparison else None
+    mentions = [value for _, relation, value in triples if relation == via]
+    person = people_meant(mentions, [*{subject: None for subject, relation, _ in triples if relation != via}])
+    return [person.get(value, value) for _, _, value in triples]
 
 
 def _subject_fact(facts: list[Fact], triples: list[Triple], index: int) -> Fact | None:

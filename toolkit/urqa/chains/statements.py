@@ -13,17 +13,17 @@ from urqa.chains.fuller_names import fuller_names
 from urqa.text.countries import find_countries, parse_countries, same_country
 from urqa.text.dates import MONTHS, find_dates
 from urqa.text.leads import lead_readings
-from urqa.text.name_words import is_title, own_words
+from urqa.text.name_words import CAPITAL, PARTICLE, is_title, own_words
 from urqa.text.sentences import sentence_start
 from urqa.text.tokens import find_words
 
 # No cue stands further than this from its value.
 _REACH = 220
 _NAME_GOES_ON = re.compile(
-    r"(?:(?: (?:(?:ibn|bin|bint|von|van|d[aeiou]|d[ao]s|del|della|de la|sur|upon|am|an der) )?|- ?)"
-    r"[A-ZÀ-ÖØ-Þ](?:\.(?= [A-Z])|(?:[\w-]|'(?!s\b))*))+"
+    rf"(?:(?: (?:(?:{PARTICLE}|das|sur|upon|an der) ){{0,2}}|- ?)"
+    rf"{CAPITAL}(?:\.(?= [A-Z])|(?:[\w-]|'(?!s\b))*))+"
 )
-_WORD_BEFORE = re.compile(r"([A-ZÀ-ÖØ-Þ][\w.]*)[ -]$")
+_WORD_BEFORE = re.compile(rf"({CAPITAL}[\w.]*)[ -]$")
 _DAY_BEFORE = re.compile(r"\b\d\d? $")
 _DATE_BEFORE_YEAR = re.compile(rf"(?:\b\d\d? )?(?:{'|'.join(MONTHS)})(?: \d\d?)?,? $")
 _DESCRIPTION_END = re.compile(r" (?:by|who|which|that|starring|about|known|based|directed|written|set|from the)\b|$")

@@ -60,7 +60,7 @@ def verified(record: Record, chain: Chain, index: int) -> Link | Skip:
     if name is None or misread:
         return replace(hop, doubt=NAMESAKE)
     # The dataset also calls the value by the title of the paragraph that the next hop reads.
-    later = (other.fact for other in chain.links[index + 1 :] if other.subject == link.value)
+    later = (other.fact for other in chain.links[index + 1 :] if index in other.after)
     titles = [paragraph_name(fact.title) for fact in later if fact]
     return replace(hop, aliases=distinct([*hop.aliases, *titles[:1]], hop.spelt))
 

@@ -1,17 +1,15 @@
 """Who and what stands on the way from a bridge question to its answer."""
 
-from typing import Literal
-
 from msgspec import Struct
 
-RoleKind = Literal["person", "work", "place", "thing", "country", "date", "number", "term"]
+from urqa.core.annotation import NameKind
 
 
 class Role(Struct, frozen=True, kw_only=True):
     """An entity or a value, by its spellings. `home` is the position of the paragraph about it, if there is one."""
 
     names: list[str]
-    kind: RoleKind
+    kind: NameKind
     home: int | None = None
     # The relation by which it is reached, where that is known.
     relation: str | None = None

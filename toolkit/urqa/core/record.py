@@ -15,6 +15,7 @@ DatasetName = Literal["2wiki", "hotpotqa", "musique", "drop", "generic"]
 Triple = tuple[str, str, str]
 
 COMPARISON_TYPES = frozenset({"comparison", "bridge_comparison"})
+_BRIDGE_TYPES = frozenset({"bridge", "compositional", "inference"})
 # In characters. Rules that take a question apart slow down faster than it grows, so they leave a longer one alone.
 LONGEST_QUESTION = 2000
 _TWIN = "#unanswerable"
@@ -146,6 +147,11 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
     @property
     def is_comparison(self) -> bool:
         return self.type in COMPARISON_TYPES
+
+    @property
+    def has_known_type(self) -> bool:
+        """Whether the type tells a comparison from a bridge question. A user's own, such as 'easy', does not."""
+        return self.is_comparison or self.type in _BRIDGE_TYPES or bool(_HOPS.search(self.type or ""))
 
     @property
     def gold(self) -> list[int]:

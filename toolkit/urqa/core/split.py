@@ -36,6 +36,18 @@ class Skip:
     detail: str = ""
 
 
+class Unsafe(Exception):
+    """Ends a check or a rewrite, with the reason and perhaps the detail of its skip."""
+
+    @classmethod
+    def of(cls, skip: Skip) -> "Unsafe":
+        return cls(skip.reason, skip.detail)
+
+    @property
+    def skip(self) -> Skip:
+        return Skip(*self.args)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Declaration:
     """What a split says of itself. A suite's manifest keeps it, and the scorer and the report follow it."""

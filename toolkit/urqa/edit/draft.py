@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from urqa.core.record import DerivationStep, Fact, Paragraph, Record
-from urqa.text.sentences import split_sentences
+from urqa.core.split import Unsafe as Unsafe
+from urqa.text.sentences import whole_sentences
 
 # Joins strings so that one search covers them all. No word spans it.
 JOINT = "\x1f"
@@ -14,10 +15,6 @@ LABELS = -1
 _OMITTED = "\x1e"
 
 OLD_NAME = "an old name would remain"
-
-
-class Unsafe(Exception):
-    """Ends a rewrite, with the reason and perhaps the detail of its skip."""
 
 
 class Draft:
@@ -53,11 +50,17 @@ class Draft:
         """Put every part through `change`."""
         self.parts = list(map(change, self.parts))
 
+    def change_answer(self, change: Callable[[str], str]) -> None:
+        """Put the labels through `change`, but of the steps only the last one's answer: '#2' is not the answer 2."""
+        labels, steps = self.parts[LABELS].split(JOINT), 2 * len(self._record.hops or ())
+        kept = range(len(labels) - steps, len(labels) - 1)
+        self.parts[LABELS] = JOINT.join(each if at in kept else change(each) for at, each in enumerate(labels))
+
     def omit(self, position: int, unwanted: Callable[[str], bool]) -> None:
         """Leave out such sentences of a paragraph, other than its first and those that a label points to."""
         record, (title, *sentences) = self._record, self.parts[position].split(JOINT)
         if not record.segmented:
-            for sentence in filter(unwanted, split_sentences(sentences[0])[1:] if len(sentences) == 1 else ()):
+            for sentence in filter(unwanted, whole_sentences(sentences[0])[1:] if len(sentences) == 1 else ()):
                 self.parts[position] = self.parts[position].replace(f" {sentence}", "", 1)
             return
         needed = {0, *(fact.sentence for fact in record.facts or () if fact.paragraph == position)}

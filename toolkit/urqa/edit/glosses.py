@@ -2,10 +2,12 @@
 
 import re
 
-from urqa.edit.draft import JOINT, OLD_NAME, Unsafe
+from urqa.core.split import Unsafe
+from urqa.edit.draft import JOINT, OLD_NAME
 from urqa.edit.slots import SLOT_RANGE
 from urqa.text.dates import find_dates
 from urqa.text.leads import parse_lead
+from urqa.text.name_words import CAPITAL
 
 # Greek, Cyrillic and every later script, without the punctuation and the Latin letters among them.
 _OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3040-\ud7ff]{2}")
@@ -19,7 +21,7 @@ _OTHER_NAME = re.compile(
 )
 # What is left of a clause that gave another name: 'Ada Lorn, who'.
 _LOOSE_END = re.compile(r",(?: [a-z]+){1,3}$")
-_GLOSS_PIECE = re.compile(r'(?:^|[(;,":]|\b(?:as|or|title|literally) ) *([A-ZÀ-ÞĀ-ſ][^();,":]*)(?=[();,"]|$)')
+_GLOSS_PIECE = re.compile(rf'(?:^|[(;,":]|\b(?:as|or|title|literally) ) *({CAPITAL}[^();,":]*)(?=[();,"]|$)')
 _BEHIND_SLOT = re.compile(
     rf'([{SLOT_RANGE}](?: (?:[A-Z]\w*|of|[{SLOT_RANGE}])){{0,5}}"?) ?\(([^()\d{JOINT}{SLOT_RANGE}]*)\)'
 )

@@ -4,9 +4,9 @@ import re
 
 from urqa.edit.draft import JOINT
 from urqa.edit.slots import SLOT_RANGE
-from urqa.text.name_words import is_ordinary, sex_of
+from urqa.text.name_words import CAPITAL, is_ordinary, sex_of
 
-CAPITALISED = rf"(?:[A-ZÀ-ÖØ-ÞĀ-ſ][\w'’]*|[{SLOT_RANGE}])"
+CAPITALISED = rf"(?:{CAPITAL}[\w'’]*|[{SLOT_RANGE}])"
 _WORD_BEFORE = re.compile(rf"({CAPITALISED}\.?)(?:[ -] ?| - )$")
 _WORD_AFTER = re.compile(rf"(?: |- ?)({CAPITALISED})")
 

@@ -9,7 +9,8 @@ from urqa.chains.kinds import is_name
 from urqa.chains.name_parts import NAME_WORD, person_words, surname_of, telling_run
 from urqa.core.cast import Role
 from urqa.core.seeded import choose
-from urqa.edit.draft import OLD_NAME, Unsafe
+from urqa.core.split import Unsafe
+from urqa.edit.draft import OLD_NAME
 from urqa.edit.slots import Slots, WordKind, once_each, work_titles
 from urqa.text.countries import find_countries, is_demonym, parse_countries
 from urqa.text.name_words import is_common, is_telling, is_title, sex_of, without_designation

@@ -2,22 +2,22 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import product
 
 from urqa.chains.kinds import COUNT, COUNT_WORDS, NUMBER
 from urqa.core.cast import Role
-from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
+from urqa.core.split import Unsafe
+from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft
 from urqa.edit.replacing import with_articles
 from urqa.edit.slots import SLOT, Slots
-from urqa.edit.years import IMMOVABLE, LAST_YEAR, years_in
+from urqa.edit.years import COUNTED, IMMOVABLE, LAST_YEAR, years_in
 from urqa.text.countries import find_countries, is_demonym, parse_countries, related
-from urqa.text.dates import MONTHS, Date, find_dates, parse_date
+from urqa.text.dates import MONTHS, SIGNS, Date, find_dates, parse_date
 from urqa.text.leads import life_years
-from urqa.text.name_words import proper_words
+from urqa.text.name_words import CAPITAL, proper_words
 from urqa.text.names import plain
 from urqa.text.tokens import has_words, paragraph_name, replace_words
 
-_NAMES = rf"(?:the )?(?!{'|'.join(MONTHS)})((?:[A-ZÀ-Þ][\w'’-]*(?:,? |(?<=St)\. )?)+)"
+_NAMES = rf"(?:the )?(?!{'|'.join(MONTHS)})((?:{CAPITAL}[\w'’-]*(?:,? |(?<=St)\. )?)+)"
 # Where someone is from.
 _HOME = re.compile(
     r"(?:\b(?:[Bb]orn|[Rr]aised|grew up|[Bb]ased|[Ff]ormed|[Ff]ounded|live[sd])\b[^.;()]{0,40}? (?:in|at)|native of"
@@ -43,7 +43,8 @@ _FEWEST_CHOICES, _MOST_MENTIONS = 5, 3
 _BEHIND_NAME = re.compile(f"{SLOT.pattern}[^.]{{0,60}}")
 # A day with its month, or a year that is no decade, no part of a longer number and no start of a range like '1984–85'.
 _DATE_PART = re.compile(
-    r"(?<![\d,.])(?:\d\d? [A-Z][a-z]+|[A-Z][a-z]+ \d\d?(?!\d)|\d{3,4}(?!\d|s\b|,\d\d\d\b|[–/-] ?\d\d\b(?! [A-Z])))"
+    rf"(?<![\d,.{SIGNS}])(?:\d\d? [A-Z][a-z]+|[A-Z][a-z]+ \d\d?(?!\d)"
+    rf"|\d{{3,4}}(?!\d|s\b|{COUNTED}|,\d\d\d\b|[–/-] ?\d\d\b(?! [A-Z])))"
 )
 
 
@@ -89,7 +90,7 @@ def new_date(draft: Draft, slots: Slots, value: str, chain: Sequence[int], other
 
     draft.parts[position], draft.parts[LABELS] = moved(text), moved(draft.parts[LABELS])
     if by_year and str(date.year) in draft.parts[position].replace(f"{date.year}s", ""):
-        raise Unsafe(IMMOVABLE, "The year also stands in a range, or is glued to other digits.")
+        raise Unsafe(IMMOVABLE, "The year also stands in a range, as an amount, or glued to other digits.")
     for at in others:
         if str(date.year) in draft.parts[at] and SLOT.search(draft.parts[at]):
             draft.parts[at] = _BEHIND_NAME.sub(lambda found: moved(found[0]), draft.parts[at])
@@ -129,8 +130,12 @@ def new_number(draft: Draft, slots: Slots, value: str, position: int, copies: in
     if len(values) < copies or (pattern is COUNT and re.search(_LISTED.replace("#", old), text)):
         raise Unsafe(_FIXED_NUMBER, value)
     slot = slots.among(values, distinct=True)
-    for at in (position, LABELS):
-        draft.parts[at] = pattern.sub(lambda found: slot if found[0] == old else found[0], draft.parts[at])
+
+    def changed(text: str) -> str:
+        return pattern.sub(lambda found: slot if found[0] == old else found[0], text)
+
+    draft.parts[position] = changed(text)
+    draft.change_answer(changed)
 
 
 def _near_counts(old: str, count: int) -> list[str]:
@@ -162,8 +167,14 @@ def new_term(draft: Draft, slots: Slots, role: Role, position: int, copies: int)
     if len(values) < max(copies, 2):
         raise Unsafe(_FIXED_TERM, role.names[0])
     slot = slots.among(values, distinct=True)
-    for at, old in product((position, LABELS), spellings):
-        draft.parts[at] = with_articles(replace_words(draft.parts[at], old, slot, any_case=True))
+
+    def changed(text: str) -> str:
+        for old in spellings:
+            text = with_articles(replace_words(text, old, slot, any_case=True))
+        return text
+
+    draft.parts[position] = changed(text)
+    draft.change_answer(changed)
 
 
 def new_country(draft: Draft, slots: Slots, slot: str, value: str, position: int, *, located: bool) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from urqa.chains.sources import lacks_support
 from urqa.core.record import Fact, Record
-from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH, UNANSWERABLE, Skip
+from urqa.core.split import NO_ANSWER, UNANSWERABLE, Skip
 
 
 def with_paragraphs(record: Record, positions: Sequence[int]) -> Record:
@@ -32,10 +33,10 @@ def gold_copies(record: Record) -> list[list[int]] | Skip:
     """
     if record.answerable is False:
         return Skip(UNANSWERABLE)
-    if not record.labelled or not record.facts:
-        return Skip(NO_FACTS)
-    if record.lacks_gold:
-        return Skip(NO_GOLD_PARAGRAPH)
+    if skip := lacks_support(record):
+        return skip
+    if not record.labelled:
+        return Skip(NO_ANSWER)
     groups: list[list[int]] = []
     titles = [paragraph.title for paragraph in record.paragraphs]
     for position in sorted(record.gold):

@@ -10,8 +10,8 @@ from urqa.chains.name_parts import surname_of, telling_run
 from urqa.chains.verify import SEVERAL
 from urqa.core.cast import Cast, Role
 from urqa.core.record import Record
-from urqa.core.split import Skip
-from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
+from urqa.core.split import Skip, Unsafe
+from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft
 from urqa.edit.new_values import country_like, new_country, new_date, new_number, new_term
 from urqa.edit.renamer import Renamer
 from urqa.edit.slots import SLOT, Filling, Slots, fill
@@ -147,8 +147,8 @@ def recast_of(record: Record, *, starts: bool, copies: int) -> Recast:
                 return Recast(record, cast, starts=starts, copies=copies)
             failure = cast
         except Unsafe as unsafe:
-            failure = Skip(*unsafe.args)
-    raise Unsafe(failure.reason, failure.detail)
+            failure = unsafe.skip
+    raise Unsafe.of(failure)
 
 
 def _kept_words(record: Record, cast: Cast, starts: bool) -> set[str]:

@@ -7,7 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 from urqa.chains.kinds import is_name
 from urqa.chains.name_parts import person_words, surname_of
 from urqa.core.cast import Role
-from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft, Unsafe
+from urqa.core.split import Unsafe
+from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Draft
 from urqa.edit.glosses import other_titles, without_asides, without_glosses
 from urqa.edit.leftovers import left_behind, recalls
 from urqa.edit.neighbours import CAPITALISED

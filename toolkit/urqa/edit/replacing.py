@@ -9,12 +9,12 @@ from urqa.edit.draft import JOINT
 from urqa.edit.neighbours import neighbours
 from urqa.edit.new_names import NewName
 from urqa.edit.slots import SLOT, SLOT_RANGE, once_each
-from urqa.text.name_words import is_common, is_ordinary, is_telling, is_title, sex_of
+from urqa.text.name_words import CAPITAL, is_common, is_ordinary, is_telling, is_title, sex_of
 from urqa.text.names import plain
 from urqa.text.tokens import find_words, replace_words, stopwords
 
 # What tells a namesake: 'Louis II of Hungary', 'John Carew, 3rd Baronet'.
-_REALM = re.compile(r"(?:,? \w+)? of (?:the )?([A-ZÀ-Þ]\w+)")
+_REALM = re.compile(rf"(?:,? \w+)? of (?:the )?({CAPITAL}\w+)")
 _AS_A_WORK = re.compile(r'(?:["“] ?|\b(?:film|movie|play|novel|song|album|series|opera),? )$')
 _INITIALS = re.compile(rf"(?: [A-Z]\.)+ [{SLOT_RANGE}]")
 _SURNAME_FOLLOWS = re.compile(r" (?:de|von|van|&) [A-Z]")

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from urqa.core.seeded import draws, shuffled
-from urqa.edit.draft import Unsafe
+from urqa.core.split import Unsafe
 from urqa.runtime.files import RESOURCES
 from urqa.text.tables import read_toml
 

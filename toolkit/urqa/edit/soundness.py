@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from urqa.chains.casting import LAST_ALONE, UNSUPPORTED
+from urqa.chains.casting import LAST_ALONE, NAMES_BRIDGE, UNSUPPORTED
 from urqa.chains.name_parts import surname_of
 from urqa.core.cast import Cast
 from urqa.core.record import Record
-from urqa.edit.draft import JOINT, LABELS, OLD_NAME, Unsafe
+from urqa.core.split import Unsafe
+from urqa.edit.draft import JOINT, LABELS, OLD_NAME
 from urqa.edit.leftovers import recalls
 from urqa.edit.new_names import NewName
 from urqa.edit.slots import SLOT
@@ -79,7 +80,7 @@ def check_chain(source: Record, parts: Sequence[str], cast: Cast, bridges: Seque
             raise Unsafe(UNSUPPORTED, name.role.names[0])
     if not starts:
         if asked:
-            raise Unsafe(LAST_ALONE, "The question names the bridge.")
+            raise Unsafe(LAST_ALONE, NAMES_BRIDGE)
     elif not all(asked & _slots(parts[at]) for at in cast.first):
         raise Unsafe("the question names nothing to start from")
     elif any(asked & _slots(parts[at]) for at in cast.later):

@@ -2,8 +2,8 @@
 
 import re
 
-from urqa.edit.draft import Unsafe
-from urqa.text.dates import MONTHS
+from urqa.core.split import Unsafe
+from urqa.text.dates import MONTHS, SIGNS, UNIT
 
 IMMOVABLE = "the dates cannot be moved"
 
@@ -12,15 +12,16 @@ LAST_YEAR = 2020
 # A greater number is more likely a count than a year.
 LAST_MOVED = LAST_YEAR + 10
 
-# What makes a number a count or a measure: '1600 articles', '1500 m'.
-_COUNTED = (
-    r" (?:k?m|ft|feet|met(?:re|er)s|miles|acres|cc|people|men|copies|articles|papers|songs|poems|works|pages|students"
-    r"|pupils|members|employees|inhabitants|residents|seats|episodes|recordings|performances|times|years)\b"
+# What makes a number a count or a measure: '1600 articles', '1500 m', '1080p'.
+COUNTED = (
+    rf"{UNIT}|(?:[pi]|cc|mm|kg|st|nd|rd|th)\b"
+    r"| (?:cc|people|men|copies|articles|papers|songs|poems|works|pages|students|pupils|members|employees"
+    r"|inhabitants|residents|seats|episodes|recordings|performances|times|years)\b"
 )
 # A year, with what makes it a decade ('1940s') or a range ('1984–85'). 2Wiki glues some to the next date's day.
 YEAR = re.compile(
-    rf"([12](?<!\d.)\d\d\d)(?:(?=\d\d? (?:{'|'.join(MONTHS)}))"
-    rf"|(?!\d|{_COUNTED})(?:(s)\b|( ?[–/-] ?)(\d\d)\b(?! [A-Z]|-\d))?)"
+    rf"([12](?<![\d{SIGNS}].)\d\d\d)(?:(?=\d\d? (?:{'|'.join(MONTHS)}))"
+    rf"|(?!\d|{COUNTED})(?:(s)\b|( ?[–/-] ?)(\d\d)\b(?! [A-Z]|-\d))?)"
 )
 
 

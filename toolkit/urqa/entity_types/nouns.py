@@ -12,8 +12,3 @@ def head_nouns() -> dict[str, str]:
     """The type of each lower-case noun. A noun that is ambiguous alone comes with its modifier: 'radio station'."""
     entries = (line.split(":") for line in read_lines(RESOURCES / "head_nouns.txt"))
     return {noun.replace("_", " "): type for type, nouns in entries for noun in nouns.split()}
-
-
-def types() -> list[str]:
-    """Every type that a paragraph can get. Each has a file in templates/related."""
-    return list(dict.fromkeys(head_nouns().values()))

@@ -8,8 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 import msgspec
 
 from urqa.core.record import Record
-from urqa.core.split import Skip
-from urqa.edit.draft import Unsafe
+from urqa.core.split import Skip, Unsafe
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -34,6 +33,6 @@ def once_per_record(prepare: Callable[Concatenate[Record, P], T]) -> Callable[Co
         try:
             return prepare(known.record, *arguments)  # type: ignore[call-arg]
         except Unsafe as unsafe:
-            return Skip(*unsafe.args)
+            return unsafe.skip
 
     return lambda record, *arguments: remembered(_Known(msgspec.json.encode(record), record), *arguments)  # type: ignore[return-value]

@@ -14,6 +14,9 @@ MONTHS = (
     "July", "August", "September", "October", "November", "December",
 )  # fmt: skip
 CIRCA_YEARS = 5
+# A number is no year behind one of these signs, or in front of a unit.
+SIGNS = "$£€#"
+UNIT = r"\ ?(?:%|(?:km|m|mi|ft|feet|foot|metres|meters|miles|acres)\b)"
 
 _MONTH_NUMBERS = {name[:3].lower(): number for number, name in enumerate(MONTHS, 1)}
 _DAYS_IN_400_YEARS = 146_097
@@ -100,7 +103,7 @@ def _pattern(short_years: bool) -> re.Pattern[str]:
         rf"""
         (?=[\dcCJFMASOND])
         (?P<circa>\b(?:c\.?|ca\.?|[cC]irca)\s*)?
-        (?:(?<![\w$£€#])(?<!\d[.,:])|(?<=\d{{4}}))
+        (?:(?<![\w{SIGNS}])(?<!\d[.,:])|(?<=\d{{4}}))
         (?P<named>
             (?:(?P<day_before>\d\d?)(?:st|nd|rd|th)?\.?\s+(?:of\s+)?)?
             (?P<month>{month})
@@ -117,7 +120,7 @@ def _pattern(short_years: bool) -> re.Pattern[str]:
         (?P<era>{era})?
         (?:
             (?<=\d{{4}})(?=(?:\d\d?\ )?(?:{month})|(?:1\d|20)\d\d\b)
-            | (?!\w|[.,:]\d{{1,3}}\b(?!\ (?:{month}))|\ ?(?:%|(?:km|m|mi|ft|feet|foot|metres|meters|miles|acres)\b))
+            | (?!\w|[.,:]\d{{1,3}}\b(?!\ (?:{month}))|{UNIT})
         )
         """,
         re.VERBOSE,
@@ -128,12 +131,16 @@ def _date(match: re.Match[str]) -> Date | None:
     year = int(match["year"])
     month = _MONTH_NUMBERS[match["month"][:3].lower()] if match["month"] else int(match["iso_month"] or 0)
     day = int(match["day_before"] or match["day_after"] or match["iso_day"] or 0)
-    other = match["other_year"]
-    # '1620/21' abbreviates its second year.
-    last_year = int(match["year"][: -len(other)] + other) if other else year + 9 * bool(match["decade"])
-    if "B" in (match["era"] or ""):
-        year, last_year = -year, -last_year
-    return _build(year, month, day, last_year, CIRCA_YEARS if match["circa"] else 0)
+    other, sign = match["other_year"], -1 if "B" in (match["era"] or "") else 1
+    last_year = _second_year(match["year"], other, sign) if other else year + 9 * bool(match["decade"])
+    return _build(sign * year, month, day, sign * last_year, CIRCA_YEARS if match["circa"] else 0)
+
+
+def _second_year(first: str, other: str, direction: int) -> int:
+    """'1620/21' abbreviates its second year, which in '1699/00' and '300/99 BC' lies in the next century."""
+    year = int(first[: -len(other)] + other)
+    carried = year + direction * 10 ** len(other) * (len(other) < len(first))
+    return min(year, carried, key=lambda each: abs(each - int(first)))
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,10 @@ from urqa.text.tokens import WORD
 
 Sex = Literal["man", "woman", "given"]
 
+# For patterns: a Latin capital, and the small words inside a name.
+CAPITAL = f"[A-Z{''.join(filter(str.isupper, map(chr, range(0xC0, 0x180))))}]"
+PARTICLE = "de|del|della|da|di|do|dos|du|la|le|van|von|der|den|y|al|bin|bint|ibn|mac|ua|am"
+
 _DERIVED = re.compile(r"[A-Za-z]{4,}(?:ingly|ally|ously|ized|ised|ation|ations|ical|ology|ities|ism)")
 _NUMERAL = re.compile(r"[IVXL]+")
 # What follows is a realm or a rank, which relatives share: 'Louis, Count of Évreux', 'Mstislav I of Kiev'.

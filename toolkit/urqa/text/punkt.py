@@ -1,12 +1,11 @@
 """Dividing a user's raw passage into sentences, with nltk's Punkt and bundled word lists. Nothing is downloaded."""
 
 import re
-import tomllib
 from functools import cache, lru_cache
 from itertools import pairwise
 from typing import Any
 
-from urqa.runtime.files import RESOURCES, read_text
+from urqa.text.sentences import sentence_words
 
 BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _MAY_END = re.compile(r"[.!?]\S*\s+\S")
@@ -41,14 +40,9 @@ def _ends(before: str, after: str, cased: bool) -> bool:
         or (cased and following[0].islower())
     ):
         return False
-    if following[0].isdigit() and last.lower().removesuffix(".") in _words("before_numbers"):
+    if following[0].isdigit() and last.lower().removesuffix(".") in sentence_words("before_numbers"):
         return False
-    return not _DOTTED.fullmatch(last) or following.split()[0].lower().rstrip(",") in _words("starters")
-
-
-@cache
-def _words(kind: str) -> frozenset[str]:
-    return frozenset(tomllib.loads(read_text(RESOURCES / "sentence_words.toml"))[kind].split())
+    return not _DOTTED.fullmatch(last) or following.split()[0].lower().rstrip(",") in sentence_words("starters")
 
 
 @cache
@@ -56,5 +50,8 @@ def _punkt() -> Any:
     from nltk.tokenize.punkt import PunktParameters, PunktSentenceTokenizer
 
     parameters = PunktParameters()
-    parameters.abbrev_types, parameters.sent_starters = set(_words("abbreviations")), set(_words("starters"))
+    parameters.abbrev_types, parameters.sent_starters = (
+        set(sentence_words("abbreviations")),
+        set(sentence_words("starters")),
+    )
     return PunktSentenceTokenizer(parameters)

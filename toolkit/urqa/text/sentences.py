@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import pairwise
+
+from urqa.runtime.files import RESOURCES
+from urqa.text.tables import read_toml
 
 _STOP = re.compile(r"""[.!?][)"”]?\s+(?=["“A-ZÀ-Þ])""")
 # An initial, as in 'J. Lorn' or 'U.S. Army', or a word that is nearly always cut short.
@@ -32,5 +36,21 @@ def sentence_start(text: str, at: int, earliest: int = 0) -> int:
 
 
 def split_sentences(text: str) -> list[str]:
-    starts = [0, *(following for _, following in sentence_ends(text))]
-    return [text[start:end].rstrip() for start, end in pairwise([*starts, len(text)])]
+    """Paragraph types and the bundled reader's features rest on exactly these ends."""
+    return _cut(text, [following for _, following in sentence_ends(text)])
+
+
+def whole_sentences(text: str) -> list[str]:
+    """Where a fragment would do harm: none ends after any listed abbreviation, such as 'Brig.'."""
+    short = sentence_words("abbreviations")
+    ends = [(text[:at].rpartition(" ")[2], following) for at, following in sentence_ends(text)]
+    return _cut(text, [following for word, following in ends if word.lstrip('"(').lower() not in short])
+
+
+@cache
+def sentence_words(kind: str) -> frozenset[str]:
+    return frozenset(read_toml(RESOURCES / "sentence_words.toml", dict[str, str])[kind].split())
+
+
+def _cut(text: str, starts: list[int]) -> list[str]:
+    return [text[start:end].rstrip() for start, end in pairwise([0, *starts, len(text)])]

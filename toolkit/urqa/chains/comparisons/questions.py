@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from urqa.chains.comparisons.phrases import Operator, find_phrase, invert_phrase, strictly
-from urqa.core.record import LONGEST_QUESTION
+from urqa.core.record import LONGEST_QUESTION, Record
 from urqa.text.tokens import find_words, paragraph_name, unescape
 
 Span = tuple[int, int]
@@ -52,7 +52,8 @@ class Comparison(Struct, frozen=True, gc=False):
     # The role whose holders are compared in place of the options, as in "Which film has the director who ...".
     via: str | None
     yes_no: bool
-    # The question that has the opposite answer, with {A} and {B} for the options.
+    # The question, and the one that has the opposite answer, with {A} and {B} for the options.
+    masked: str
     masked_inverse: str
 
     @property
@@ -64,8 +65,12 @@ class Comparison(Struct, frozen=True, gc=False):
         """The inverse of a 'same' question, worded so that a partial overlap still answers it with 'no'."""
         return self._filled(strictly(self.masked_inverse))
 
+    def with_options(self, first: str, second: str) -> str:
+        """The question about two other options."""
+        return _fill(self.masked, (first, second))
+
     def _filled(self, masked: str) -> str:
-        return _SLOT.sub(lambda slot: self.options[slot[0] == "{B}"], masked).replace("??", "?")
+        return _fill(masked, self.options).replace("??", "?")
 
 
 class _Frame(NamedTuple):
@@ -74,6 +79,16 @@ class _Frame(NamedTuple):
     via: str | None
     yes_no: bool
     inverse: str
+
+
+def compares(record: Record) -> bool:
+    """By the record's type. Some layouts drop it, and then the question's wording has to tell."""
+    return record.is_comparison if record.has_known_type else comparison_of(record) is not None
+
+
+def comparison_of(record: Record) -> Comparison | None:
+    titles = [fact.title for fact in record.facts or ()] or [paragraph.title for paragraph in record.paragraphs]
+    return parse_comparison(record.question, titles)
 
 
 def parse_comparison(question: str, names: Iterable[str] = ()) -> Comparison | None:
@@ -89,11 +104,16 @@ def parse_comparison(question: str, names: Iterable[str] = ()) -> Comparison | N
     if spans is None:
         return None
     (a, b), (c, d) = spans
-    frame = _frame(f"{question[:a]}{{A}}{question[b:c]}{{B}}{question[d:]}")
+    masked = f"{question[:a]}{{A}}{question[b:c]}{{B}}{question[d:]}"
+    frame = _frame(masked)
     if frame is None:
         return None
     options = question[a:b], question[c:d]
-    return Comparison(options, spans, frame.operator, frame.attribute, frame.via, frame.yes_no, frame.inverse)
+    return Comparison(options, spans, frame.operator, frame.attribute, frame.via, frame.yes_no, masked, frame.inverse)
+
+
+def _fill(masked: str, options: tuple[str, str]) -> str:
+    return _SLOT.sub(lambda slot: options[slot[0] == "{B}"], masked)
 
 
 def _named_spans(question: str, names: Iterable[str]) -> list[Span]:

@@ -28,12 +28,6 @@ class Subject(NamedTuple):
         return [value for _, relation, value in self.triples if relations is None or relation in relations]
 
 
-def answer_from_evidence(comparison: Comparison, triples: Sequence[Triple]) -> str | None:
-    """The option, "yes" or "no" that the triples give, or None if they do not decide it."""
-    sides = evidence_subjects(comparison, triples)
-    return answer_from_subjects(comparison, sides) if sides else None
-
-
 def answer_from_subjects(comparison: Comparison, sides: Sequence[Sequence[Subject]]) -> str | None:
     first, second = (merge([evidence_value(comparison.attribute, subject) for subject in side]) for side in sides)
     return decide(comparison, first, second)
@@ -70,17 +64,21 @@ def evidence_subjects(comparison: Comparison, triples: Sequence[Triple]) -> list
         return None
     if not comparison.via:
         return [[Subject(names[index], None, facts[names[index]])] for index in matches]
-    mentions, people = list(dict.fromkeys(value for _, _, value in links)), list(facts)
-    # One director of both films may be spelled in two ways.
-    paired = pair_up(mentions, people)
-    found: Sequence[int | None] = paired if paired else [best_match(mention, people) for mention in mentions]
-    person = {mention: people[index] for mention, index in zip(mentions, found, strict=True) if index is not None}
-    if len(person) < len(mentions):
+    person = people_meant([value for _, _, value in links], list(facts))
+    if any(value not in person for _, _, value in links):
         return None
     return [
         [Subject(person[mention], mention, facts[person[mention]]) for _, _, mention in starts[names[index]]]
         for index in matches
     ]
+
+
+def people_meant(mentions: Sequence[str], people: Sequence[str]) -> dict[str, str]:
+    """Which of `people` each mention means, where that can be told. One director may be spelled in two ways."""
+    mentions = list(dict.fromkeys(mentions))
+    paired = pair_up(mentions, people)
+    found: Sequence[int | None] = paired if paired else [best_match(mention, people) for mention in mentions]
+    return {mention: people[index] for mention, index in zip(mentions, found, strict=True) if index is not None}
 
 
 def evidence_value(attribute: str | None, subject: Subject) -> Value | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from urqa.chains.comparisons.questions import Comparison, parse_comparison
+from urqa.chains.comparisons.questions import Comparison, comparison_of
 from urqa.chains.comparisons.reading import (
     GoldParagraph,
     confirmed_value,
@@ -15,9 +15,9 @@ from urqa.chains.comparisons.reading import (
 )
 from urqa.chains.comparisons.solving import Subject, Value, answer_from_subjects, decide, evidence_subjects, merge
 from urqa.chains.identity import WRONG_PERSON, may_be_namesake
-from urqa.chains.sources import chain_triples
+from urqa.chains.sources import chain_triples, lacks_support
 from urqa.core.record import Record
-from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH
+from urqa.core.split import NO_GOLD_PARAGRAPH, Skip, Unsafe
 from urqa.datasets.registry import DATASETS
 from urqa.text.leads import stated_countries, subject_name
 from urqa.text.names import best_match, name_tokens, pair_up
@@ -26,6 +26,7 @@ from urqa.text.tokens import words
 
 CONTRADICTS_EVIDENCE = "the gold answer contradicts the evidence"
 CONTRADICTS_TEXT = "the gold answer contradicts the text"
+CONTRADICTIONS = (CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT)
 NEITHER_OPTION = "the gold answer is neither option"
 
 # The most words that a gold answer may add to its option, as a full name does.
@@ -53,17 +54,15 @@ class Verdict:
 
     @property
     def contradicted(self) -> bool:
-        return self.reason in (CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT)
+        return self.reason in CONTRADICTIONS
 
 
-class _Doubt(Exception):
-    """Ends the check with a reason and perhaps a detail."""
+def check_comparison(record: Record, *, triples_suffice: bool = False) -> Verdict | None:
+    """Recompute a labelled comparison's answer. None if the record has no answer or compares in no known way.
 
-
-def check_comparison(record: Record) -> Verdict | None:
-    """Recompute a labelled comparison's answer. None if the record has no answer or compares in no known way."""
-    titles = [fact.title for fact in record.facts or ()] or [paragraph.title for paragraph in record.paragraphs]
-    comparison = parse_comparison(record.question, titles) if record.answer else None
+    With `triples_suffice`, the text is not checked where the triples give the gold answer.
+    """
+    comparison = comparison_of(record) if record.answer else None
     if comparison is None:
         return None
     pages = gold_pages(record)
@@ -73,17 +72,19 @@ def check_comparison(record: Record) -> Verdict | None:
     gold = _gold_choice(comparison, record.answer or "")
     try:
         if gold is None:
-            raise _Doubt(NEITHER_OPTION, record.answer)
+            raise Unsafe(NEITHER_OPTION, record.answer)
         sides = _check_evidence(record, comparison, gold)
+        if sides and triples_suffice:
+            return Verdict(comparison, gold, own)
         if own is None:
-            raise _Doubt(_lack(record))
+            raise Unsafe.of(lacks_support(record) or Skip("an option has no gold paragraph"))
         values = _read_with_evidence(comparison, own, pages, sides) if sides else _read(comparison, own, pages)
         values = _with_other_holders(record, comparison, own, values)
         if not (sides and gold == "yes" and _overlap(comparison, values, own, pages)):
             _check_text(comparison, gold, values)
         if comparison.attribute == "country" and not (sides or DATASETS[record.dataset].labels_triples):
-            raise _Doubt("no date can verify the comparison")
-    except _Doubt as doubt:
+            raise Unsafe("no date can verify the comparison")
+    except Unsafe as doubt:
         return Verdict(comparison, gold, own, *doubt.args)
     several = any(isinstance(value, frozenset) and len(value) > 1 for value in values)
     return Verdict(comparison, gold, own, several=several and _asks_same_country(comparison))
@@ -116,23 +117,17 @@ def _check_evidence(record: Record, comparison: Comparison, gold: str) -> list[l
         return None
     sides = evidence_subjects(comparison, triples)
     if sides is None:
-        raise _Doubt("the evidence does not cover both options")
+        raise Unsafe("the evidence does not cover both options")
     answer = answer_from_subjects(comparison, sides)
     if answer != gold:
         values = " against ".join(", ".join(value for subject in side for value in subject.objects()) for side in sides)
-        raise _Doubt(CONTRADICTS_EVIDENCE if answer else "the evidence cannot decide the comparison", values)
+        raise Unsafe(CONTRADICTS_EVIDENCE if answer else "the evidence cannot decide the comparison", values)
     return sides
-
-
-def _lack(record: Record) -> str:
-    if not record.facts:
-        return NO_FACTS
-    return NO_GOLD_PARAGRAPH if record.lacks_gold else "an option has no gold paragraph"
 
 
 def _read(comparison: Comparison, own: list[GoldParagraph], pages: list[GoldParagraph]) -> list[Value | None]:
     if comparison.attribute not in ("lifespan", "country") and not relations_dating(comparison.attribute):
-        raise _Doubt("no date can verify the comparison")
+        raise Unsafe("no date can verify the comparison")
     people = [page for page in pages if page not in own]
     sides = [role_holders(page, comparison.via, people) if comparison.via else [page] for page in own]
     for film, holders in zip(own, sides if comparison.via else (), strict=False):
@@ -171,16 +166,16 @@ def _with_other_holders(
 def _holder_page(film: GoldParagraph, role: str, subject: Subject, people: list[GoldParagraph]) -> GoldParagraph:
     index = best_match(subject.name, [person.title for person in people])
     if index is None:
-        raise _Doubt(NO_GOLD_PARAGRAPH, subject.name)
+        raise Unsafe(NO_GOLD_PARAGRAPH, subject.name)
     if not credits(film, role, [subject.mention or "", subject.name, people[index].title]):
-        raise _Doubt("the text does not link an option to the person compared", f"{film.title}, {subject.name}")
+        raise Unsafe("the text does not link an option to the person compared", f"{film.title}, {subject.name}")
     _check_identity(film, role, people[index])
     return people[index]
 
 
 def _check_identity(film: GoldParagraph, role: str, person: GoldParagraph) -> None:
     if may_be_namesake(role, film.title, film.text, person.text):
-        raise _Doubt(WRONG_PERSON, f"{film.title}, {person.title}")
+        raise Unsafe(WRONG_PERSON, f"{film.title}, {person.title}")
 
 
 def _asks_same_country(comparison: Comparison) -> bool:
@@ -204,10 +199,10 @@ def _overlap(
 
 def _check_text(comparison: Comparison, gold: str, values: list[Value | None]) -> None:
     if None in values:
-        raise _Doubt("the text does not state a compared value", comparison.options[values.index(None)])
+        raise Unsafe("the text does not state a compared value", comparison.options[values.index(None)])
     answer = decide(comparison, *values)
     if answer is None:
         sets = [", ".join(sorted(value)) for value in values if isinstance(value, frozenset)]
-        raise _Doubt("the text cannot decide the comparison", " against ".join(sets))
+        raise Unsafe("the text cannot decide the comparison", " against ".join(sets))
     if answer != gold:
-        raise _Doubt(CONTRADICTS_TEXT, f"The gold answer is {gold!r}, but the text gives {answer!r}.")
+        raise Unsafe(CONTRADICTS_TEXT, f"The gold answer is {gold!r}, but the text gives {answer!r}.")

@@ -28,15 +28,18 @@ def _make(record: Record, seed: int, *, unverified: bool) -> list[Record] | Skip
 
 
 def _rewrite(record: Record) -> Record | Skip:
-    # Imported here because every command loads this module, and these two compile many patterns.
+    # Imported here because every command loads this module, and these compile many patterns.
+    from urqa.chains.comparisons.questions import compares
+    from urqa.chains.sources import unfit_to_rewrite
     from urqa.splits.adversarial.invert import NOT_A_COMPARISON, as_annotated, invert
     from urqa.splits.adversarial.prune import prune
 
-    # Some layouts drop the type, so the question's wording has to tell.
-    inverted = invert(record) if record.is_comparison or record.type is None else NOT_A_COMPARISON
-    if record.is_comparison or inverted != NOT_A_COMPARISON or (record.annotation and record.annotation.compares):
+    if skip := unfit_to_rewrite(record):
+        return skip
+    if compares(record):
+        inverted = invert(record)
         return inverted if isinstance(inverted, Record) and inverted.verified else as_annotated(record, inverted)
-    return prune(record)
+    return as_annotated(record, NOT_A_COMPARISON) if record.annotation and record.annotation.compares else prune(record)
 
 
 SPLITS = (adversarial_split(),)

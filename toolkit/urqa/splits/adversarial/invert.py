@@ -6,9 +6,14 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from urqa.chains.comparisons.reading import GoldParagraph
-from urqa.chains.comparisons.verdict import CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT, Verdict, check_comparison
-from urqa.core.record import LONGEST_QUESTION, Record
-from urqa.core.split import LONG_QUESTION, NO_ANSWER, Skip
+from urqa.chains.comparisons.verdict import (
+    CONTRADICTIONS,
+    Verdict,
+    check_comparison,
+)
+from urqa.chains.sources import unfit_to_rewrite
+from urqa.core.record import Record
+from urqa.core.split import Skip
 from urqa.datasets.registry import DATASETS
 from urqa.text.leads import subject_name
 from urqa.text.names import distinct, find_name, name_key, name_tokens
@@ -26,10 +31,8 @@ _NAME = re.compile(r"(?!(?:He|She|It|They|This|His|Her|Its|Their|In|On)\b)(?![a-
 
 def invert(record: Record) -> Record | Skip:
     """The record with the opposite question. A gold answer that the evidence or the text contradicts is not flipped."""
-    if not record.labelled:
-        return Skip(NO_ANSWER)
-    if len(record.question) > LONGEST_QUESTION:
-        return Skip(LONG_QUESTION)
+    if skip := unfit_to_rewrite(record):
+        return skip
     verdict = check_comparison(record)
     if verdict is None:
         return NOT_A_COMPARISON
@@ -52,7 +55,7 @@ def invert(record: Record) -> Record | Skip:
 def as_annotated(record: Record, by_rule: Record | Skip) -> Record | Skip:
     """The annotation's inversion in place of one that the rules could not verify, unless they found the gold wrong."""
     inversion = record.annotation and record.annotation.inversion
-    if not inversion or (isinstance(by_rule, Skip) and by_rule.reason in (CONTRADICTS_EVIDENCE, CONTRADICTS_TEXT)):
+    if not inversion or (isinstance(by_rule, Skip) and by_rule.reason in CONTRADICTIONS):
         return by_rule
     if inversion.doubt:
         return by_rule if isinstance(by_rule, Record) else Skip(inversion.doubt, inversion.question)

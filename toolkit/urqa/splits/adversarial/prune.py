@@ -11,8 +11,6 @@ from urqa.edit.hops import asking
 
 def prune(record: Record) -> Record | Skip:
     """The first hop of a bridge question, under the source's id. It may be unverified, and then says why."""
-    if record.is_comparison:
-        return Skip("not a bridge question")
     chain = best_chain(record)
     if isinstance(chain, Skip):
         return chain

@@ -1,24 +1,18 @@
 """Counterfactual records: the context is changed so that the answer which Wikipedia gives is wrong."""
 
-from urqa.chains.comparisons.verdict import check_comparison
-from urqa.chains.sources import unfit_to_rewrite
+from urqa.chains.comparisons.questions import compares
+from urqa.chains.sources import lacks_support, unfit_to_rewrite
 from urqa.core.record import Record
-from urqa.core.split import NO_FACTS, NO_GOLD_PARAGRAPH, Skip
-from urqa.edit.draft import Unsafe
+from urqa.core.split import Skip, Unsafe
 from urqa.splits.counterfactual.bridges import rename
 from urqa.splits.counterfactual.comparisons import flip
 
 
 def counterfactual(record: Record, seed: int) -> Record | Skip:
     """The record with invented values, under the source's id."""
-    if skip := unfit_to_rewrite(record):
+    if skip := unfit_to_rewrite(record) or lacks_support(record):
         return skip
-    if not record.facts:
-        return Skip(NO_FACTS)
-    if record.lacks_gold:
-        return Skip(NO_GOLD_PARAGRAPH)
     try:
-        compares = record.is_comparison or (record.type is None and check_comparison(record))
-        return (flip if compares else rename)(record, seed)
+        return (flip if compares(record) else rename)(record, seed)
     except Unsafe as unsafe:
-        return Skip(*unsafe.args)
+        return unsafe.skip

@@ -10,13 +10,13 @@ from msgspec.structs import replace
 
 from urqa.chains.comparisons.solving import evidence_subjects
 from urqa.chains.comparisons.verdict import Verdict, check_comparison
-from urqa.chains.sources import NO_CHAIN, chain_from_triples, chain_triples
+from urqa.chains.sources import NO_CHAIN, triple_chain
 from urqa.chains.verify import NAMESAKE, verified
 from urqa.core.chain import Chain, Link
 from urqa.core.record import Record
 from urqa.core.seeded import draws
-from urqa.core.split import Skip
-from urqa.edit.draft import LABELS, Draft, Unsafe
+from urqa.core.split import Skip, Unsafe
+from urqa.edit.draft import LABELS, Draft
 from urqa.edit.hops import with_values
 from urqa.edit.new_values import country_like, new_country
 from urqa.edit.slots import Slots, fill
@@ -57,10 +57,12 @@ _verdict = once_per_record(check_comparison)
 
 def flip(record: Record, seed: int) -> Record:
     verdict = _verdict(record)
-    if not isinstance(verdict, Verdict) or verdict.reason:
+    if not isinstance(verdict, Verdict):
         raise Unsafe(verdict.reason if verdict else "not a comparison of two options")
+    if verdict.reason:
+        raise Unsafe(verdict.reason, verdict.detail)
     comparison = verdict.comparison
-    chain = chain_from_triples(record) if chain_triples(record) else None
+    chain = triple_chain(record)
     if chain and record.hops:
         raise Unsafe("the decomposition's answers cannot follow the change")
     if chain is None and (record.evidences or record.derivation):
@@ -82,7 +84,7 @@ def flip(record: Record, seed: int) -> Record:
 
 def _exchanged(record: Record, homes: tuple[int, ...]) -> Record:
     if isinstance(changed := _exchange(record, homes), Skip):
-        raise Unsafe(changed.reason, changed.detail)
+        raise Unsafe.of(changed)
     return changed
 
 

@@ -9,7 +9,8 @@ from urqa.chains.mentions import sure_names
 from urqa.chains.name_parts import person_words, telling_run
 from urqa.core.cast import Role
 from urqa.core.seeded import shuffled
-from urqa.edit.draft import JOINT, LABELS, Unsafe
+from urqa.core.split import Unsafe
+from urqa.edit.draft import JOINT, LABELS
 from urqa.edit.leftovers import holds_short_form, recalls
 from urqa.edit.new_names import NewName
 from urqa.edit.new_values import new_country

@@ -10,7 +10,8 @@ from urqa.chains.kinds import kind_of_subject
 from urqa.chains.name_parts import person_words, surname_of
 from urqa.core.cast import Role
 from urqa.core.record import Record
-from urqa.edit.draft import JOINT, LABELS, Draft, Unsafe
+from urqa.core.split import Unsafe
+from urqa.edit.draft import JOINT, LABELS, Draft
 from urqa.edit.leftovers import recalls
 from urqa.edit.new_names import NewName
 from urqa.edit.rearrange import with_paragraphs
@@ -20,7 +21,7 @@ from urqa.splits.adversarial.invert import opposite_answer, option_spellings
 from urqa.splits.counterfactual.old_answer import with_old_answer
 from urqa.text.name_words import is_title
 from urqa.text.names import distinct, name_tokens, plain
-from urqa.text.tokens import has_words, paragraph_name, replace_words
+from urqa.text.tokens import has_words, paragraph_name
 
 UNFIT = "the options can change neither dates nor names"
 
@@ -54,11 +55,10 @@ def exchange_names(record: Record, verdict: Verdict, homes: Sequence[int]) -> Re
             raise Unsafe(UNFIT, f"The text leans on the name {name.role.names[0]}.")
     (filling,) = slots.draw(1, 0, "")
     # The question keeps its order. Only what stands in an option's brackets follows the paragraph.
-    question = record.question
-    for option, mark in sorted(zip(comparison.options, "\0\1", strict=True), key=lambda each: -len(each[0])):
-        question = replace_words(question, option, mark)
-    for mark, option, theirs in zip("\0\1", comparison.options, comparison.options[::-1], strict=True):
-        question = question.replace(mark, paragraph_name(option) + theirs[len(paragraph_name(theirs)) :])
+    turned = zip(comparison.options, comparison.options[::-1], strict=True)
+    question = comparison.with_options(
+        *(paragraph_name(own) + theirs[len(paragraph_name(theirs)) :] for own, theirs in turned)
+    )
     draft.parts[LABELS] = JOINT.join([question, *draft.parts[LABELS].split(JOINT)[1:]])
     changed = replace(draft.finish(lambda part: fill(part, filling)), answer_id=None)
     order = [homes[at == homes[0]] if at in homes else at for at in range(len(record.paragraphs))]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from urqa.core.record import Record
-from urqa.edit.draft import Unsafe
+from urqa.core.split import Unsafe
 
 
 def with_old_answer(changed: Record, source: Record, spellings: Iterable[str] = ()) -> Record:

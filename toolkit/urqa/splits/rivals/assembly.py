@@ -4,8 +4,7 @@ from msgspec.structs import replace
 
 from urqa.core.record import Paragraph, Record
 from urqa.core.seeded import shuffled
-from urqa.core.split import Skip
-from urqa.edit.draft import Unsafe
+from urqa.core.split import Skip, Unsafe
 from urqa.edit.rearrange import with_paragraphs
 from urqa.splits.prepared import once_per_record
 from urqa.splits.rivals.copies import Copier, copier
@@ -20,7 +19,7 @@ def with_rivals(record: Record, seed: int, rivals: int, *, cut: bool) -> Record 
     try:
         true, *others = copies = chain.copies(seed)
     except Unsafe as unsafe:
-        return Skip(*unsafe.args)
+        return unsafe.skip
     paragraphs, size = [paragraph for copy in copies for paragraph in copy.paragraphs], len(true.paragraphs)
     if record.by_title and len({paragraph.title for paragraph in paragraphs}) < len(paragraphs):
         return Skip("the copies would share a title")

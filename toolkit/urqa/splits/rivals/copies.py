@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from urqa.chains.comparisons.questions import Comparison
+from urqa.chains.comparisons.questions import Comparison, compares
 from urqa.chains.comparisons.solving import country_set, decide
 from urqa.chains.comparisons.verdict import check_comparison
-from urqa.chains.sources import chain_from_triples, chain_triples, unfit_to_rewrite
+from urqa.chains.sources import lacks_support, triple_chain, unfit_to_rewrite
 from urqa.core.record import Record
 from urqa.core.seeded import draws, shuffled
-from urqa.core.split import Skip
-from urqa.edit.draft import JOINT, LABELS, Unsafe
+from urqa.core.split import Skip, Unsafe
+from urqa.edit.draft import JOINT, LABELS
 from urqa.edit.rearrange import with_paragraphs
 from urqa.edit.recasting import Recast, recast_of
 from urqa.edit.slots import SLOT, Filling
@@ -34,8 +34,8 @@ class Copier(NamedTuple):
 
 def copier(record: Record, count: int) -> Copier:
     if skip := unfit_to_rewrite(record):
-        raise Unsafe(skip.reason)
-    if record.is_comparison or (record.type is None and check_comparison(record)):
+        raise Unsafe.of(skip)
+    if compares(record):
         return _of_comparison(record, count)
     recast = _recast(record, count)
 
@@ -46,7 +46,7 @@ def copier(record: Record, count: int) -> Copier:
 
 
 def _recast(record: Record, count: int) -> Recast:
-    chain = with_paragraphs(record, record.gold) if record.facts and not record.lacks_gold else record
+    chain = record if lacks_support(record) else with_paragraphs(record, record.gold)
     return recast_of(chain, starts=True, copies=count)
 
 
@@ -59,7 +59,7 @@ def _old_names(recast: Recast) -> list[str]:
 def _of_comparison(record: Record, count: int) -> Copier:
     """Both options of each copy are made from one of the source's, so that not even a film's year tells the answer."""
     verdict = check_comparison(record)
-    chain = chain_from_triples(record) if chain_triples(record) and not record.hops else None
+    chain = None if record.hops else triple_chain(record)
     if verdict is None or chain is None or not verdict.comparison.via:
         raise Unsafe("the question has no bridge")
     if count == 1:
@@ -87,12 +87,12 @@ def _of_comparison(record: Record, count: int) -> Copier:
         try:
             recast = _recast(side, 2 * count)
         except Unsafe as unsafe:
-            failure = Skip(*unsafe.args)
+            failure = unsafe.skip
             continue
         if recast.cast.answer.kind in ("date", "country") and comparison.attribute != "lifespan":
             names = [*_old_names(recast), *(link.subject for link in chain.links)]
             return Copier(lambda seed: _pairs(record, comparison, recast, count, seed), [0, 1], names, side.gold[0])  # noqa: B023
-    raise Unsafe(failure.reason, failure.detail)
+    raise Unsafe.of(failure)
 
 
 def _pairs(record: Record, comparison: Comparison, recast: Recast, count: int, seed: int) -> list[Record]:
@@ -114,18 +114,17 @@ def _pairs(record: Record, comparison: Comparison, recast: Recast, count: int, s
 
 def _pair(record: Record, comparison: Comparison, recast: Recast, *fillings: Filling) -> Record:
     one, other = sides = [recast.filled(filling) for filling in fillings]
-    question, names = record.question, (one.question, other.question)
-    for option, mark in sorted(zip(comparison.options, "\0\1", strict=True), key=lambda each: -len(each[0])):
-        question = replace_words(question, option, mark)
+    names, rest = (one.question, other.question), comparison.with_options("", "")
+    is_named_again = any(replace_words(rest, option, "") != rest for option in comparison.options)
     value = country_set if recast.cast.answer.kind == "country" else parse_date
     answer = decide(replace(comparison, options=names), *(value(side.answer or "") for side in sides))
-    if answer is None or (question.count("\0"), question.count("\1")) != (1, 1):
+    if answer is None or is_named_again:
         raise Unsafe("the new options cannot be compared")
     in_turn = [(side, hop) for hop in (0, 1) for side in sides]
     return replace(
         one,
         type=record.type,
-        question=question.replace("\0", names[0]).replace("\1", names[1]),
+        question=comparison.with_options(*names),
         answer=answer,
         answer_aliases=distinct([paragraph_name(answer)], answer) or None,
         paragraphs=[side.paragraphs[hop] for side, hop in in_turn],
