@@ -1,6 +1,6 @@
 """What the writer is shown of a record, and what its reply says before any check."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -8,17 +8,21 @@ from urqa.chains.sources import chain_of
 from urqa.core.record import Record
 from urqa.core.split import Skip
 from urqa.edit.rearrange import with_paragraphs
+from urqa.llm.citations import citations
 from urqa.llm.prompt import Messages, Prompt, one_line
 from urqa.llm.replies import Reply, read_object
 
 CUT_OFF = "the reply was cut off at the token limit"
 UNREADABLE = "the reply is not in the form that was asked for"
 
+T = TypeVar("T")
+Support = str | int | list[str | int] | None
+
 
 class DraftQuestion(Struct):
     question: str
     answer: str | int
-    support: str | int | list[str | int] | None = None
+    support: Support = None
 
 
 class DraftName(Struct):
@@ -56,4 +60,12 @@ def draft_request(prompt: Prompt, record: Record) -> Messages:
 
 
 def read_draft(reply: Reply) -> ChainDraft | Skip:
-    return read_object(reply, "hops", ChainDraft) or Skip(CUT_OFF if reply.cut_off else UNREADABLE)
+    return read_or_skip(reply, "hops", ChainDraft)
+
+
+def read_or_skip(reply: Reply, key: str, shape: type[T]) -> T | Skip:
+    return read_object(reply, key, shape) or Skip(CUT_OFF if reply.cut_off else UNREADABLE)
+
+
+def cited(support: Support) -> list[tuple[int, int | None]]:
+    return citations("\n".join(map(str, support if isinstance(support, list) else [support])))
