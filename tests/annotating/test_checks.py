@@ -206,3 +206,9 @@ def test_where_the_first_hop_finds_the_answer_the_pruned_question_is_the_second(
     born = {"question": "When was Ada Lorn born?", "answer": "1930", "support": "2.1"}
     (pruned,) = all_splits()["adversarial"].make(verified(record, [FIRST, born]), 0)
     assert (pruned.question, pruned.answer, pruned.facts) == (born["question"], "1930", [Fact("Ada Lorn", 0, 2)])
+
+
+def test_a_blind_answer_without_its_region_is_an_alias():
+    annotation = checked(BRIDGE, [FIRST, SECOND])
+    hop = replace(annotation.hops[0], answer="Ada Lorn, Countess of Vel")
+    assert blind.judged(BRIDGE, hop, annotation, said("Ada Lorn")).aliases == ["Ada Lorn"]

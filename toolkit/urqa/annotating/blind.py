@@ -13,7 +13,6 @@ from urqa.chains.verify import SEVERAL, UNSTATED
 from urqa.core.annotation import AnnotatedHop, Annotation, Name, Rewrite
 from urqa.core.record import Record
 from urqa.core.split import Skip
-from urqa.datasets.metrics import normalize
 from urqa.llm.prompt import Messages, Prompt
 from urqa.llm.replies import Reply
 from urqa.text.names import distinct, name_tokens
@@ -56,8 +55,8 @@ def judged(record: Record, rewrite: R, annotation: Annotation, reply: Reply) -> 
         return replace(
             rewrite, doubt=ELSEWHERE if said.clear else UNSUPPORTED if rewrite is annotation.renamed else UNCLEAR
         )
-    # A mere part of the answer, such as a surname, may be another's name too.
-    is_part = has_words(answer, rewrite.answer) and normalize(answer) != normalize(rewrite.answer)
+    # A mere part of the answer, such as a surname, may be another's name too. 'Albany' is all of 'Albany, New York'.
+    is_part = has_words(answer, rewrite.answer) and not same_answer(answer, rewrite.answer)
     is_alias = not is_part and any(has_words(answer, paragraph.text) for paragraph in record.paragraphs)
     return replace(rewrite, aliases=distinct([*rewrite.aliases, *[answer] * is_alias], rewrite.answer), doubt=None)
 
