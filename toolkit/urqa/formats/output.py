@@ -11,6 +11,7 @@ from msgspec import Raw
 
 from urqa.core.errors import UrqaError
 from urqa.core.record import Record
+from urqa.core.seeded import draws
 from urqa.formats.columns import arrow_schema, column_row
 from urqa.formats.escaping import ascii_json
 from urqa.formats.frames import HOLE, JSON_HOLE, Columns, Frame, batch_filler, filled
@@ -66,9 +67,9 @@ class Encoding:
     def _escaped(self, encoded: bytes) -> bytes:
         return ascii_json(encoded) if self.format == "official" else encoded
 
-    def writer(self, sink: Sink, scratch: Path | None = None) -> "BlockWriter":
+    def writer(self, sink: Sink, scratch: Path | None = None, name: str = "") -> "BlockWriter":
         if self.format == "parquet":
-            return _ParquetWriter(sink, self.by_paragraph, scratch)
+            return _ParquetWriter(sink, self.by_paragraph, scratch, name)
         return _ArrayWriter(sink) if self.suffix == ".json" else BlockWriter(sink)
 
 
@@ -109,7 +110,7 @@ class _ParquetWriter(BlockWriter):
     Large ones would too, with dozens of files open. So a group's blocks wait in a temporary file in `scratch`.
     """
 
-    def __init__(self, sink: Sink, by_paragraph: bool, scratch: Path | None) -> None:
+    def __init__(self, sink: Sink, by_paragraph: bool, scratch: Path | None, name: str) -> None:
         import pyarrow.parquet
 
         self._schema = arrow_schema(by_paragraph)
@@ -120,6 +121,8 @@ class _ParquetWriter(BlockWriter):
         )
         self._waiting = TemporaryFile(dir=scratch)  # noqa: SIM115
         self._sizes: list[int] = []
+        # First groups differ in size. Otherwise all files would compress at once, while the other work stood still.
+        self._group_bytes = _ROW_GROUP_BYTES * (1 + draws(1, 0, f"group/{name}")[0] % 64) // 64
 
     def write(self, block: bytes) -> None:
         if block:
@@ -134,7 +137,7 @@ class _ParquetWriter(BlockWriter):
 
     def _add(self, batch: Any) -> None:
         self._sizes.append(self._waiting.write(batch.serialize(self._pool)))
-        if sum(self._sizes) >= _ROW_GROUP_BYTES:
+        if sum(self._sizes) >= self._group_bytes:
             self._write_group()
 
     def close(self) -> None:
@@ -145,7 +148,7 @@ class _ParquetWriter(BlockWriter):
     def _write_group(self) -> None:
         import pyarrow
 
-        sizes, self._sizes = self._sizes, []
+        sizes, self._sizes, self._group_bytes = self._sizes, [], _ROW_GROUP_BYTES
         self._waiting.seek(0)
         if batches := [pyarrow.ipc.read_record_batch(self._waiting.read(size), self._schema) for size in sizes]:
             self._parquet.write_table(pyarrow.Table.from_batches(batches))

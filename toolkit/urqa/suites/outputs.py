@@ -34,7 +34,7 @@ class Output:
         # Asked for now, so that a faulty option stops the command before any work.
         job.split.settings()
         self._file = folder.open(job.name + encoding.suffix)
-        self._writer = stack.enter_context(closing(encoding.writer(self._file, folder.path)))
+        self._writer = stack.enter_context(closing(encoding.writer(self._file, folder.path, job.name)))
         self._counts: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
         self.skips = stack.enter_context(SpooledTemporaryFile(_SKIPS_IN_MEMORY, dir=str(folder.path)))  # noqa: SIM115
