@@ -16,7 +16,7 @@ from urqa.corpora.pools import Pools
 from urqa.corpora.stored import CHANGES, LEFT_OUT, LISTING, POOL, Corpora, CorpusEntry, outline, read_listing
 from urqa.formats.passages import Passage, read_passages
 from urqa.formats.records import Source, no_paragraphs, source_name, stream_records
-from urqa.runtime.files import StrPath, file_hash, json_bytes
+from urqa.runtime.files import StrPath, json_bytes
 from urqa.runtime.folder import Folder, PendingFile, updating
 from urqa.runtime.logs import track
 from urqa.runtime.memory import collector_paused
@@ -119,8 +119,7 @@ def _earlier_files(folder: Folder) -> set[str]:
     if not (folder.path / LISTING).is_file():
         return set()
     files = read_listing(folder.path).files
-    for name, hash in (files | {LISTING: file_hash(folder.path / LISTING)}).items():
-        folder.vouch(name, hash)
+    folder.adopt(LISTING, files)
     return set(files)
 
 

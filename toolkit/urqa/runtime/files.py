@@ -151,3 +151,13 @@ def _read_hash(path: StrPath, *, exact: bool = False) -> str:
             block = file.read(_BLOCK)
     digest.update(held)
     return str(digest)
+
+
+def render(template: str, /, **values: object) -> str:
+    """A bundled template of plain text, filled in. It can include those beside it, and `literal` writes Python."""
+    import jinja2
+
+    loader = jinja2.FileSystemLoader([TEMPLATES, (TEMPLATES / template).parent])
+    environment = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
+    environment.filters["literal"] = ascii
+    return environment.get_template(template).render(**values)

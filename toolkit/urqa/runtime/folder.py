@@ -5,7 +5,7 @@ nothing half-written. A hidden ledger holds the hash of every file that urqa wro
 """
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from urqa.core.errors import UrqaError
-from urqa.runtime.files import PARTIAL, Digest, StrPath, has_hash, json_bytes, partial_path, write_json
+from urqa.runtime.files import PARTIAL, Digest, StrPath, file_hash, has_hash, json_bytes, partial_path, write_json
 
 _LEDGER = ".urqa-files.json"
 _LOCK = ".urqa-lock"
@@ -60,6 +60,11 @@ class Folder:
     def vouch(self, name: str, hash: str) -> None:
         """Count a file with this hash as urqa's, on the word of a manifest: a copied folder may lack the ledger."""
         self._ours.setdefault(name, []).append(hash)
+
+    def adopt(self, listing: str, files: Mapping[str, str]) -> None:
+        """Vouch for the file `listing` as it is, and for the `files` that it names, each with its hash."""
+        for name, hash in {**files, listing: file_hash(self.path / listing)}.items():
+            self.vouch(name, hash)
 
     def disown(self) -> None:
         """Count no file as urqa's any more. Without its manifest, nobody can say what a file was built from."""

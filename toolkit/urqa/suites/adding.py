@@ -9,7 +9,7 @@ from urqa.core.record import Record
 from urqa.formats.feed import Feed
 from urqa.formats.output import Encoding, FileFormat
 from urqa.formats.records import stream_records
-from urqa.runtime.files import Digest, file_hash
+from urqa.runtime.files import Digest
 from urqa.runtime.folder import Folder
 from urqa.splits.registry import ORIGINAL
 from urqa.suites.manifest import MANIFEST, SKIPPED, Manifest, SplitEntry, check_split, is_suite, read_manifest
@@ -67,9 +67,7 @@ class Earlier:
 
     def _of_suite(self, manifest: Manifest) -> Path | None:
         folder = self._folder
-        folder.vouch(MANIFEST, file_hash(folder.path / MANIFEST))
-        for name, hash in (manifest.files | {entry.file: entry.hash for entry in manifest.splits.values()}).items():
-            folder.vouch(name, hash)
+        folder.adopt(MANIFEST, manifest.files | {entry.file: entry.hash for entry in manifest.splits.values()})
         entry = manifest.splits.get(ORIGINAL.name)
         if entry is None or not (path := folder.path / entry.file).exists():
             return None

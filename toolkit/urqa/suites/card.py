@@ -5,7 +5,7 @@ from typing import Any
 
 from urqa.datasets.origins import Origins
 from urqa.formats.columns import card_features, columns
-from urqa.runtime.files import TEMPLATES, file_hash
+from urqa.runtime.files import file_hash, render
 from urqa.runtime.folder import Folder
 from urqa.runtime.logs import log
 from urqa.splits.registry import declaration, split_family
@@ -66,14 +66,11 @@ def dataset_card(manifest: Manifest, origins: Origins, *, by_paragraph: bool) ->
 
 def card_from(template: str, header: dict[str, Any], origins: Origins, **values: object) -> bytes:
     """A card with these keys in its header, and the licence too where it is known."""
-    import jinja2
     import yaml
 
     licences = {"license": origins.licences} if origins.licences else {}
     header = {"task_categories": ["question-answering"], "language": ["en"]} | licences | header
-    loader = jinja2.FileSystemLoader(TEMPLATES)
-    environment = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
-    body = environment.get_template(template).render(origins=origins, **values)
+    body = render(template, origins=origins, **values)
     return f"---\n{yaml.safe_dump(header, sort_keys=False)}---\n{body}".encode()
 
 

@@ -17,7 +17,7 @@ from urqa.edit.rearrange import with_paragraphs
 from urqa.formats.health import warn_about_gaps
 from urqa.formats.official import official_row
 from urqa.formats.records import read_records
-from urqa.runtime.files import Digest, StrPath, file_hash, json_bytes, read_stored
+from urqa.runtime.files import Digest, StrPath, json_bytes, read_stored
 from urqa.runtime.folder import Folder, updating
 from urqa.runtime.logs import log
 from urqa.suites.manifest import MANIFEST, SKIPPED
@@ -192,5 +192,4 @@ def _check_folder(folder: Folder, built: HotpotSmall) -> None:
     old = read_stored(path, HotpotSmall, version=FORMAT_VERSION, expected=expected, advice="Choose another folder.")
     if (old.r4c_hash, old.settings) != (built.r4c_hash, built.settings):
         raise UrqaError(f"{folder.path} was built from other R4C files or with other settings. Choose another folder.")
-    for name, hash in (old.files | {MANIFEST: file_hash(path)}).items():
-        folder.vouch(name, hash)
+    folder.adopt(MANIFEST, old.files)
