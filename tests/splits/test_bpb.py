@@ -63,6 +63,7 @@ def test_questions_get_their_source_s_context_and_only_bpb_s_labels(saved):
         question="Who wrote Rain?",
         answer="Ada Lorn",
         answer_aliases=["Lorn"],
+        aliases_count=True,
         paragraphs=SOURCE.paragraphs,
         facts=[],
         evidences=[],

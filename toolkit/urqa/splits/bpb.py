@@ -137,6 +137,7 @@ def _make(record: Record, seed: int, *, by_source: _BySource, validated: bool) -
             question=question.question,
             answer=question.accepted[0],
             answer_aliases=question.accepted[1:],
+            aliases_count=len(question.accepted) > 1,
             rule=_id_parts(question.id)["transformation"],
             verified=validated,
             # The official scorers stop at a record without these keys.
