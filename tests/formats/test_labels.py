@@ -73,6 +73,9 @@ def test_column_formats_of_other_layouts_give_the_same_labels(data, tmp_path, fo
         {"_id": "", "type": None},
         {"evidences": None, "entity_ids": None, "type": "comparison"},
         {"level": "hard", "hops": ["mine"]},
+        {"supporting_facts": None, "supporting_positions": [[1, 0]]},
+        {"rule": "", "hops": 2},
+        {"source_id": 17},
     ],
 )
 def test_unusual_rows_give_the_same_labels(sample, tmp_path, change):

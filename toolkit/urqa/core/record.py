@@ -4,6 +4,7 @@ Records are frozen and share their lists: derive a new one with `msgspec.structs
 """
 
 import re
+from collections.abc import Container
 from hashlib import shake_128
 from typing import Any, Literal
 
@@ -187,6 +188,11 @@ class Record(Struct, frozen=True, gc=False, kw_only=True):
 
 def record_key(id: str, answerable: bool | None) -> str:
     return id + _TWIN if answerable is False else id
+
+
+def source_among(original: Container[str], key: str, source_key: str) -> str:
+    """The key of the question that a record stands for. An original's own `source_id`s point outside its suite."""
+    return key if key in original else source_key
 
 
 def key_id(key: str) -> str:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from urqa.core.record import DatasetName
+from urqa.core.record import DatasetName, Record
 from urqa.datasets.credit import Credit
-from urqa.datasets.metrics import Match, answer_match, set_match
+from urqa.datasets.metrics import Match, answer_match, normalize, set_match
 
 
 class Signs(Struct, gc=False):
@@ -57,3 +57,10 @@ class Dataset:
     # Each compares a prediction with the gold, as the official scorer does.
     match_answer: Callable[[str, tuple[str, ...]], Match] = field(default=answer_match)
     match_paragraphs: Callable[[Collection[Hashable], Collection[Hashable]], Match] = field(default=set_match)
+    # The form in which a wordy reply is searched for an answer.
+    normalize: Callable[[str], str] = field(default=normalize)
+
+    def accepted(self, record: Record) -> list[str]:
+        """The answers that count in `em` and `f1`, the record's own first."""
+        aliases = record.answer_aliases if record.aliases_count or self.counts_aliases else None
+        return [record.answer, *(aliases or ())] if record.answer else []

@@ -11,6 +11,8 @@ from urqa.datasets.metrics import ARTICLE, Match
 BETWEEN_SPANS = "; "
 
 _PUNCTUATION = str.maketrans("", "", string.punctuation)
+# A point may open a number.
+_OPENING = string.punctuation.replace(".", "")
 
 
 def _recognise(signs: Signs) -> str | None:
@@ -55,6 +57,11 @@ def _normalize(span: str) -> str:
     return " ".join(words)
 
 
+def _normalize_prose(text: str) -> str:
+    """Without the marks around each word, or a full stop after '3.5' would make it 35."""
+    return _normalize(" ".join(word.rstrip(string.punctuation).lstrip(_OPENING) for word in text.split()))
+
+
 def _as_number(word: str) -> str | None:
     try:
         return str(float(word))
@@ -90,4 +97,5 @@ DROP = Dataset(
     computes_answers=True,
     counts_aliases=True,
     match_answer=drop_match,
+    normalize=_normalize_prose,
 )

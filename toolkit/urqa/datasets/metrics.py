@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from functools import lru_cache
 
 from urqa.core.record import Triple
@@ -42,7 +42,7 @@ def answer_match(predicted: str, golds: tuple[str, ...], plain: bool = False) ->
 
 
 @lru_cache(_REMEMBERED)
-def lenient_match(predicted: str, golds: tuple[str, ...]) -> bool:
+def lenient_match(predicted: str, golds: tuple[str, ...], normalize: Callable[[str], str] = normalize) -> bool:
     """Whether a wordy answer holds a gold one as whole words. A yes or a no has to come first."""
     said = f" {normalize(predicted)} "
     return any(

@@ -8,12 +8,16 @@ from urqa.datasets.credit import Credit, bibtex
 _OWN_TYPES = frozenset({"compositional", "inference", "bridge_comparison"})
 # Its ids are time-based UUIDs, all made in the same weeks of 2020.
 _ID = re.compile(r"[0-9a-f]{12}11eb[0-9a-f]{16}(?![0-9a-f])")
+# FlashRAG numbers the questions anew, and leaves out their triples.
+_FLASHRAG_ID = re.compile(r"(?:train|dev|test)_\d")
 
 
 def _recognise(signs: Signs) -> str | None:
     if "2wiki" in signs.named:
         return "its rows name that dataset"
-    if signs.type in _OWN_TYPES or (signs.type == "comparison" and signs.has_content):
+    # Anyone may call a question compositional, so the type alone shows nothing.
+    is_own = signs.type in _OWN_TYPES and (signs.has_triples or signs.has_content or _FLASHRAG_ID.match(signs.id))
+    if is_own or (signs.type == "comparison" and signs.has_content):
         return "its rows have 2Wiki's question types"
     if signs.has_entity_ids:
         return "its rows have 2Wiki's entity ids"

@@ -4,7 +4,9 @@ import datetime
 from typing import Any
 
 from urqa.core.record import Paragraph
+from urqa.formats.drop import drop_answer, is_drop_answer
 from urqa.formats.fields import LayoutError, Row, answer_text, show, spelled_out
+from urqa.formats.provenance import is_rewritten
 from urqa.text.dates import MONTHS, find_dates
 
 # Keys that can only mean the gold answers. In a log, `answer` beside one of them may be the system's.
@@ -13,7 +15,7 @@ _CERTAIN = ("golden_answers", "gold_answers", "gold_answer", "golden_answer", "a
 _LIKELY = ("answers", "ground_truth", "ground_truths", "gold", "reward_model")
 GOLD_KEYS = (*_CERTAIN, *_LIKELY)
 
-# Where an object has them: SQuAD's, DROP's and IRCoT's, and verl's.
+# Where an object has them: SQuAD's, a list of spans that are each an answer, and verl's.
 _INNER_KEYS = ("text", "spans", "ground_truth", "target")
 _DEEPEST = 4
 
@@ -48,7 +50,7 @@ def take_answers(row: Row) -> list[str]:
     """Take the answers out of `row`, under every key that repeats them. The first is the official one."""
     answers = _texts("answer", row.pop("answer")) if "answer" in row else []
     # A record that urqa rewrote carries its source's other keys along, which may hold the old answer.
-    if row.keys().isdisjoint(GOLD_KEYS) or not row.keys().isdisjoint(("rule", "source_id", "old_answer")):
+    if row.keys().isdisjoint(GOLD_KEYS) or (answers and is_rewritten(row)):
         return answers
     for key in (key for key in GOLD_KEYS if key in row):
         try:
@@ -84,6 +86,8 @@ def _texts(key: str, value: Any, depth: int = 0) -> list[str]:
         return [answer_text(value)]
     if isinstance(value, list) and depth < _DEEPEST:
         return list(dict.fromkeys(text for item in value for text in _texts(key, item, depth + 1) if text))
+    if isinstance(value, dict) and is_drop_answer(value):
+        return [text] if (text := drop_answer(key, value)) else []
     if isinstance(value, dict) and depth < _DEEPEST and (inner := [name for name in _INNER_KEYS if name in value]):
         return _texts(key, value[inner[0]], depth + 1)
     if value is None:

@@ -6,7 +6,7 @@ from urqa.core.record import Paragraph
 from urqa.formats.fields import LayoutError, Row, by_rows, convert, not_too_deep, parsed, show_keys, titled
 
 CONTEXT_KEYS = ("context", "contexts", "paragraphs")
-_TEXT_KEYS = ("sentences", "content", "paragraph_text", "text")
+TEXT_KEYS = ("sentences", "content", "paragraph_text", "text")
 
 
 def passage_keys(row: Row) -> list[str]:
@@ -15,7 +15,7 @@ def passage_keys(row: Row) -> list[str]:
     return [
         key
         for key, first in firsts.items()
-        if isinstance(first, dict) and "title" in first and not first.keys().isdisjoint(_TEXT_KEYS)
+        if isinstance(first, dict) and "title" in first and not first.keys().isdisjoint(TEXT_KEYS)
     ]
 
 
@@ -72,11 +72,11 @@ def _paragraphs_of_dicts(items: list[Row]) -> tuple[list[Paragraph], bool, list[
     untitled = {"title": ""} if all(item.get("title") is None for item in items) else {}
     for position, item in enumerate(items):
         rest = untitled | {key: value for key, value in item.items() if value is not None and key != "idx"}
-        key = next((key for key in _TEXT_KEYS if key in rest), None)
+        key = next((key for key in TEXT_KEYS if key in rest), None)
         if key is None or "title" not in rest:
             raise LayoutError(
                 f"paragraph {position} has the keys {show_keys(item)}. It needs 'title', and its text under one of "
-                f"{show_keys(_TEXT_KEYS)}. Name other keys as in --column context=docs.body --column title=docs.name."
+                f"{show_keys(TEXT_KEYS)}. Name other keys as in --column context=docs.body --column title=docs.name."
             )
         title, text = convert("context", (rest.pop("title"), rest.pop(key)), tuple[str, str | list[str]])
         segmented &= isinstance(text, list)

@@ -28,6 +28,15 @@ class _Pair(Struct):
     validated_answers: list[_DropAnswer] | None = None
 
 
+def is_drop_answer(value: Row) -> bool:
+    """IRCoT stores every dataset's answers in this form."""
+    return "spans" in value and ("number" in value or "date" in value)
+
+
+def drop_answer(key: str, value: Row) -> str:
+    return str(convert(key, value, _DropAnswer))
+
+
 def questions_of(row: Any) -> list[Any]:
     """A row of DROP as official rows, and any other row as it is. `ref_text` lists answers with `|` between them."""
     if not isinstance(row, dict) or "passage" not in row:

@@ -7,6 +7,7 @@ import reprlib
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from typing import Any
 
 import msgspec
@@ -134,3 +135,8 @@ def show(value: Any) -> str:
 def show_keys(keys: Iterable[str]) -> str:
     names = [repr(key[:40]) for key in keys]
     return ", ".join(names[:30]) + ", ..." * (len(names) > 30) or "none"
+
+
+def show_some(names: Iterable[str]) -> str:
+    first = list(islice(names, 4))
+    return ", ".join(first if len(first) < 4 else [*first[:3], "..."])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from urqa.core.record import Record
 from urqa.datasets.generic import GENERIC
 from urqa.datasets.registry import DATASETS
-from urqa.formats.fields import show_keys
+from urqa.formats.fields import show_keys, show_some
 from urqa.runtime.logs import log
 
 
@@ -59,5 +59,4 @@ def warn_about(name: str, total: int, *, unlabelled: list[str], lacking_gold: li
         (dangling, "have a supporting fact that points past its paragraph, at no sentence"),
     ):
         if ids:
-            examples = ", ".join(ids[:3]) + (", ..." if len(ids) > 3 else "")
-            log.warning("%s: %s of %s records %s (%s).", name, f"{len(ids):,}", f"{total:,}", what, examples)
+            log.warning("%s: %s of %s records %s (%s).", name, f"{len(ids):,}", f"{total:,}", what, show_some(ids))

@@ -4,7 +4,6 @@ Official layouts, and so urqa's own splits, are decoded without building their p
 fast. Anything else, faults included, goes through `read_records`, so both ways give the same labels and messages.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -27,6 +26,7 @@ from urqa.formats.health import has_dangling_fact
 from urqa.formats.jsonfile import JsonFile
 from urqa.formats.mapping import Mapped, column_options
 from urqa.formats.records import Source, stream_records
+from urqa.formats.sources import local_file
 from urqa.runtime.files import Digest, file_hash
 from urqa.runtime.logs import track
 
@@ -65,6 +65,11 @@ class Label(Struct, frozen=True, gc=False, kw_only=True):
     model_written: bool = False
     lacks_gold: bool = False
     dangling: bool = False
+
+    @property
+    def gold_titles(self) -> list[str]:
+        whole = (title for id, title in self.paragraphs or () if id in (self.support or ()))
+        return list(dict.fromkeys([*(title for title, _ in self.facts or ()), *whole]))
 
 
 def label_of(record: Record) -> Label:
@@ -114,7 +119,7 @@ def read_labels(
     """
     records = stream_records(source, answers_alone=True)
     first = next(records)
-    path = Path(source) if _is_file(source) else None  # type: ignore[arg-type]
+    path = local_file(source)
     if path and not reader and not isinstance(source, Mapped):
         # Whatever stops the short way is met again, and explained, on the long one.
         with suppress(UrqaError, msgspec.DecodeError, ValueError, KeyError, TypeError, OSError, RecursionError):
@@ -139,7 +144,7 @@ def read_labels(
 
 def data_hash(source: Source | None, records: Iterable[Record]) -> str:
     """The hash of the file, as the suite's manifest has it, or of the records where they come from no file."""
-    if _is_file(source):
+    if local_file(source):
         return _hash_as_read(source)
     return records_hash(records)
 
@@ -148,10 +153,6 @@ def _hash_as_read(file: Any) -> str:
     """Other columns of one file are other data."""
     options = column_options(file)
     return str(Digest(msgspec.json.encode([file_hash(file), options]))) if options else file_hash(file)
-
-
-def _is_file(source: Source | None) -> bool:
-    return isinstance(source, str | os.PathLike) and source != "sample" and Path(source).is_file()
 
 
 def _of_split(row: "Record | _Row") -> dict[str, Any]:
@@ -172,6 +173,7 @@ _OTHER_LAYOUTS = (
     "evidence",
     "segmented",
     "supporting_paragraphs",
+    "supporting_positions",
     "by_position",
 )
 if TYPE_CHECKING:
@@ -265,7 +267,7 @@ def _label(row: _Row, id: str, by_paragraph: bool, **support: Any) -> Label:
     dataset = DATASETS[row.urqa_dataset] if row.urqa_dataset else recognise(signs)[0]
     if dataset.by_paragraph != by_paragraph:
         raise ValueError("only the context can tell this row's dataset")
-    is_derived = row.source_id or row.rule or row.old_answer is not None
+    is_derived = row.source_id is not None or row.rule is not None or row.old_answer is not None
     return Label(
         id=id,
         key=record_key(id, row.answerable),

@@ -31,7 +31,7 @@ from urqa.formats.fields import (
     show_keys,
     titled,
 )
-from urqa.formats.mapping import Mapped, column_names, replaced_keys, take_mapped
+from urqa.formats.mapping import Mapped, column_names, renumbered, replaced_keys, take_mapped
 from urqa.formats.own import with_own_passages
 from urqa.formats.provenance import take_provenance
 from urqa.formats.steps import are_numbered, gold_by_steps, take_steps, to_hops
@@ -63,8 +63,8 @@ class _Plain(msgspec.Struct):
     answerable: bool | None = None
     answer_id: str | None = None
     entity_ids: str | None = None
-    source_id: str | None = None
-    rule: str | None = None
+    source_id: str | int | None = None
+    rule: str | int | None = None
     verified: bool | None = None
     # Written only where nothing else in the row would show its dataset.
     urqa_dataset: DatasetName | None = None
@@ -137,8 +137,8 @@ def to_record(value: Any, *, number: int | None = None, mapped: Mapped | None = 
         answer_id=plain.answer_id,
         evidences_id=_triples(row, "evidences_id"),
         entity_ids=plain.entity_ids,
-        source_id=plain.source_id,
-        rule=plain.rule,
+        source_id=None if plain.source_id is None else str(plain.source_id),
+        rule=None if plain.rule is None else str(plain.rule),
         verified=plain.verified,
         **take_provenance(row),
         extra={key: not_too_deep(key, item) for key, item in row.items() if key not in _PLAIN_KEYS},
@@ -154,10 +154,11 @@ def to_record(value: Any, *, number: int | None = None, mapped: Mapped | None = 
 
 
 def _renamed(value: Row, mapped: Mapped) -> Row:
-    rest, fields = take_mapped(mapped, value)
+    rest, fields, filled = take_mapped(mapped, value)
     replaced = replaced_keys(mapped)
     kept = _flatten({key: item for key, item in rest.items() if key not in replaced})
-    return _flatten({key: item for key, item in kept.items() if key not in replaced} | fields)
+    row = _flatten({key: item for key, item in kept.items() if key not in replaced} | fields)
+    return row if filled is None else renumbered(row, filled)
 
 
 def _no_question(value: Row, mapped: Mapped | None) -> LayoutError:

@@ -17,6 +17,7 @@ from urqa.formats.fields import (
     Row,
     Rows,
     cell_text,
+    convert,
     plain_name,
     show_keys,
     spelled_out,
@@ -127,8 +128,11 @@ def column_names(value: Any, prefix: str = "") -> Iterator[str]:
         yield prefix[:-1]
 
 
-def take_mapped(source: Mapped, row: Row) -> tuple[Row, Row]:
-    """The row without the named columns, and their cells under the keys that layouts read."""
+def take_mapped(source: Mapped, row: Row) -> tuple[Row, Row, list[int] | None]:
+    """The row without the named columns, and their cells under the keys that layouts read.
+
+    Where empty passages were dropped, the third value has the positions that the others had.
+    """
     cells = {
         field: [None if (cell := _find(row, key)) is _ABSENT else cell for key in keys]
         for field, keys in source.columns.items()
@@ -137,11 +141,27 @@ def take_mapped(source: Mapped, row: Row) -> tuple[Row, Row]:
     for key in (key for field in cells for key in source.columns[field]):
         row = _without(row, key)
     fields = {field: own[0] if len(own) == 1 else _joined(own) for field, own in cells.items()}
+    filled = None
     if "context" in fields and (len(cells["context"]) > 1 or isinstance(fields["context"], list)):
-        _drop_empty_passages(fields)
+        filled = _drop_empty_passages(fields)
     for field in fields.keys() & {"id", "question", "type", "context"}:
         fields[field] = cell_text(fields[field])
-    return row, {_FIELDS[field][0]: value for field, value in fields.items() if value is not None}
+    return row, {_FIELDS[field][0]: value for field, value in fields.items() if value is not None}, filled
+
+
+def renumbered(row: Row, filled: list[int]) -> Row:
+    """The row with its support at the passages' new positions. As given, positions count the empty columns too."""
+
+    def moved(key: str, at: int) -> int:
+        if at not in filled:
+            raise LayoutError(f"{key!r} names passage {at}, counting from 0, but that one is empty or absent.")
+        return filled.index(at)
+
+    if (key := "supporting_paragraphs") in row:
+        row[key] = [moved(key, at) for at in convert(key, row[key], list[int])]
+    if (key := "supporting_positions") in row:
+        row[key] = [[moved(key, at), sentence] for at, sentence in convert(key, row[key], list[tuple[int, int]])]
+    return row
 
 
 def replaced_keys(source: Mapped) -> set[str]:
@@ -155,7 +175,7 @@ def _joined(cells: list[Any]) -> list[Any]:
     return [item for cell in spelt for item in (cell if isinstance(cell, list) else [cell])]
 
 
-def _drop_empty_passages(fields: Row) -> None:
+def _drop_empty_passages(fields: Row) -> list[int] | None:
     """Questions differ in how many passage columns they fill. What is given for each passage goes with it."""
     passages = fields["context"]
     kept = [at for at, each in enumerate(passages) if each is not None and str(each).strip()]
@@ -167,6 +187,7 @@ def _drop_empty_passages(fields: Row) -> None:
             elif len(kept) < len(passages):
                 raise LayoutError(f"{field!r} has {len(own)} values, but there are {len(passages)} passage columns.")
     fields["context"] = [cell_text(passages[at]) for at in kept] or None
+    return kept if len(kept) < len(passages) else None
 
 
 _ABSENT = object()

@@ -9,6 +9,7 @@ from xxhash import xxh3_64_hexdigest
 
 from urqa.core.errors import UrqaError
 from urqa.core.record import Paragraph
+from urqa.formats.context import TEXT_KEYS
 from urqa.formats.fields import FILED_UNDER, show
 from urqa.formats.objects import JsonObject
 from urqa.formats.sources import open_file
@@ -17,7 +18,6 @@ from urqa.runtime.files import StrPath
 PASSAGE_ID = re.compile(r"p[0-9a-f]{16}\b")
 
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}".encode()
-_TEXT_KEYS = ("text", "paragraph_text", "content", "sentences")
 
 
 class Passage(Struct, frozen=True, gc=False):
@@ -43,11 +43,12 @@ def passage_in(row: Any) -> Passage | None:
     if isinstance(row, dict):
         title = row.get("title") or row.get(FILED_UNDER) or ""
         # A list of sentences under its title is read as an "answer" by id.
-        for key in (*_TEXT_KEYS, "answer") if FILED_UNDER in row else _TEXT_KEYS:
+        for key in (*TEXT_KEYS, "answer") if FILED_UNDER in row else TEXT_KEYS:
             if (text := row.get(key)) is not None:
+                if isinstance(text, str):
+                    return Passage(passage_id(title, text), str(title), text)
                 if isinstance(text, list) and all(isinstance(sentence, str) for sentence in text):
                     return passage_of(Paragraph(str(title), text))
-                return Passage(passage_id(title, text), str(title), text) if isinstance(text, str) else None
         row = row.get("contents")
     if not isinstance(row, str):
         return None
@@ -59,7 +60,7 @@ def passage_in(row: Any) -> Passage | None:
 
 def read_passages(path: StrPath) -> Iterator[Passage]:
     """One at a time, each under urqa's id. Only a file that is one object of texts by title is read whole."""
-    rows = open_file(path, "passage", heads_a_table=lambda name: name in ("title", "contents", *_TEXT_KEYS))
+    rows = open_file(path, "passage", heads_a_table=lambda name: name in ("title", "contents", *TEXT_KEYS))
     found = False
     for place, row in rows.rows("passage") if isinstance(rows, JsonObject) else rows:
         if (passage := passage_in(row)) is None:

@@ -24,6 +24,13 @@ _values = attrgetter(*(field for field, _ in PROVENANCE.values()))
 _NONE = (None,) * len(PROVENANCE)
 
 
+def is_rewritten(row: Row) -> bool:
+    """Whether the row has the marks that a built-in split leaves. A user's own may have a `rule` or a `source_id`."""
+    if "source_id" in row and ("hop" in row or "dropped" in row):
+        return True
+    return "old_answer" in row or ("rule" in row and "verified" in row)
+
+
 def take_provenance(row: Row) -> Row:
     """Take these keys out of a row that urqa wrote, as fields of a `Record`."""
     if row.keys().isdisjoint(("rule", "source_id", "old_answer")):

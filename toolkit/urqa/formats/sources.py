@@ -24,6 +24,19 @@ from urqa.runtime.files import RESOURCES, StrPath, storable
 _LEADING = b" \t\r\n\0\xef\xbb\xbf\xff\xfe"
 
 
+def local_path(source: object) -> Path | None:
+    """Where a source lies, or would. None for records, "sample" and a hub's dataset."""
+    if not isinstance(source, str | os.PathLike):
+        return None
+    name = unmapped(source)
+    return None if isinstance(name, str) and (name == "sample" or name.startswith("hf:")) else Path(name)
+
+
+def local_file(source: object) -> Path | None:
+    path = local_path(source)
+    return path if path and path.is_file() else None
+
+
 def read_rows(source: StrPath) -> Rows:
     if not isinstance(source, Mapped):
         return _source_rows(source, {}, None)
@@ -98,7 +111,7 @@ def expected_rows(source: object) -> int | None:
     """The rows of a source, or for a text file an estimate from its first chunk. None if only reading it can tell."""
     if not isinstance(source, str | os.PathLike):
         return len(source) if isinstance(source, Sized) else None
-    if not (path := Path(source)).is_file():
+    if not (path := local_file(source)):
         return None
     with path.open("rb") as file:
         head = file.read(CHUNK_BYTES)

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from urqa.formats.mapping import unmapped
+from urqa.formats.sources import local_path
 from urqa.runtime.files import Digest, StrPath, storable
 
 _ROOT = r"(?:/(?!/)|[A-Za-z]:[\\/]|\\\\)"
@@ -16,7 +16,7 @@ _INSIDE = re.compile(rf"""(?<![^\s:=+"'(\[,]){_ROOT}[^\s"'|+,/\\]+[/\\][^\s"'|+,
 
 def gold_name(gold: StrPath) -> str:
     """A dataset's name as it is. A path is given from the current or the home folder, or else by its last part."""
-    if not is_path(gold):
+    if not local_path(gold):
         return os.fspath(gold)
     path, here, home = Path(gold).resolve(), Path.cwd().resolve(), _home()
     if path.is_relative_to(here) and here != here.parent and not _names_home(here, path):
@@ -25,13 +25,13 @@ def gold_name(gold: StrPath) -> str:
         return storable(f"~/{path.relative_to(home).as_posix()}")
     else:
         name = path.name
-    return storable(name if is_path(name) and not name.startswith("~") else f"./{name}")
+    return storable(name if local_path(name) and not name.startswith("~") else f"./{name}")
 
 
 def way_to(gold: StrPath, run: Path) -> str | None:
     """The relative path from a run to its gold. None where that would spell out the home folder."""
     path, start = Path(gold).resolve(), run.resolve()
-    if is_path(gold) and not _names_home(start, path):
+    if local_path(gold) and not _names_home(start, path):
         # On Windows no relative path leads to another drive.
         with suppress(ValueError):
             return storable(Path(os.path.relpath(path, start)).as_posix())
@@ -40,16 +40,12 @@ def way_to(gold: StrPath, run: Path) -> str | None:
 
 def find_gold(name: str, way: str | None, run: Path) -> str | None:
     """Where the gold that `gold_name` and `way_to` described is now. Runs of urqa 0.1.0 name it by its full path."""
-    if not is_path(name):
+    if not local_path(name):
         return name
     home = _home()
     named = home / name[2:] if home and name.startswith("~/") else Path(name)
     places = [named] if way is None else [run / way, named]
     return next((str(place.resolve()) for place in places if place.exists()), None)
-
-
-def is_path(gold: StrPath) -> bool:
-    return not (isinstance(name := unmapped(gold), str) and (name == "sample" or name.startswith("hf:")))
 
 
 def portable_settings(settings: Mapping[str, str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """A suite on disk: its manifest, and finding and checking its splits."""
 
-import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,7 +12,7 @@ from urqa.core.errors import UrqaError
 from urqa.core.split import Declaration
 from urqa.formats.mapping import Mapped
 from urqa.formats.output import FileFormat
-from urqa.formats.sources import split_name
+from urqa.formats.sources import local_file, local_path, split_name
 from urqa.runtime.files import StrPath, file_hash, read_stored, read_text
 from urqa.splits.registry import declaration, seeded_name, split_family
 
@@ -71,7 +70,7 @@ def read_manifest(folder: StrPath) -> Manifest:
 
 
 def is_suite(source: StrPath) -> bool:
-    return source != "sample" and (Path(source) / MANIFEST).is_file()
+    return (path := local_path(source)) is not None and (path / MANIFEST).is_file()
 
 
 def find_splits(source: StrPath) -> Mapping[str, StrPath]:
@@ -129,7 +128,7 @@ class _Listing(Struct):
 
 def checked(source: T) -> T:
     """`source` itself. A file that urqa's manifest beside it lists as a split is first checked against that."""
-    if not isinstance(source, str | os.PathLike) or source == "sample" or not (path := Path(source)).is_file():
+    if not (path := local_file(source)):
         return source
     try:
         listing = msgspec.json.decode(read_text(path.with_name(MANIFEST)), type=_Listing)
@@ -154,9 +153,9 @@ def split_entry(source: StrPath | None, name: str) -> SplitEntry | None:
     """What the manifest says of the split `name`, where `source` is a suite or a file of one."""
     if source is not None and is_suite(source):
         return read_manifest(source).splits.get(name)
-    if source is not None and Path(source).is_file():
+    if path := local_file(source):
         with suppress(UrqaError):
-            return read_manifest(Path(source).parent).splits.get(name)
+            return read_manifest(path.parent).splits.get(name)
     return None
 
 
