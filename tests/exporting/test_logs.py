@@ -55,13 +55,6 @@ def test_each_log_finds_its_split_and_a_failure_is_no_wrong_answer(suite, tool, 
     assert len(urqa.read_run(tmp_path / "run").predictions("original")) == 3
 
 
-def test_a_limited_run_says_so_and_subset_scores_what_was_asked(suite, caplog):
-    first = urqa.score(suite, LOGS / "inspect-json").splits[0]
-    assert first.scores["em"] == 50 and "--subset" in caplog.text
-    assert any("holds 2 of 4 questions" in note for note in first.notes)
-    assert [split.scores["em"] for split in urqa.score(suite, LOGS / "inspect-json", subset=True).splits] == [100, 50]
-
-
 @pytest.mark.parametrize("tool", ["lm-eval", "inspect-json"])
 def test_one_log_is_known_by_its_content(suite, tool, tmp_path):
     (log,) = (LOGS / tool).rglob("*closed?book*")
@@ -152,3 +145,31 @@ def test_a_damaged_archive_and_a_run_without_samples_say_what_to_do(suite, logs)
         samples.unlink()
     with pytest.raises(urqa.UrqaError, match="--log_samples"):
         urqa.score(suite, logs / "lm-eval")
+
+
+def test_a_limited_run_is_scored_on_what_was_asked(suite):
+    results = urqa.score(suite, LOGS / "inspect-json")
+    assert [split.scores["em"] for split in results.splits] == [100, 50]
+    assert any("2 predicted questions of 4" in note and "limited" in note for note in results.splits[0].notes)
+    assert results.signature == urqa.score(suite, LOGS / "inspect-json", subset=True).signature
+
+
+def test_a_short_log_stops_unless_it_says_that_it_was_limited(suite, logs):
+    edit_rows(log := original(logs / "lm-eval"), lambda rows: rows[:2])
+    with pytest.raises(urqa.UrqaError, match=r"lacks 2 .* --subset"):
+        urqa.score(suite, log)
+    assert urqa.score(suite, log, subset=True).splits[0].scores["em"] == 100
+    edit_log(next(logs.rglob("results_*")), lambda results: results["config"].update(limit=2.0))
+    assert urqa.score(suite, log).splits[0].scores["em"] == 100
+
+
+def test_unanswerable_twins_are_neither_exported_nor_missed_in_a_log(tmp_path):
+    paragraphs = [{"idx": 0, "title": "Vel", "paragraph_text": "Tam built Vel.", "is_supporting": True}]
+    question = {"id": "2hop__1_2", "question": "Who built Vel?", "answer": "Tam", "paragraphs": paragraphs}
+    twins = [question | {"answerable": answerable} for answerable in (True, False)]
+    written = urqa.export(twins, tmp_path / "tasks", "lm-eval")
+    assert written.splits["original"].left_out == {"the question is unanswerable": 1}
+    doc = json.loads((tmp_path / "tasks/urqa_original.jsonl").read_bytes())
+    (log := tmp_path / "log.jsonl").write_text(json.dumps({"doc_id": 0, "doc": doc, "resps": [["Answer: Tam"]]}))
+    results = urqa.score(twins, log)
+    assert results.splits[0].scores["em"] == 100 and "questions" not in results.settings

@@ -15,10 +15,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from urqa.chains.depths import hop_depths
-from urqa.core.record import Paragraph, Record
+from urqa.core.record import Paragraph, Record, source_among
 from urqa.core.seeded import drawn
 from urqa.core.split import NO_GOLD_PARAGRAPH, UNANSWERABLE
 from urqa.corpora.changes import Change, Changes, change_of
+from urqa.datasets.registry import DATASETS
 from urqa.formats.labels import data_hash
 from urqa.formats.passages import Passage, passage_of
 from urqa.formats.records import Source, stream_records
@@ -143,7 +144,7 @@ class Pools:
         return stream_records(self.splits[name], answers_alone=True)
 
     def _source(self, pool: Pooled, record: Record) -> tuple[list[str], list[int]] | None:
-        source = self._sources.get(record.key) or self._sources.get(record.source_key)
+        source = self._sources.get(source_among(self._sources, record.key, record.source_key))
         if source is None:
             pool.left_out[record.key] = NO_SOURCE
         return source
@@ -158,7 +159,7 @@ class Pools:
             pool.left_out[record.key] = NO_GOLD_PARAGRAPH
         if record.answerable is False:
             pool.left_out[record.key] = UNANSWERABLE
-        answers = [record.answer, *(record.answer_aliases or ())] if record.answer else []
+        answers = DATASETS[record.dataset].accepted(record)
         pool.queries[record.key] = Query(record.question, answers, gold, [each.title for each in record.paragraphs])
 
     def _share(self, pool: Pooled, records: Iterable[Record]) -> None:
@@ -173,7 +174,7 @@ class Pools:
         for record in records:
             if source := self._source(pool, record):
                 key = record.key
-                sources[key] = key if key in self._sources else record.source_key
+                sources[key] = source_among(self._sources, key, record.source_key)
                 for id, paragraph in zip(source[0], record.paragraphs, strict=True):
                     if (other := versions.get(id)) is None or key < other[0]:
                         versions[id] = key, paragraph

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import msgspec
 
 from urqa.core.errors import UrqaError
-from urqa.core.record import Record
+from urqa.core.record import Record, source_among
 from urqa.core.split import NO_ANSWER, NO_GOLD_PARAGRAPH, UNANSWERABLE, Declaration, Skip
 from urqa.core.version import VERSION
 from urqa.datasets.metrics import normalize
@@ -41,12 +41,13 @@ def write_mix(
     if "answer:" not in prompt.source.lower():
         raise UrqaError('The replies of a training mix open with "Answer:", so the --prompt has to ask for that line.')
     file, origins, seen, model_written = folder.open(MIX), Origins(), set(), 0
+    original: set[str] = set()
     for name in track(names, "Writing the mix"):
         if reason := _why_not(name, declared(location, name), splits):
             into.left_out[name] = reason
             continue
         written, skips = 0, Counter[str]()
-        for record in _records(name, splits):
+        for record in _records(name, splits, original):
             if isinstance(record, Skip):
                 skips[record.reason] += 1
                 continue
@@ -56,7 +57,8 @@ def write_mix(
                 skips[(reply if isinstance(reply, Skip) else _REPEATED).reason] += 1
                 continue
             seen.add(asked)
-            row = {"id": f"{name}/{record.key}", "split": name, "source_id": record.source_id or record.id}
+            source = source_among(original, record.key, record.source_key)
+            row = {"id": f"{name}/{record.key}", "split": name, "source_id": source}
             chat = [*messages, {"role": "assistant", "content": reply}]
             file.write(ascii_json(msgspec.json.encode(row | {"messages": chat})) + b"\n")
             origins.see([record])
@@ -80,11 +82,16 @@ def _why_not(name: str, declaration: Declaration | None, splits: Mapping[str, So
     return None
 
 
-def _records(name: str, splits: Mapping[str, Source]) -> Iterator[Record | Skip]:
-    """A split that adds sentences is made again from the original, with the training sentences."""
+def _records(name: str, splits: Mapping[str, Source], original: set[str]) -> Iterator[Record | Skip]:
+    """A split that adds sentences is made again from the original, with the training sentences.
+
+    The original comes first, and leaves its keys in `original`.
+    """
     family, seed = split_family(name)
     remade = training_splits().get(family) if "original" in splits else None
     for record in stream_records(splits["original" if remade else name]):
+        if name == "original":
+            original.add(record.key)
         made = _unfit(record) or (remade.make(record, seed or 0) if remade else [record])
         yield from [made] if isinstance(made, Skip) else made
 

@@ -9,16 +9,16 @@ import msgspec
 from msgspec.structs import asdict
 
 from urqa.core.record import Record
-from urqa.core.split import NO_ANSWER
+from urqa.core.split import NO_ANSWER, UNANSWERABLE
+from urqa.datasets.registry import DATASETS
 from urqa.exporting.summary import Exported, ExportedSplit
 from urqa.formats.escaping import ascii_json
-from urqa.formats.labels import label_of
 from urqa.formats.predictions.samples import AskedRecord, TaskMark
 from urqa.formats.records import Source, stream_records
 from urqa.formats.sources import expected_rows
 from urqa.llm.params import USUAL_ROOM
 from urqa.llm.prompt import Prompt
-from urqa.runtime.files import TEMPLATES
+from urqa.runtime.files import render
 from urqa.runtime.folder import Folder
 from urqa.runtime.logs import track
 from urqa.runtime.parallel import forked, processes_for
@@ -60,11 +60,11 @@ def _write_questions(path: Path, mark: TaskMark, records: Iterable[Record], prom
     split = ExportedSplit(records=0, left_out={})
     with path.open("wb") as file:
         for record in records:
-            if not record.answer:
-                split.left_out[NO_ANSWER] = split.left_out.get(NO_ANSWER, 0) + 1
+            if not record.answer or record.answerable is False:
+                reason = UNANSWERABLE if record.answer else NO_ANSWER
+                split.left_out[reason] = split.left_out.get(reason, 0) + 1
                 continue
-            aliases = record.answer_aliases if label_of(record).aliases_count else None
-            asked = AskedRecord(record.key, record.question, [record.answer, *(aliases or ())])
+            asked = AskedRecord(record.key, record.question, DATASETS[record.dataset].accepted(record))
             row = asdict(mark) | asdict(asked) | {"answer": record.answer, "prompt": prompt.render(record.blind())}
             file.write(ascii_json(msgspec.json.encode(row)) + b"\n")
             split.records += 1
@@ -72,9 +72,4 @@ def _write_questions(path: Path, mark: TaskMark, records: Iterable[Record], prom
 
 
 def _rendered(template: str, **values: object) -> bytes:
-    import jinja2
-
-    loader = jinja2.FileSystemLoader(TEMPLATES / "export")
-    environment = jinja2.Environment(loader=loader, trim_blocks=True, keep_trailing_newline=True)
-    environment.filters["literal"] = ascii
-    return environment.get_template(f"{template}.jinja").render(room=USUAL_ROOM, **values).encode()
+    return render(f"export/{template}.jinja", room=USUAL_ROOM, **values).encode()

@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from urqa.core.table import Table
 from urqa.reporting.phrases import p_value
 from urqa.reporting.systems import System
-from urqa.results import FamilyResult
-from urqa.scoring.names import SCORE_NAMES
+from urqa.results import FamilyResult, Results
+from urqa.scoring.names import JUDGE_SETTINGS, SCORE_NAMES
 from urqa.scoring.significance import PairedTest, Values, holm, paired_test
 
 SIGNIFICANT = 0.05
@@ -74,8 +74,8 @@ def _compare(runs: list[tuple[System, FamilyResult]], metric: str) -> Iterator[S
             splits = _same_splits(system, other, family)
             if not splits:
                 unpaired = unpaired or "different data"
-            elif system.results.settings.get("aliases") != other.results.settings.get("aliases"):
-                unpaired = "scored with different aliases"
+            elif differing := _scored_differently(system.results, other.results, splits, metric):
+                unpaired = f"scored with different {differing}"
             elif test := paired_test(_scores(system, splits, metric), _scores(other, splits, metric)):
                 if metric in family.drops:
                     drop_test = paired_test(_drops(system, splits, metric), _drops(other, splits, metric))
@@ -95,6 +95,16 @@ def _compare(runs: list[tuple[System, FamilyResult]], metric: str) -> Iterator[S
             unpaired=unpaired,
             drop_test=drop_test,
         )
+
+
+def _scored_differently(own: Results, other: Results, splits: list[str], metric: str) -> str | None:
+    if own.settings.get("aliases") != other.settings.get("aliases"):
+        return "aliases"
+    if any(own.split(name).dataset != other.split(name).dataset for name in splits):
+        return "scorers"
+    if metric == "judge_em" and any(own.settings.get(name) != other.settings.get(name) for name in JUDGE_SETTINGS):
+        return "judges"
+    return None
 
 
 def _same_splits(system: System, other: System, family: FamilyResult) -> list[str]:

@@ -3,7 +3,6 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
 
 import numpy as np
 
@@ -50,12 +49,8 @@ def _empty_answers(sheet: Sheet) -> Iterator[str]:
 
 
 def _titles(label: Label, said: Prediction) -> _Compared:
-    gold = chain(
-        (title for title, _ in label.facts or ()),
-        (t for id, t in label.paragraphs or () if id in (label.support or ())),
-    )
     caseless = label.facts is not None and DATASETS[label.dataset].caseless_titles
-    return (title for title, _ in said.facts or ()), gold, str.lower if caseless else str
+    return (title for title, _ in said.facts or ()), label.gold_titles, str.lower if caseless else str
 
 
 def _triples(label: Label, said: Prediction) -> _Compared:

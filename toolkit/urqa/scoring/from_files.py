@@ -2,11 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,10 +17,11 @@ from urqa.corpora.stored import StoredPools
 from urqa.datasets.base import Dataset
 from urqa.datasets.registry import dataset_called
 from urqa.formats.answers import GOLD_KEYS
-from urqa.formats.fields import show_keys
+from urqa.formats.fields import show_keys, show_some
 from urqa.formats.health import warn_about
 from urqa.formats.labels import Gold, Label, read_labels
 from urqa.formats.predictions import SUFFIXES, Submitted, find_predictions, find_run, read_predictions
+from urqa.formats.predictions.official import as_in_files
 from urqa.formats.predictions.tool_logs import LOGS_NEEDED, open_tool_log, with_tool_logs
 from urqa.formats.records import Source, source_name, stream_records
 from urqa.formats.sources import split_name
@@ -30,9 +29,10 @@ from urqa.results import Results
 from urqa.runtime.files import StrPath
 from urqa.runtime.logs import log, track
 from urqa.runtime.memory import collector_paused
+from urqa.scoring.earlier import EarlierRun
 from urqa.scoring.raw_replies import read_raw_replies
-from urqa.scoring.runs import PREDICTIONS, Run, read_run
-from urqa.scoring.scorer import Scorer, as_in_files
+from urqa.scoring.runs import PREDICTIONS
+from urqa.scoring.scorer import Scorer
 from urqa.suites.manifest import find_splits, is_suite
 
 if TYPE_CHECKING:
@@ -65,6 +65,7 @@ def score(
     that open. With `subset`, questions without a prediction are left out instead of counting as wrong.
     `corpus` is the folder from `urqa.corpus` that the system searched. `metric` is the score behind the findings
     and the probes, such as "lenient_em". A `urqa.Judge` adds the score `judge_em`.
+    Where `predictions` is a run, its questions, its failures and its system's settings carry over.
     """
     location = gold if isinstance(gold, str | os.PathLike) else None
     suite = location is not None and is_suite(location)
@@ -72,21 +73,23 @@ def score(
         {"original": list(stream_records(gold, answers_alone=True))} if location is None else find_splits(location)
     )
     chosen = None if dataset is None else dataset_called(dataset)
+    earlier = None
+    given: Mapping[str, Path | Answers]
     if not isinstance(predictions, Mapping):
-        given: Mapping[str, Path | Answers] = _prediction_files(list(splits), Path(predictions), suite)
+        given = files = _prediction_files(list(splits), Path(predictions), suite)
+        earlier = EarlierRun.of(Path(predictions), files)
     elif suite:
         raise UrqaError(f"{gold} is a suite, so its predictions are a folder. For dicts, use urqa.Scorer.")
     else:
         given = dict.fromkeys(splits, predictions)
-    budgeted = None if isinstance(predictions, Mapping) else _budgeted(Path(predictions))
+    budgeted = earlier.run if earlier and earlier.budgeted else None
     subset = subset or budgeted is not None
-    settings = ({"questions": "predicted"} if subset else {}) | ({"answer-key": answer_key} if answer_key else {})
+    settings = (earlier.settings if earlier else {}) | ({"answer-key": answer_key} if answer_key else {})
     audit, pools = suite if audit is None else audit, Pools(splits) if location is None else None
     if corpus is not None:
         pools = StoredPools(pools or Pools.of(gold), corpus)
         settings |= pools.settings
     if budgeted:
-        settings["budget"] = budgeted.results.settings["budget"]
         # The folder may also hold the files of an earlier run's seeds.
         given = {split.name: given[split.name] for split in budgeted.results.splits if split.name in given}
     with Scorer(
@@ -102,24 +105,18 @@ def score(
     ) as scorer:
         if budgeted:
             scorer.sampled(budgeted.questions(budgeted.results.splits[0].name).pair_only)
-        job = _Job(
-            scorer, answer_key, chosen, subset, not isinstance(predictions, Mapping) and Path(predictions).is_dir()
-        )
+        in_folder = not isinstance(predictions, Mapping) and Path(predictions).is_dir()
+        job = _Job(scorer, answer_key, chosen, subset, in_folder, earlier)
         for name in track(list(splits), "Scoring splits"):
-            if name in given:
+            if reason := earlier and earlier.failed_throughout(name):
+                scorer.skip(name, reason, failed=True)
+            elif name in given:
                 job.add(name, splits[name], given[name], built=suite and name != "original")
             elif not budgeted:
                 scorer.skip(name, "it has no prediction file")
+        if earlier:
+            return scorer.finish(left_out=earlier.results.left_out, notes=[*earlier.failure_notes, *job.notes])
         return scorer.finish(notes=job.notes)
-
-
-def _budgeted(path: Path) -> Run | None:
-    """The run whose predictions these are, if --budget drew its questions."""
-    for folder in (path, *[path.parent] * (path.name == PREDICTIONS)):
-        with suppress(UrqaError):
-            if "budget" in (run := read_run(folder)).results.settings and run.results.splits:
-                return run
-    return None
 
 
 @dataclass
@@ -130,6 +127,7 @@ class _Job:
     subset: bool
     # Whether the predictions are a folder, where a TREC run may lie beside a split's answers.
     in_folder: bool
+    earlier: EarlierRun | None
     notes: list[str] = field(default_factory=list)
 
     def add(self, name: str, source: Source, given: Path | Answers, *, built: bool) -> None:
@@ -147,9 +145,8 @@ class _Job:
             said = _from_dict(source, given)
         _check_ids(file or "The dict", name, labels, said)
         read_raw_replies(said, labels, lambda: stream_records(source, answers_alone=True))
-        if self.subset:
-            labels = [label for label in labels if label.key in said.predictions or label.key in said.failed]
-            said.notes.append(f"Only the {len(labels):,} predicted questions of {len(gold.labels):,} are scored")
+        scored = self.earlier.scored(name, gold.hash) if self.earlier else None
+        labels = self._asked(file, labels, said, scored)
         self.scorer.save_predictions(name, labels, said.predictions, read_from=file, plain=said.plain)
         result = self.scorer.add_labels(name, labels, said.predictions, gold.hash, failed=said.failed)
         self.notes += [
@@ -158,6 +155,9 @@ class _Job:
         if result is None:
             return
         result.notes += said.notes
+        if before := self.earlier and self.earlier.result(name):
+            result.failed += before.failed
+            result.seen_in_training = before.seen_in_training
         if result.missing:
             counts = ", ".join(f"{task} {count:,}" for task, count in result.missing.items())
             hint = " --subset scores only the predicted questions." * (len(said.predictions) < len(labels))
@@ -166,6 +166,27 @@ class _Job:
             log.warning(
                 "%s: %s predictions are for questions that are not in the gold.", name, f"{result.unknown_ids:,}"
             )
+
+    def _asked(self, file: Path | None, labels: list[Label], said: Submitted, scored: set[str] | None) -> list[Label]:
+        """The questions that count. `scored` has those that did in the run which the predictions are from."""
+        total = len(labels)
+        if scored is not None:
+            for key in (label.key for label in labels if label.answer and label.key not in scored):
+                said.predictions.pop(key, None)
+            labels = [label for label in labels if label.key in scored or not label.answer]
+        if self.subset or said.unasked:
+            if not self.subset and not said.limited:
+                raise UrqaError(
+                    f"{file} lacks {said.unasked:,} of the gold's questions, and does not say that its run was "
+                    "limited. To score only the questions that it has, give --subset."
+                )
+            self.scorer.only_predicted()
+            labels = [label for label in labels if label.key in said.predictions or label.key in said.failed]
+            why = ", because the log says that its run was limited" * bool(said.limited and said.unasked)
+            said.notes.append(f"Only the {len(labels):,} predicted questions of {total:,} are scored{why}")
+        elif len(labels) < total:
+            said.notes.append(f"Only {len(labels):,} of {total:,} questions are scored, as in the earlier run")
+        return labels
 
     def _gold(self, name: str, source: Source, built: bool) -> Gold:
         audit = partial(self.scorer.audit, name) if self.scorer.audits and not built else None
@@ -219,10 +240,12 @@ def _prediction_files(splits: list[str], path: Path, suite: bool) -> dict[str, P
         read = {*files.values(), *(find_run(folder, name) for name in files)}
         strays = [file.name for file in sorted(folder.glob("[!.]*")) if file not in read]
         if suite and named and (strays := [name for name in strays if name.endswith(SUFFIXES)]):
-            log.warning("Not named after a split of the suite, so ignored: %s.", _some(strays))
+            log.warning("Not named after a split of the suite, so ignored: %s.", show_some(strays))
     if absent := [name for name in splits if name not in files]:
         no_drops = " Without the original there are no drops." if "original" in absent else ""
-        log.warning("No prediction file for %s of %s splits: %s.%s", len(absent), len(splits), _some(absent), no_drops)
+        log.warning(
+            "No prediction file for %s of %s splits: %s.%s", len(absent), len(splits), show_some(absent), no_drops
+        )
     return files
 
 
@@ -249,13 +272,8 @@ def _check_ids(origin: StrPath, name: str, labels: Sequence[Label], said: Submit
     if not keys:
         raise UrqaError(f"{origin} holds no predictions.")
     if not any(label.key in keys for label in labels):
+        theirs, ours = map(repr, [*said.predictions, *said.failed]), (repr(label.key) for label in labels)
         raise UrqaError(
-            f"{origin}: no id matches the gold. It has {_some(map(repr, [*said.predictions, *said.failed]))}, but "
-            f"{name} has {_some(repr(label.key) for label in labels)}. The predictions may be for another dataset or "
-            "split."
+            f"{origin}: no id matches the gold. It has {show_some(theirs)}, but {name} has {show_some(ours)}. The "
+            "predictions may be for another dataset or split."
         )
-
-
-def _some(names: Iterable[str]) -> str:
-    first = list(islice(names, 4))
-    return ", ".join(first if len(first) < 4 else [*first[:3], "..."])

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from urqa.datasets.metrics import lenient_match, normalize
+from urqa.datasets.metrics import lenient_match
+from urqa.datasets.registry import DATASETS
 from urqa.formats.labels import Label
 from urqa.scoring.chance import offers_two
 from urqa.text.names import best_match
@@ -14,7 +15,8 @@ _LAST_TWO = re.compile(r"[,:?] *([^,:?]+?),? or ([^,:?]+)\W*$")
 
 
 def is_lenient_match(said: str, golds: tuple[str, ...], label: Label) -> bool:
-    if not lenient_match(said, golds):
+    normalize = DATASETS[label.dataset].normalize
+    if not lenient_match(said, golds, normalize):
         return False
     reply, own = f" {normalize(said)} ", sorted(map(normalize, golds), key=len, reverse=True)
     if own[0] in ("yes", "no"):
@@ -36,8 +38,7 @@ def _others(label: Label, golds: tuple[str, ...]) -> Iterator[str]:
         return
     from urqa.chains.comparisons.questions import parse_comparison
 
-    gold_paragraphs = (title for id, title in label.paragraphs or () if id in (label.support or ()))
-    titles = list(dict.fromkeys([*(title for title, _ in label.facts or ()), *gold_paragraphs]))
+    titles = label.gold_titles
     if comparison := parse_comparison(label.question, titles):
         options = list(comparison.options)
     else:

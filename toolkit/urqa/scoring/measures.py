@@ -9,7 +9,8 @@ import numpy as np
 
 from urqa.core.prediction import Prediction
 from urqa.core.split import Declaration
-from urqa.datasets.metrics import answer_match, lenient_match
+from urqa.datasets.metrics import lenient_match
+from urqa.datasets.registry import DATASETS
 from urqa.formats.labels import Label
 from urqa.scoring.chance import chance, chance_of_any, offers_two
 from urqa.scoring.names import ALL_GOLD, OUTCOMES, WORDY
@@ -80,13 +81,14 @@ def _chances(labels: Iterable[Label | None]) -> Column:
     return np.array([chance(label) if label else nan for label in labels])
 
 
-def _gives(sheet: Sheet, prediction: Prediction, answers: list[str]) -> bool:
+def _gives(sheet: Sheet, label: Label, prediction: Prediction, answers: list[str]) -> bool:
     """Where a wordy answer can be right, it can also be the old one or a rival's."""
     if prediction.answer is None:
         return False
+    dataset = DATASETS[label.dataset]
     if sheet.right in WORDY:
-        return lenient_match(prediction.answer, tuple(answers))
-    return bool(answer_match(prediction.answer, tuple(answers))[0])
+        return lenient_match(prediction.answer, tuple(answers), dataset.normalize)
+    return bool(dataset.match_answer(prediction.answer, tuple(answers))[0])
 
 
 def _still_answered(answers: _Answers) -> Shares:
@@ -109,7 +111,7 @@ def _old_answer(answers: _Answers) -> Shares:
     old, sheet = answers.blank(), answers.sheet
     for at, (label, prediction) in enumerate(zip(sheet.labels, sheet.predictions, strict=True)):
         if label.old_answers and label.answerable is not False:
-            old[at] = _gives(sheet, prediction, label.old_answers)
+            old[at] = _gives(sheet, label, prediction, label.old_answers)
     # Where there are two options, the old answer is the wrong one.
     return {"old_answer": ShareColumns(old * (1 - sheet.scores[sheet.right]), _chances(sheet.labels))}
 
@@ -140,7 +142,7 @@ def _rival_answer(answers: _Answers) -> Shares:
     for at, (label, prediction) in enumerate(zip(sheet.labels, sheet.predictions, strict=True)):
         # A comparison offers its options, and the rivals' answers are not among them.
         if label.rival_answers and not offers_two(label) and sheet.scores[sheet.right][at] == 0:
-            rival[at] = _gives(sheet, prediction, label.rival_answers)
+            rival[at] = _gives(sheet, label, prediction, label.rival_answers)
     return {"rival_of_wrong": ShareColumns(rival, np.ones_like(rival))}
 
 

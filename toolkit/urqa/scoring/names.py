@@ -10,15 +10,18 @@ _TASKS = {
     "evi_": "evidence",
     "joint_": "joint",
 }
-_PARTS = {"em": "EM", "f1": "F1", "prec": "precision", "recall": "recall"}
+PARTS = {"em": "EM", "f1": "F1", "prec": "precision", "recall": "recall"}
 
 # Every result has these keys, as the official scorers name them.
-OFFICIAL_SCORES = tuple(prefix + part for prefix in ("", "sp_", "evi_", "joint_") for part in _PARTS)
+OFFICIAL_SCORES = tuple(prefix + part for prefix in ("", "sp_", "evi_", "joint_") for part in PARTS)
+
+# MuSiQue's official names for three of those.
+SECOND_NAMES = {"answer_em": "em", "answer_f1": "f1", "support_f1": "sp_f1"}
 
 # The scores by which a question is simply right or wrong on a task.
 EXACT_SCORES = ("em", "sp_em", "para_em", "evi_em")
 
-SCORE_NAMES = {prefix + part: f"{task} {name}" for prefix, task in _TASKS.items() for part, name in _PARTS.items()} | {
+SCORE_NAMES = {prefix + part: f"{task} {name}" for prefix, task in _TASKS.items() for part, name in PARTS.items()} | {
     "alias_em": "answer EM with answer_aliases",
     "alias_f1": "answer F1 with answer_aliases",
     "plain_em": "answer EM without aliases",
@@ -79,12 +82,18 @@ def is_paired(score: str) -> bool:
 # Scores that a wordy answer loses, and those that it keeps.
 STRICT = ("em", "f1", "alias_em", "alias_f1", "plain_em", "plain_f1")
 WORDY = ("lenient_em", "judge_em")
-_METRICS = [name for name in SCORE_NAMES if is_paired(name) and not name.startswith(("answer_", "support_", "group_"))]
+METRICS = [
+    name for name in SCORE_NAMES if is_paired(name) and name not in SECOND_NAMES and not name.startswith("group_")
+]
+
+
+# The settings of a run that say how `judge_em` came about.
+JUDGE_SETTINGS = ("judge", "judge-prompt", "judge-params")
 
 
 def checked_metric(metric: str | None) -> str | None:
-    if metric is not None and metric not in _METRICS:
-        raise UrqaError(f"{metric!r} is not a score that has drops. Choose from: {', '.join(_METRICS)}.")
+    if metric is not None and metric not in METRICS:
+        raise UrqaError(f"{metric!r} is not a score that has drops. Choose from: {', '.join(METRICS)}.")
     return metric
 
 

@@ -11,11 +11,9 @@ from urqa.datasets.metrics import normalize
 from urqa.formats.labels import Label
 from urqa.results import Drop, Flip
 from urqa.scoring.intervals import Array, rounded
-from urqa.scoring.names import EXACT_SCORES, is_paired
+from urqa.scoring.names import EXACT_SCORES, SECOND_NAMES, is_paired
 from urqa.scoring.sheet import Columns, Mask, Sheet, evidence_ids, joint_scores
 from urqa.text.dates import parse_date
-
-_SECOND_NAMES = ("answer_em", "answer_f1", "support_f1")
 
 
 class Original:
@@ -25,7 +23,7 @@ class Original:
         self.sheet = sheet
         self.positions = {label.key: at for at, label in enumerate(sheet.labels)}
 
-    def __contains__(self, key: str) -> bool:
+    def __contains__(self, key: object) -> bool:
         return key in self.positions
 
 
@@ -50,7 +48,7 @@ class Pairing:
             unaliased = self._of_sources(original.sheet.unaliased)
             before = _mixed(before, unaliased, answers, evidence, original.sheet.joins_evidence[self._places])
             after = _mixed(after, sheet.unaliased, answers, evidence, sheet.joins_evidence)
-        names = [name for name in before if name in after and is_paired(name) and name not in _SECOND_NAMES]
+        names = [name for name in before if name in after and is_paired(name) and name not in SECOND_NAMES]
         self.after = {name: after[name] for name in names}
         self.before = {name: np.where((self._places < 0) | np.isnan(after[name]), nan, before[name]) for name in names}
 

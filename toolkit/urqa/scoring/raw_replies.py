@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from urqa.core.record import Record
 from urqa.formats.labels import Label
 from urqa.formats.predictions import Submitted
+from urqa.formats.predictions.official import as_in_files
 from urqa.llm.replies import Reply, mostly_cut_off, read_reply
 
 
@@ -37,8 +38,7 @@ def _read_citations(said: Submitted, replies: dict[str, Reply], records: Iterabl
     cited = {}
     for record in records:
         if record.key in replies:
-            read, ids = read_reply(replies[record.key], record.blind()), record.paragraph_ids
-            cited[record.key] = replace(read, paragraphs=read.paragraphs and [ids[at] for at in read.paragraphs])
+            cited[record.key] = as_in_files(record, read_reply(replies[record.key], record.blind()))
     if any(read.facts or read.paragraphs for read in cited.values()):
         for key, read in cited.items():
             said.predictions[key] = replace(

@@ -22,7 +22,7 @@ from urqa.formats.mapping import with_columns
 from urqa.formats.predictions import find_predictions, read_keyed_predictions
 from urqa.formats.predictions.official import encode_predictions
 from urqa.results import FORMAT_VERSION, Questions, Results
-from urqa.runtime.files import StrPath, file_hash, read_stored
+from urqa.runtime.files import StrPath, file_hash, has_hash, read_stored
 from urqa.runtime.folder import Folder, updating
 from urqa.runtime.logs import log
 from urqa.scoring.locations import find_gold, portable_message, way_to
@@ -92,6 +92,12 @@ def updating_run(path: StrPath) -> Iterator[Folder]:
             for hash in hashes:
                 folder.vouch(name, hash)
         yield folder
+
+
+def written_by_urqa(run: Run, file: Path) -> bool:
+    """Whether a file of the run's predictions is as urqa wrote it. A user's own may lie there too."""
+    listed = _read(run.path / FILES, _Files).files if (run.path / FILES).is_file() else None
+    return _is_compact(file) if listed is None else has_hash(file, listed.get(f"{PREDICTIONS}/{file.name}", ()))
 
 
 def write_predictions(folder: Folder, split: str, gold: Sequence[Label], predictions: Mapping[str, Prediction]) -> None:

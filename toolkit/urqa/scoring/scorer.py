@@ -12,14 +12,14 @@ from msgspec.structs import replace
 
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Prediction
-from urqa.core.record import Record
+from urqa.core.record import Record, source_among
 from urqa.core.split import ALL_TASKS, Declaration
 from urqa.core.version import VERSION
 from urqa.corpora.pools import Pools
 from urqa.datasets.base import Dataset
 from urqa.formats.labels import Label, data_hash, label_of
 from urqa.formats.mapping import column_options
-from urqa.formats.predictions.rankings import ranking
+from urqa.formats.predictions.official import as_in_files
 from urqa.results import FamilyResult, Results, SplitResult, Usage
 from urqa.runtime.files import Digest, StrPath
 from urqa.runtime.folder import Folder
@@ -30,7 +30,7 @@ from urqa.scoring.by_question import by_question
 from urqa.scoring.cautions import cautions, why_this_scorer
 from urqa.scoring.intervals import METHOD
 from urqa.scoring.locations import gold_name, portable_settings
-from urqa.scoring.names import checked_metric, is_paired, right_by
+from urqa.scoring.names import METRICS, checked_metric, right_by
 from urqa.scoring.pairing import Original, Pairing
 from urqa.scoring.retrieval import Retrieval, Searched
 from urqa.scoring.samples import Sample, SeedPart, together
@@ -42,6 +42,9 @@ from urqa.suites.manifest import SplitEntry, declared, split_entry
 
 if TYPE_CHECKING:
     from urqa.scoring.judge import Judge
+
+# Opens the reason why such a split has no scores.
+ALL_FAILED = "the system failed on all"
 
 _NO_PREDICTION = Prediction()
 
@@ -180,8 +183,13 @@ class Scorer:
         elif not plain:
             raise UrqaError(f"{read_from} lies where the run keeps predictions by id. Move it out, or change --out.")
 
-    def skip(self, name: str, reason: str) -> None:
-        """List a split in the results as not scored."""
+    def only_predicted(self) -> None:
+        """Have the signature say that questions without a prediction are left out."""
+        self._settings["questions"] = "predicted"
+
+    def skip(self, name: str, reason: str, *, failed: bool = False) -> None:
+        """List a split in the results as not scored. If the system `failed` on it, the run is incomplete."""
+        self._complete &= not failed
         self._unscored[name] = reason
 
     def add_labels(
@@ -201,7 +209,7 @@ class Scorer:
         labelled = [self._sourced(name, label) for label in labels if label.answer]
         scored = [label for label in labelled if label.key not in failed]
         if not scored:
-            self.skip(name, f"the system failed on all {len(labelled):,} questions" if labelled else "it has no labels")
+            self.skip(name, f"{ALL_FAILED} {len(labelled):,} questions" if labelled else "it has no labels")
             return None
         searched = self._searched(name, scored, predictions)
         if not searched.labels:
@@ -218,10 +226,10 @@ class Scorer:
         return result
 
     def _sourced(self, name: str, label: Label) -> Label:
-        """Where the original is itself a derived split, its `source_id`s name questions outside the suite."""
-        if label.source_key != label.key and (name == "original" or (self._original and label.key in self._original)):
-            return replace(label, source_key=label.key)
-        return label
+        if (key := label.key) == label.source_key:
+            return label
+        source = key if name == "original" else source_among(self._original or (), key, label.source_key)
+        return label if source == label.source_key else replace(label, source_key=source)
 
     def _searched(self, name: str, labels: list[Label], predictions: Mapping[str, Prediction]) -> Searched:
         if not self._pooled and not any(prediction.retrieved for prediction in predictions.values()):
@@ -248,14 +256,16 @@ class Scorer:
             right=right_by(self._metric),
         )
         sheet.scores.update(searched.scores)
-        if self._judge and "em" in sheet.scores:
-            judged, notes = self._judge.verdicts(sheet, self._aliases)
+        judge = self._judge if "em" in sheet.scores else None
+        own = [*sheet.scores, *["judge_em"] * (judge is not None)]
+        if self._metric and not self._splits and self._metric not in own:
+            offered = ", ".join(score for score in own if score in METRICS)
+            raise UrqaError(f"The predictions for {name} have no {self._metric}. Choose a --metric from: {offered}.")
+        if judge:
+            judged, notes = judge.verdicts(sheet, self._aliases)
             sheet.scores.update({} if judged is None else {"judge_em": judged})
             searched.notes += notes
             self._complete &= judged is not None
-        elif self._metric and not self._splits and self._metric not in sheet.scores:
-            own = ", ".join(filter(is_paired, sheet.scores))
-            raise UrqaError(f"The predictions for {name} have no {self._metric}. Choose a --metric from: {own}.")
         return sheet
 
     def _score(self, name: str, sheet: Sheet, hash: str, declaration: Declaration | None) -> SplitResult:
@@ -344,7 +354,7 @@ class Scorer:
             settings=self._settings,
             gold=None if self._gold is None else gold_name(self._gold),
             gold_columns=column_options(self._gold),
-            complete=self._complete,
+            complete=self._complete and not any(split.failed for split in self._splits),
             left_out=left_out,
             metric=self._metric,
             usage=usage,
@@ -361,20 +371,6 @@ class Scorer:
     def _signature(self, hash: str, scorer: str) -> str:
         parts = {"urqa": VERSION, "data": hash[:12], "scorer": scorer, **dict(sorted(self._settings.items()))}
         return "|".join(f"{key}:{value}" for key, value in parts.items())
-
-
-def as_in_files(record: Record, prediction: Prediction) -> Prediction:
-    """With paragraphs by id, and tuples where a user's function may have given lists."""
-    ids = dict(enumerate(record.paragraph_ids)) if prediction.paragraphs else {}
-    return replace(
-        prediction,
-        facts=prediction.facts and list(map(tuple, prediction.facts)),
-        paragraphs=prediction.paragraphs and [ids.get(at, -1) for at in prediction.paragraphs],
-        evidence=prediction.evidence and list(map(tuple, prediction.evidence)),
-        retrieved=prediction.retrieved and ranking(list(prediction.retrieved)),
-        adapted=None,
-        tokens=None,
-    )
 
 
 def _provenance(entry: SplitEntry) -> list[str]:

@@ -18,13 +18,13 @@ from urqa.datasets.registry import DATASETS
 from urqa.formats.labels import Label
 from urqa.scoring.aliases import Aliases
 from urqa.scoring.lenient import is_lenient_match
+from urqa.scoring.names import PARTS, SECOND_NAMES
 
 # One value from 0 to 1 for each question, and NaN where the score does not apply to it.
 Column = NDArray[np.float64]
 Columns = dict[str, Column]
 Mask = NDArray[np.bool_]
 
-PARTS = ("em", "f1", "prec", "recall")
 _NOT_APPLICABLE: Match = (nan, nan, nan, nan)
 
 
@@ -229,8 +229,7 @@ def _evidence(label: Label, prediction: Prediction, aliases: Aliases) -> Match |
 def _add_musique(sheet: Sheet, own: Mask) -> None:
     """The official names, and on MuSiQue-Full the scores that count only if both twins are told apart rightly."""
     scores = sheet.scores
-    names = {"answer_em": "em", "answer_f1": "f1", "support_f1": "sp_f1"}
-    scores.update({name: np.where(own, scores[ours], nan) for name, ours in names.items() if ours in scores})
+    scores.update({name: np.where(own, scores[ours], nan) for name, ours in SECOND_NAMES.items() if ours in scores})
     pairs = list(zip(sheet.labels, sheet.predictions, strict=True))
     twins = {label.id: prediction.answerable for label, prediction in pairs if label.answerable is False}
     if not twins or all(prediction.answerable is None for prediction in sheet.predictions):

@@ -96,8 +96,12 @@ class Tally:
         yield from _parts_by("type", [label.type for label in labels])
         yield from _parts_by("rule", list(map(_rule, labels)))
         sources = [label.source_key for label in labels]
+        # A split that stands alone is audited itself, so its flags go by its own keys.
+        own = [] if self._pairing else [label.key for label in labels]
         for audit, keys in flagged.items():
             inside = np.fromiter(map(keys.__contains__, sources), bool, len(sources))
+            if own:
+                inside |= np.fromiter(map(keys.__contains__, own), bool, len(own))
             if inside.any():
                 sides = {"flagged": inside, "unflagged": ~inside}
                 yield from (("audit", f"{audit}: {side}", mask) for side, mask in sides.items() if mask.any())

@@ -39,7 +39,7 @@ def result_tables(results: Results) -> list[Table]:
         *_retrieval(families),
         _other_scores(families),
         *_by_type(families),
-        _by_rule(families),
+        _by_rule(families, right_by(results.metric)),
         _by_audit(families),
         _beside_chance(families, right_by(results.metric)),
         _measures(families),
@@ -221,15 +221,16 @@ def _by_type(families: Sequence[FamilyResult]) -> Iterator[Table]:
         yield Table(title, ["Split", *names], rows)
 
 
-def _by_rule(families: Sequence[FamilyResult]) -> Table:
+def _by_rule(families: Sequence[FamilyResult], right: str) -> Table:
     rows = []
     for family in families:
         for rule, group in _groups(family, "rule").items():
-            drop = group.drops.get("em")
+            drop = group.drops.get(right)
             original, relative = (drop.original, drop.relative) if drop else (None, None)
-            figures = (original, group.scores["em"], relative, group.measures.get("both_right"))
+            figures = (original, group.scores.get(right), relative, group.measures.get("both_right"))
             rows.append([_plain_name(family), rule, f"{group.n:,}", *map(figure, figures)])
-    return Table("Answer EM by rule", ["Split", "Rule", "n", "Original", "Ans EM", "Drop %", "Both"], rows, left=2)
+    title = f"{SCORE_NAMES[right][0].upper()}{SCORE_NAMES[right][1:]} by rule"
+    return Table(title, ["Split", "Rule", "n", "Original", heading(right), "Drop %", "Both"], rows, left=2)
 
 
 def _by_audit(families: Sequence[FamilyResult]) -> Table:

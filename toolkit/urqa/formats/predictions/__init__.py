@@ -27,7 +27,7 @@ from urqa.formats.predictions.official import (
     to_prediction,
 )
 from urqa.formats.predictions.rankings import TREC_SUFFIXES, is_trec, read_trec
-from urqa.formats.predictions.tool_logs import ToolLog, open_tool_log
+from urqa.formats.predictions.tool_logs import ToolLog, is_exported, open_tool_log
 from urqa.formats.sources import open_file
 from urqa.llm.replies import Reply
 from urqa.runtime.files import StrPath
@@ -51,6 +51,9 @@ class Submitted:
     cut_off: set[str] = field(default_factory=set)
     # Whether the file says by itself, without the gold or an option, what it was read as.
     plain: bool = True
+    # How many of the gold's questions a tool's log lacks, and whether it says that its run was limited.
+    unasked: int = 0
+    limited: bool = False
     # What had to be decided in reading it.
     notes: list[str] = field(default_factory=list)
 
@@ -128,6 +131,8 @@ def _from_tool(log: ToolLog, gold: Sequence[Label], answer_key: str | None) -> S
         failed={key: reply.reason for key, reply in replies.items() if isinstance(reply, Failure)},
         cut_off={key for key, reply in replies.items() if isinstance(reply, Reply) and reply.cut_off},
         plain=False,
+        unasked=sum(is_exported(label) and label.key not in replies for label in gold),
+        limited=log.limited,
         notes=notes,
     )
 

@@ -19,7 +19,7 @@ from msgspec import Struct
 
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Failure
-from urqa.formats.predictions.samples import AskedRecord, LoggedSample, TaskMark
+from urqa.formats.predictions.samples import AskedRecord, LoggedSample, LogHeader, TaskMark
 from urqa.formats.streams import read_chunks
 from urqa.llm.completions import read_completion
 from urqa.llm.replies import Reply
@@ -39,6 +39,9 @@ class _Dataset(Struct):
 
 class _Config(Struct):
     epochs: int | None = None
+    # A number or a range, and one id or several.
+    limit: Any = None
+    sample_id: Any = None
 
 
 class _Spec(Struct):
@@ -93,8 +96,8 @@ class _Sample(Struct):
     attachments: dict[str, str] = {}
 
 
-def inspect_header(path: Path) -> tuple[TaskMark, str] | None:
-    """The task and the model. None if urqa did not export the task."""
+def inspect_header(path: Path) -> LogHeader | None:
+    """None if urqa did not export the task."""
     with _understood(path):
         if _is_archive(path):
             with ZipFile(path) as archive:
@@ -103,7 +106,10 @@ def inspect_header(path: Path) -> tuple[TaskMark, str] | None:
             # The samples that follow may take long to parse.
             found = _SPEC.search(text := _text(path))
             spec = msgspec.convert(json.JSONDecoder().raw_decode(text, found.end() if found else 0)[0], _Spec)
-        return (msgspec.convert(spec.task_attribs, TaskMark), spec.model) if "urqa_split" in spec.task_attribs else None
+        if "urqa_split" not in spec.task_attribs:
+            return None
+        limited = spec.config.limit is not None or spec.config.sample_id is not None
+        return LogHeader(msgspec.convert(spec.task_attribs, TaskMark), spec.model, limited)
 
 
 def inspect_samples(path: Path) -> Iterator[LoggedSample]:

@@ -11,7 +11,7 @@ from msgspec import Struct
 from urqa.core.errors import UrqaError
 from urqa.core.prediction import Failure
 from urqa.formats.jsonfile import JsonFile
-from urqa.formats.predictions.samples import AskedRecord, LoggedSample, TaskMark
+from urqa.formats.predictions.samples import AskedRecord, LoggedSample, LogHeader, TaskMark
 from urqa.llm.replies import Reply
 from urqa.runtime.decoding import explained
 from urqa.runtime.files import read_text
@@ -34,13 +34,15 @@ class _Row(Struct):
     filter: str = "none"
 
 
-def lm_eval_header(path: Path) -> tuple[TaskMark, str | None]:
-    """The task, and the model if the file of results that names it lies beside the log."""
-    doc, model = next(_rows(path))[1].doc, None
+def lm_eval_header(path: Path) -> LogHeader:
+    """The model and the limit are known only if the file of results lies beside the log."""
+    doc, model, limited = next(_rows(path))[1].doc, None, False
     time = path.name.partition(".json")[0].rpartition("_")[2]
     with suppress(UrqaError, ValueError, KeyError, TypeError):
-        model = str(json.loads(read_text(path.with_name(f"results_{time}.json")))["model_name"])
-    return TaskMark(doc.urqa_split, doc.urqa_prompt), model
+        results = json.loads(read_text(path.with_name(f"results_{time}.json")))
+        model = str(results["model_name"])
+        limited = results["config"]["limit"] is not None
+    return LogHeader(TaskMark(doc.urqa_split, doc.urqa_prompt), model, limited)
 
 
 def lm_eval_samples(path: Path) -> Iterator[LoggedSample]:

@@ -6,8 +6,10 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from urqa.core.prediction import Prediction
+from urqa.core.record import Record
 from urqa.datasets.registry import DATASETS
 from urqa.formats.escaping import ascii_json
 from urqa.formats.fields import ID_NAMES, QUESTION_NAMES, answer_text
@@ -37,6 +39,8 @@ class Tasks(Struct, gc=False):
 
 
 TASK_TYPES: dict[str, Any] = dict(Tasks.__annotations__)
+# By field of `Prediction`. Its other fields are for a run's journal.
+_TASK_OF = {"facts" if task == "sp" else task: task for task in TASK_TYPES}
 
 
 def is_official(file: JsonObject) -> bool:
@@ -79,6 +83,18 @@ def to_prediction(values: Sequence[Any]) -> Prediction:
     )
 
 
+def as_in_files(record: Record, prediction: Prediction) -> Prediction:
+    """With paragraphs by id, and tuples where a user's function may have given lists."""
+    ids = dict(enumerate(record.paragraph_ids)) if prediction.paragraphs else {}
+    return replace(
+        prediction,
+        facts=prediction.facts and list(map(tuple, prediction.facts)),
+        paragraphs=prediction.paragraphs and [ids.get(at, -1) for at in prediction.paragraphs],
+        evidence=prediction.evidence and list(map(tuple, prediction.evidence)),
+        retrieved=prediction.retrieved and ranking(prediction.retrieved),
+    )
+
+
 def encode_predictions(gold: Sequence[Label], predictions: Mapping[str, Prediction]) -> tuple[str, bytes]:
     """The suffix and the content of a file that the dataset's official scorer reads."""
     pairs = [(label, predictions[label.key]) for label in gold if label.key in predictions]
@@ -95,7 +111,7 @@ def encode_predictions(gold: Sequence[Label], predictions: Mapping[str, Predicti
 
 def _official_values(prediction: Prediction) -> dict[str, Any]:
     values = msgspec.structs.asdict(prediction)
-    return {"sp" if name == "facts" else name: value for name, value in values.items() if value is not None}
+    return {_TASK_OF[name]: value for name, value in values.items() if value is not None and name in _TASK_OF}
 
 
 def _musique_row(label: Label, prediction: Prediction) -> dict[str, Any]:

@@ -1,10 +1,11 @@
 """What a system retrieved: ranked lists in any of their usual forms, and TREC runs."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import pairwise
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,15 +26,16 @@ _TREC_LINE = re.compile(rb"\s*[^\s\[{]\S*[ \t]+Q?0[ \t]+\S.*[ \t]\d+[ \t]+[-+.\d
 _TREC_FIELDS = ["query", "Q0", "passage", "rank", "score", "name"]
 
 
-def ranking(found: list[Any] | dict[str, float]) -> list[str]:
+def ranking(found: Iterable[Any] | Mapping[str, float]) -> list[str]:
     """Each passage as its id, as its title, or as both with a space between them, which is what its text gives."""
-    if isinstance(found, dict):
+    if isinstance(found, Mapping):
         return _by_score(found)
     return [item if isinstance(item, str) and "\n" not in item else _name(item) for item in found]
 
 
 def _name(item: Any) -> str:
-    if isinstance(item, list) and len(item) == 2 and isinstance(item[0], str | dict) and isinstance(item[1], float):
+    is_pair = isinstance(item, list | tuple) and len(item) == 2
+    if is_pair and isinstance(item[0], str | dict) and isinstance(item[1], Real):
         return ranking(item[:1])[0]
     row = item if isinstance(item, dict) else {}
     id = next((str(row[key]) for key in ("id", "_id", "docid", "doc_id") if key in row), "")

@@ -25,6 +25,13 @@ class AskedRecord(Struct):
     answers: list[str]
 
 
+class LogHeader(NamedTuple):
+    task: TaskMark
+    model: str | None
+    # Whether the log says that the tool was told to ask only some of the questions.
+    limited: bool
+
+
 class LoggedSample(NamedTuple):
     key: str
     reply: Reply | Failure

@@ -29,6 +29,7 @@ class ToolLog:
     tool: str
     task: TaskMark
     model: str | None
+    limited: bool
     samples: Callable[[Path], Iterator[LoggedSample]]
 
     @property
@@ -37,7 +38,7 @@ class ToolLog:
 
     def replies(self, gold: Sequence[Label]) -> tuple[dict[str, Reply | Failure], list[str]]:
         """The replies by `Record.key`, and what a reader of the scores should know about them."""
-        labels = {label.key: label for label in gold if label.answer}
+        labels = {label.key: label for label in gold if is_exported(label)}
         replies: dict[str, Reply | Failure] = {}
         doubtful, notes = 0, []
         for key, reply, asked, has_ending in self.samples(self.path):
@@ -47,11 +48,6 @@ class ToolLog:
                 self._check(asked, labels[key])
             replies[key] = reply
             doubtful += not has_ending and isinstance(reply, Reply) and not _marks_an_answer(reply)
-        if (held := len(labels.keys() & replies.keys())) < len(labels):
-            notes.append(
-                f"{self.tool}'s log holds {held:,} of {len(labels):,} questions, as after its --limit. The rest count "
-                "as wrong unless --subset is given"
-            )
         if doubtful:
             notes.append(
                 f"{doubtful:,} replies have no marked answer, and {self.tool}'s log does not say whether they were cut "
@@ -67,6 +63,10 @@ class ToolLog:
                     f"{self.path} is of other data: {label.key!r} has {show(logged)} there, and {show(own)} in the "
                     "gold. Score it on the suite that was exported, or export this one and run its tasks."
                 )
+
+
+def is_exported(label: Label) -> bool:
+    return bool(label.answer) and label.answerable is not False
 
 
 def open_tool_log(path: Path) -> ToolLog | None:
