@@ -1,7 +1,4 @@
 import json
-from contextlib import closing
-from io import BytesIO
-from operator import methodcaller
 
 import pytest
 from hypothesis import given
@@ -136,27 +133,13 @@ def test_hard_case_answer_is_a_common_noun(hard_case):
             assert not has_words("documentary", own_words)
 
 
-@given(
-    records=strategies.datasets,
-    seed=st.integers(0, 9),
-    format=st.sampled_from(["official", "jsonl", "parquet"]),
-    by_paragraph=st.booleans(),
-)
-def test_splicing_gives_the_bytes_of_the_plain_function(records, seed, format, by_paragraph):
-    def written(write):
-        with closing(encoding.writer(file := BytesIO())) as writer:
-            write(writer)
-        return file.getvalue()
-
-    records = [replace(each, dataset="musique", segmented=False) for each in records] if by_paragraph else records
-    encoding = Encoding(format, by_paragraph)
+@given(records=strategies.datasets, seed=st.integers(0, 9), format=st.sampled_from(["official", "jsonl"]))
+def test_splicing_gives_the_bytes_of_the_plain_function(records, seed, format):
+    encoding = Encoding(format, by_paragraph=False)
     jobs = [Job(all_splits()[name], seed) for name in SETS]
     for job, block in zip(jobs, make_blocks(jobs, records, encoding).values(), strict=True):
         results = [job.split.make(source, seed) for source in records]
-        plain = encoding.block([result[0] for result in results if not isinstance(result, Skip)])
-        assert written(methodcaller("write_filled", block.frame, block.columns)) == written(
-            methodcaller("write", plain)
-        )
+        assert block.joined() == encoding.block([result[0] for result in results if not isinstance(result, Skip)])
 
 
 def test_own_sentences_are_filtered_by_length(tmp_path):

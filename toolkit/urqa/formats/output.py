@@ -1,6 +1,6 @@
 """Writing a split's file block by block, in each file format."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -11,10 +11,8 @@ from msgspec import Raw
 
 from urqa.core.errors import UrqaError
 from urqa.core.record import Record
-from urqa.core.seeded import draws
 from urqa.formats.columns import arrow_schema, column_row
 from urqa.formats.escaping import ascii_json
-from urqa.formats.frames import HOLE, JSON_HOLE, Columns, Frame, batch_filler, filled
 from urqa.formats.official import official_row
 
 # "official" is a JSON array in the dataset's own layout (JSON Lines for MuSiQue). The others are for `datasets`.
@@ -45,9 +43,9 @@ class Encoding:
     def block(self, records: Sequence[Record], paragraphs: EncodedParagraphs | None = None) -> bytes:
         rows = list(map(official_row if self.format == "official" else column_row, records))
         if self.suffix != ".json":
-            return self._escaped(_ENCODER.encode_lines(rows))
+            return self.escaped(_ENCODER.encode_lines(rows))
         if not paragraphs:
-            return self._escaped(b",\n".join(map(_ENCODER.encode, rows)))
+            return self.escaped(b",\n".join(map(_ENCODER.encode, rows)))
         for row, record in zip(rows, records, strict=True):
             row["context"] = list(map(paragraphs.get, map(id, record.paragraphs), row["context"]))
         # Most rows now hold nothing to escape.
@@ -58,18 +56,12 @@ class Encoding:
         own = (each for record in records for each in record.paragraphs) if self.suffix == ".json" else ()
         return {id(each): Raw(ascii_json(_ENCODER.encode((each.title, each.sentences)))) for each in own}
 
-    def column(self, texts: Iterable[str]) -> list[bytes]:
-        """Texts as they go into the holes of a `Frame`. One that holds a hole itself becomes several."""
-        if self.format == "parquet":
-            return HOLE.join(texts).encode().split(HOLE.encode())
-        return self._escaped(msgspec.json.encode(HOLE.join(texts)))[1:-1].split(JSON_HOLE)
-
-    def _escaped(self, encoded: bytes) -> bytes:
+    def escaped(self, encoded: bytes) -> bytes:
         return ascii_json(encoded) if self.format == "official" else encoded
 
-    def writer(self, sink: Sink, scratch: Path | None = None, name: str = "") -> "BlockWriter":
+    def writer(self, sink: Sink, scratch: Path | None = None) -> "BlockWriter":
         if self.format == "parquet":
-            return _ParquetWriter(sink, self.by_paragraph, scratch, name)
+            return _ParquetWriter(sink, self.by_paragraph, scratch)
         return _ArrayWriter(sink) if self.suffix == ".json" else BlockWriter(sink)
 
 
@@ -81,9 +73,6 @@ class BlockWriter:
 
     def write(self, block: bytes) -> None:
         self._sink.write(block)
-
-    def write_filled(self, frame: Frame, columns: Columns) -> None:
-        self.write(filled(frame.pieces, columns))
 
     def close(self) -> None:
         pass
@@ -110,7 +99,7 @@ class _ParquetWriter(BlockWriter):
     Large ones would too, with dozens of files open. So a group's blocks wait in a temporary file in `scratch`.
     """
 
-    def __init__(self, sink: Sink, by_paragraph: bool, scratch: Path | None, name: str) -> None:
+    def __init__(self, sink: Sink, by_paragraph: bool, scratch: Path | None) -> None:
         import pyarrow.parquet
 
         self._schema = arrow_schema(by_paragraph)
@@ -121,23 +110,11 @@ class _ParquetWriter(BlockWriter):
         )
         self._waiting = TemporaryFile(dir=scratch)  # noqa: SIM115
         self._sizes: list[int] = []
-        # First groups differ in size. Otherwise all files would compress at once, while the other work stood still.
-        self._group_bytes = _ROW_GROUP_BYTES * (1 + draws(1, 0, f"group/{name}")[0] % 64) // 64
 
     def write(self, block: bytes) -> None:
         if block:
-            self._add(self._batch(block))
-
-    def write_filled(self, frame: Frame, columns: Columns) -> None:
-        if columns:
-            frame.batch = frame.batch or batch_filler(self._batch(JSON_HOLE.join(frame.pieces)))
-            self._add(frame.batch(columns))
-        else:
-            super().write_filled(frame, columns)
-
-    def _add(self, batch: Any) -> None:
-        self._sizes.append(self._waiting.write(batch.serialize(self._pool)))
-        if sum(self._sizes) >= self._group_bytes:
+            self._sizes.append(self._waiting.write(block))
+        if sum(self._sizes) >= _ROW_GROUP_BYTES:
             self._write_group()
 
     def close(self) -> None:
@@ -148,17 +125,17 @@ class _ParquetWriter(BlockWriter):
     def _write_group(self) -> None:
         import pyarrow
 
-        sizes, self._sizes, self._group_bytes = self._sizes, [], _ROW_GROUP_BYTES
+        sizes, self._sizes = self._sizes, []
         self._waiting.seek(0)
-        if batches := [pyarrow.ipc.read_record_batch(self._waiting.read(size), self._schema) for size in sizes]:
-            self._parquet.write_table(pyarrow.Table.from_batches(batches))
+        if tables := [self._table(self._waiting.read(size)) for size in sizes]:
+            self._parquet.write_table(pyarrow.concat_tables(tables))
         self._waiting.seek(0)
 
-    def _batch(self, block: bytes) -> Any:
+    def _table(self, block: bytes) -> Any:
         import pyarrow.json
 
         try:
-            table = pyarrow.json.read_json(
+            return pyarrow.json.read_json(
                 pyarrow.BufferReader(block),
                 read_options=pyarrow.json.ReadOptions(block_size=len(block), use_threads=False),
                 parse_options=pyarrow.json.ParseOptions(self._schema, unexpected_field_behavior="error"),
@@ -166,5 +143,3 @@ class _ParquetWriter(BlockWriter):
             )
         except pyarrow.ArrowInvalid as error:
             raise UrqaError("A record does not fit Parquet's columns. Use the official format.") from error
-        (batch,) = table.to_batches()
-        return batch

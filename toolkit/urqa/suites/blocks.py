@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 
+import msgspec
+
 from urqa.core.record import Record
 from urqa.core.split import Skip, Split
 from urqa.edit.chooser import Picker, SentenceChooser, SentenceKind
 from urqa.edit.padding import pad
 from urqa.formats.annotations import FOUND_SUPPORT
-from urqa.formats.frames import HOLE, JSON_HOLE, Columns, Frame
 from urqa.formats.output import Encoding
 from urqa.splits.prefixed import Prefix
 from urqa.splits.registry import seeded_name
@@ -31,19 +32,26 @@ class Job:
 
 @dataclass
 class Block:
-    """One job's output for one batch: a frame, and what fills its holes.
+    """One job's output for one batch: the pieces of `frame`, with the next item of each column in turn between them.
 
     Blocks share their frames and columns, so a worker sends far fewer bytes than are written.
     """
 
-    frame: Frame
+    frame: list[bytes]
     counts: Counter[str]
     skips: list[tuple[str, Skip]] = field(default_factory=list)
-    columns: Columns = ()
+    columns: Sequence[list[bytes]] = ()
 
     @property
     def size(self) -> int:
-        return sum(map(len, chain(self.frame.pieces, *self.columns)))
+        return sum(map(len, chain(self.frame, *self.columns)))
+
+    def joined(self) -> bytes:
+        pieces = [b""] * (2 * len(self.frame) - 1)
+        pieces[::2] = self.frame
+        for index, column in enumerate(self.columns):
+            pieces[2 * index + 1 :: 2 * len(self.columns)] = column
+        return b"".join(pieces)
 
 
 # Each job's block, by the job's name.
@@ -71,7 +79,7 @@ def _plain_block(split: Split, seed: int, batch: Sequence[Record], encode: Calla
             skips.append((record.id, result))
         else:
             made += result
-    return Block(Frame([encode(made)]), _counted(made), skips)
+    return Block([encode(made)], _counted(made), skips)
 
 
 def _counted(records: Sequence[Record]) -> Counter[str]:
@@ -81,6 +89,11 @@ def _counted(records: Sequence[Record]) -> Counter[str]:
         model_written=sum(record.model_written is True for record in records),
         model_labelled=sum(FOUND_SUPPORT in record.extra for record in records),
     )
+
+
+# A placeholder sentence, and how it looks in JSON. Text that holds this character takes the ordinary way.
+_HOLE = "\x1f"
+_ENCODED_HOLE = msgspec.json.encode(_HOLE)[1:-1]
 
 
 class _Splicer:
@@ -94,7 +107,7 @@ class _Splicer:
         self._batch = batch
         self._encoding = encoding
         self._paragraphs = sum(len(record.paragraphs) for record in batch)
-        self._frames: dict[int, Frame] = {}
+        self._frames: dict[int, list[bytes]] = {}
         self._pickers: dict[tuple[SentenceChooser, SentenceKind], list[Picker | Skip]] = {}
         self._sentences: dict[tuple[SentenceChooser, SentenceKind, int], list[bytes]] = {}
 
@@ -105,17 +118,18 @@ class _Splicer:
         columns = [self._column(prefix.chooser, kind, seed) for kind in prefix.kinds]
         if (
             not self._paragraphs
-            or len(frame.pieces) != width * self._paragraphs + 1
+            or len(frame) != width * self._paragraphs + 1
             or any(len(c) != self._paragraphs for c in columns)
         ):
             return None
         return Block(frame, self._counts, columns=columns)
 
-    def _frame(self, width: int) -> Frame:
+    def _frame(self, width: int) -> list[bytes]:
+        """The encoded batch in pieces, with a hole between each two."""
         if width not in self._frames:
-            holes = [(HOLE,) * width]
+            holes = [(_HOLE,) * width]
             padded = [pad(record, holes * len(record.paragraphs)) for record in self._batch]
-            self._frames[width] = Frame(self._encoding.block(padded).split(JSON_HOLE))
+            self._frames[width] = self._encoding.block(padded).split(_ENCODED_HOLE)
         return self._frames[width]
 
     def _column(self, chooser: SentenceChooser, kind: SentenceKind, seed: int) -> list[bytes]:
@@ -127,5 +141,6 @@ class _Splicer:
             if any(isinstance(picker, Skip) for picker in pickers):
                 return []
             sentences = chain.from_iterable(picker(seed) for picker in pickers if not isinstance(picker, Skip))
-            self._sentences[chooser, kind, seed] = self._encoding.column(sentences)
+            encoded = self._encoding.escaped(msgspec.json.encode(_HOLE.join(sentences)))
+            self._sentences[chooser, kind, seed] = encoded[1:-1].split(_ENCODED_HOLE)
         return self._sentences[chooser, kind, seed]

@@ -34,13 +34,13 @@ class Output:
         # Asked for now, so that a faulty option stops the command before any work.
         job.split.settings()
         self._file = folder.open(job.name + encoding.suffix)
-        self._writer = stack.enter_context(closing(encoding.writer(self._file, folder.path, job.name)))
+        self._writer = stack.enter_context(closing(encoding.writer(self._file, folder.path)))
         self._counts: Counter[str] = Counter()
         self._reasons: Counter[str] = Counter()
         self.skips = stack.enter_context(SpooledTemporaryFile(_SKIPS_IN_MEMORY, dir=str(folder.path)))  # noqa: SIM115
 
     def add(self, block: Block) -> None:
-        self._writer.write_filled(block.frame, block.columns)
+        self._writer.write(block.joined())
         self._counts.update(block.counts)
         if block.skips:
             self._reasons.update(skip.reason for _, skip in block.skips)
