@@ -67,6 +67,7 @@ def command(
 ) -> None:
     """Run a model or an LLM endpoint on every split, and score it."""
     from urqa.llm import parse_params
+    from urqa.scoring import NO_LABELS
     from urqa_model.evaluation import evaluate
     from urqa_model.evaluation.planning import plan
     from urqa_model.evaluation.processes import Processes
@@ -131,7 +132,7 @@ def command(
     if not processes.is_main:
         return
     print_json(results) if json else print_results(results, verbose=verbose)
-    if out is None and (unlabelled := [name for name, why in results.unscored.items() if "no labels" in why]):
+    if out is None and (unlabelled := [name for name, why in results.unscored.items() if why == NO_LABELS]):
         log.warning("Predictions for %s were not kept. Give --out RUN to write them.", ", ".join(unlabelled))
     if not results.complete:
         raise UrqaError(

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
@@ -29,18 +30,23 @@ def padded(rows: Sequence[list[int]], padding: int = 0) -> Tensor:
     return torch.tensor([row + [padding] * (width - len(row)) for row in rows])
 
 
+def can_fork() -> bool:
+    return sys.platform == "linux" and not taggers_use_gpu()
+
+
 def made_ahead(batches: Dataset[T], numbers: range, workers: int) -> Iterator[T]:
     """The batches with these numbers, in order. `workers` processes make them before they are needed."""
     if workers:
         # The tokenizer's own threads do not survive a fork.
         os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    method = "fork" if can_fork() else "spawn"
     loader = DataLoader(
         batches,
         batch_size=None,
         sampler=numbers,
         num_workers=workers,
         worker_init_fn=_start_worker,
-        multiprocessing_context="spawn" if workers and taggers_use_gpu() else None,
+        multiprocessing_context=method if workers else None,
     )
     return iter(loader)
 

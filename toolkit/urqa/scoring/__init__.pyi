@@ -9,10 +9,11 @@ from .intervals import (
 )
 from .locations import portable_settings
 from .runs import read_run
-from .scorer import Scorer, Usage
+from .scorer import NO_LABELS, Scorer, Usage
 
 __all__ = [
     "IMAGINED_FOR_DIFFERENCE",
+    "NO_LABELS",
     "Array",
     "Interval",
     "Scorer",

@@ -44,6 +44,7 @@ if TYPE_CHECKING:
     from urqa.scoring.judge import Judge
 
 # Opens the reason why such a split has no scores.
+NO_LABELS = "it has no labels"
 ALL_FAILED = "the system failed on all"
 
 _NO_PREDICTION = Prediction()
@@ -209,7 +210,7 @@ class Scorer:
         labelled = [self._sourced(name, label) for label in labels if label.answer]
         scored = [label for label in labelled if label.key not in failed]
         if not scored:
-            self.skip(name, f"{ALL_FAILED} {len(labelled):,} questions" if labelled else "it has no labels")
+            self.skip(name, f"{ALL_FAILED} {len(labelled):,} questions" if labelled else NO_LABELS)
             return None
         searched = self._searched(name, scored, predictions)
         if not searched.labels:

@@ -1,7 +1,6 @@
 """From records to what the network reads. This runs on the CPU, in other processes while a GPU is busy."""
 
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,8 +11,7 @@ from torch.utils.data import Dataset
 from urqa.core import Record
 from urqa.edit import with_paragraphs
 from urqa.runtime import Digest
-from urqa.text import taggers_use_gpu
-from urqa_model.nn.batching import made_ahead
+from urqa_model.nn.batching import can_fork, made_ahead
 from urqa_model.readers.multitask.features import Features, Featuriser
 from urqa_model.readers.multitask.selection import Ranker
 
@@ -49,6 +47,6 @@ class Chunks(Dataset[list[Prepared]]):
     def each(self, *, ahead: bool) -> Iterator[list[Prepared]]:
         """Workers are only ever forked. Spawned ones would run the caller's script again."""
         firsts = range(0, len(self.records), _CHUNK)
-        if ahead and len(firsts) > 1 and sys.platform == "linux" and not taggers_use_gpu():
+        if ahead and len(firsts) > 1 and can_fork():
             return made_ahead(self, firsts, min(_MOST_WORKERS, len(firsts), len(os.sched_getaffinity(0)) - 1))
         return map(self.__getitem__, firsts)
