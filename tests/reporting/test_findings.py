@@ -260,3 +260,14 @@ def test_rules_without_intervals_are_not_called_steady_or_pooled(told, tmp_path)
     told(rewritten(), falls_on_one_and_rises_on_the_other)
     _, invert, prune = findings_as_first_released(tmp_path / "run")
     assert "no interval" in invert.text and "100.0 → 60.0" in invert.detail and prune.rule == "prune"
+
+
+@pytest.mark.parametrize(
+    ("wording", "warned"),
+    [("{}", None), ("I think that it is {}.", "give --metric lenient_em"), ("No idea", "little room to fall")],
+)
+def test_a_run_with_almost_no_exact_match_gives_no_comfort(told, wording, warned):
+    original = [record(id) for id in range(40)]
+    _, written = told({"original": original, "add2.seed1": original}, lambda r, _: wording.format(r.answer))
+    warnings = [finding.text for finding in written.findings if finding.tone == "warning"]
+    assert [warned in text for text in warnings] == ([True] if warned else [])

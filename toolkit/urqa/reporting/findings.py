@@ -30,6 +30,8 @@ from urqa.splits.registry import declaration
 _ADVERSARIAL_RULES = {"invert": "comparisons are inverted", "prune": "bridge questions are cut to their first hop"}
 # A question type counts as open below this chance level, in percent.
 _OPEN = 5
+# In percent. Below this score, the original leaves a split almost nothing to lose.
+_FLOOR = 5
 
 
 class _Run(NamedTuple):
@@ -50,7 +52,7 @@ def findings(results: Results, metric: str | None = None) -> list[Finding]:
     run = _Run(results, (metric,) if metric else (*EXACT_SCORES, ALL_GOLD), right_by(results.metric))
     families = results.families
     paired = any(family.drops for family in families)
-    found = [*_warnings(results), *filter(None, map(_failures, families[:1]))]
+    found = [*_warnings(results), *_too_low(run), *filter(None, map(_failures, families[:1]))]
     steady = []
     for family in families:
         own, identical = list(_about(run, family, paired)), _identical(results, [family])
@@ -170,9 +172,9 @@ def _measured(run: _Run, family: FamilyResult) -> Finding | None:
     """A probe with a share of its own is judged by how far that lies above chance."""
     name = next((name for name in PROBE_SHARES if family.measures.get(name) is not None), None)
     if name is None:
-        is_cut = (declared := declaration(family.name)) and declared.cut_from and run.right in family.drops
-        text = f"{family.name} shows nothing, since no answer is known to be right on its uncut questions."
-        return Finding(text, heading="No result") if is_cut else None
+        uncut = (declared := declaration(family.name)) and declared.cut_from
+        text = f"{family.name} shows nothing, since no answer is known to be right on {uncut}, from which it is cut."
+        return Finding(text, heading="No result") if uncut and run.right in family.drops else None
     questions = "changed questions" if name == "old_answer" else "questions"
     does = PROBE_SHARES[name] + ("" if name == "final_right_hop_wrong" else f" {_when(family, family)}")
     figures = [_share(MEASURE_NAMES[key], share) for key, share in family.shares.items() if key in MEASURE_NAMES]
@@ -254,6 +256,19 @@ def _warnings(results: Results) -> Iterator[Finding]:
             "levels, and unverified rewrites are not marked. Give the run's folder to `score` as the predictions."
         )
         yield Finding(f"urqa {results.urqa_version} scored this run, so score it again.", detail, "warning")
+
+
+def _too_low(run: _Run) -> Iterator[Finding]:
+    """That nothing falls is no comfort if little was right to begin with."""
+    scores = run.results.families[0].scores if any(family.drops for family in run.results.families) else {}
+    if (right := scores.get(run.right)) is None or run.right not in run.judged:
+        return
+    text = f"{capital(SCORE_NAMES[run.right])} is only {right:.1f} in the original"
+    if run.right in STRICT and (lenient := scores.get("lenient_em") or 0) > max(2 * right, right + _FLOOR):
+        text += f", but {lenient:.1f} under lenient matching. The answers are wordy, so give --metric lenient_em."
+        yield Finding(text, "Exact match misses most right answers, and so can miss their falls.", "warning")
+    elif right < _FLOOR:
+        yield Finding(f"{text}, so it has little room to fall.", "Check that the answers are read right.", "warning")
 
 
 def _figures(run: _Run, name: str, part: Summary) -> str:

@@ -240,7 +240,7 @@ def _prediction_files(splits: list[str], path: Path, suite: bool) -> dict[str, P
         read = {*files.values(), *(find_run(folder, name) for name in files)}
         strays = [file.name for file in sorted(folder.glob("[!.]*")) if file not in read]
         if suite and named and (strays := [name for name in strays if name.endswith(SUFFIXES)]):
-            log.warning("Not named after a split of the suite, so ignored: %s.", show_some(strays))
+            log.warning("Not named after a split of the suite that holds questions, so ignored: %s.", show_some(strays))
     if absent := [name for name in splits if name not in files]:
         no_drops = " Without the original there are no drops." if "original" in absent else ""
         log.warning(
