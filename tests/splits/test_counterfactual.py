@@ -380,3 +380,8 @@ def test_the_sample_is_changed_soundly(sample):
 )
 def test_real_records_are_changed_soundly(real, name, least):
     assert_sound(real(name), least)
+
+
+def test_a_distractor_without_title_or_text_is_no_obstacle(sample):
+    made = [counterfactual(replace(r, paragraphs=[*r.paragraphs, Paragraph("", [])]), 1) for r in sample]
+    assert sum(not isinstance(each, Skip) for each in made) >= len(sample) // 2

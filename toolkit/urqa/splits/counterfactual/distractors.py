@@ -94,7 +94,8 @@ def _most_marks(recast: Recast, paragraphs: list[int]) -> _Marks:
     marks = []
     for text in map(recast.draft.parts.__getitem__, paragraphs):
         words = recast.slots.words_in(text)
-        marks.append((len(words), len(set(words)), len(words) / len(text), bool(words) and _has_invented_title(text)))
+        density = len(words) / max(len(text), 1)
+        marks.append((len(words), len(set(words)), density, bool(words) and _has_invented_title(text)))
     return _Marks(*map(max, zip(*marks, strict=True)))
 
 
