@@ -51,7 +51,7 @@ _REGION = re.compile(r"[A-Z]\w+")
 _ASKING = "name called known year date time period"
 
 
-class Layout(NamedTuple):
+class HopPlaces(NamedTuple):
     """The position of each hop's paragraph, and those positions as a `Cast` groups them."""
 
     places: list[int]
@@ -89,7 +89,7 @@ def subject_role(record: Record, position: int, *spellings: str) -> Role:
     return Role(names=_names(paragraph, kind, spellings), kind=kind, home=position)
 
 
-def layout(record: Record, hops: list[Link]) -> Layout:
+def layout(record: Record, hops: list[Link]) -> HopPlaces:
     """Unsafe unless each hop has a gold paragraph of its own, and each but the last leads on to another."""
     places = [hop.fact.paragraph for hop in hops if hop.fact and hop.fact.paragraph is not None]
     if not all(WORD.search(paragraph_name(record.paragraphs[at].title)) for at in places):
@@ -102,7 +102,7 @@ def layout(record: Record, hops: list[Link]) -> Layout:
     if min(map(len, links), default=0) < 2:
         raise Unsafe(NO_BRIDGE)
     first, later = ([places[hop.index] for hop in hops if bool(hop.after) == goes_on] for goes_on in (False, True))
-    return Layout(places, links, first, later)
+    return HopPlaces(places, links, first, later)
 
 
 def _cast(record: Record, chain: Chain) -> Cast:
