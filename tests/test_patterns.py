@@ -21,7 +21,7 @@ def patterns(file, table, key, value):
         return {"contexts": [value], "repairs": [key]}.get(table, [])
     if file == RELATIONS_FILE:
         return [pattern for pattern, _ in value] if key == "when" else [value] if key == "asked_as" else []
-    if table == "kinship" or key in ("ask", "label", "for_person", "relations"):
+    if table == "kinship" or key in ("ask", "label", "for_person", "sex", "relations"):
         return []
     return list(filter(None, value if isinstance(value, list) else [value]))
 

@@ -13,6 +13,7 @@ from urqa_model.readers.stepwise.findings import ReadSpans, Request, Span, StepA
 from urqa_model.readers.stepwise.grammar import grammar
 from urqa_model.readers.stepwise.linking import Page, best_page, likeliest_pages
 from urqa_model.readers.stepwise.plans import CompareStep, ReadStep
+from urqa_model.readers.stepwise.relatives import corrected
 from urqa_model.steps.executor import Turn
 
 # A link is scored as the log-probability of its span plus these rewards.
@@ -25,7 +26,7 @@ _OVERLOOKED = 1e-4
 _FREE_LINK = 0.6
 # 2Wiki writes "Saint- Cyr" and "Chah -e".
 _STRAY_SPACE = re.compile(r"(?<=\w-) (?=\w)| (?=-\w)")
-_CLAUSE = re.compile(r"\b(?:is|was|were|who|whose|which|he|she|his|her)\b|;|\w{4}\. [A-Z]")
+_CLAUSE = re.compile(r"\b(?:is|was|were|who|whose|which|he|she|his|her|during|married)\b|;|\w{4}\. [A-Z]")
 # A second value counts when the model gives it this share of the first one's probability.
 _SECOND_VALUE = 0.1
 
@@ -87,7 +88,7 @@ def _choose(turn: Turn[StepAnswer], candidates: list[_Candidate], pages: Sequenc
     candidates = sorted(_typed(turn, candidates, pages), key=lambda candidate: -candidate.span.probability)
     if not candidates:
         return StepAnswer(question=turn.question)
-    best, link = _best_link(candidates, pages) if _is_followed(turn) else (candidates[0], None)
+    best, link = _best_link(candidates, pages) if _is_followed(turn) else (_final(candidates[0], pages), None)
     reading, page = best.reading, pages[best.reading.page]
     likely = [other for other in candidates if other.span.probability >= _SECOND_VALUE * best.span.probability]
     return StepAnswer(
@@ -99,6 +100,13 @@ def _choose(turn: Turn[StepAnswer], candidates: list[_Candidate], pages: Sequenc
         others=tuple(_text(other, pages) for other in likely if other is not best),
         link=link,
     )
+
+
+def _final(best: _Candidate, pages: Sequence[Page]) -> _Candidate:
+    """An answer that no later paragraph can confirm."""
+    reading = best.reading
+    span = corrected(reading.relation, pages[reading.page], best.span) if reading.relation else best.span
+    return best if span is best.span else _Candidate(reading, span)
 
 
 def _text(candidate: _Candidate, pages: Sequence[Page]) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Literal
 
 from msgspec import Struct
 
@@ -29,6 +30,8 @@ class HopWording(Struct, frozen=True, forbid_unknown_fields=True):
     verbs: str | None = None
     questions: list[str] = []
     for_person: str | None = None
+    stated: str | None = None
+    sex: Literal["man", "woman"] | None = None
 
     def question(self, name: str) -> str:
         return self.ask.replace("{x}", name)
@@ -81,6 +84,9 @@ class Grammar:
         self._slots["predicate"] = "(?P<predicate>" + "|".join(pattern.pattern for pattern, _ in self._predicates) + ")"
         self._slots["claim"] = "(?:(?:{be} (?:the |an? )?|whose |['’]s ){noun} (?:who |that )?)?(?:{be} )?{predicate}"
 
+        self.stated = {
+            name: self._compile(rf"\b(?:{entry.stated})\b") for name, entry in relations.items() if entry.stated
+        }
         self.person = self._compile(wordings.person)
         self.thing = self._compile(r"\b(?:is|was|are|were) (?:an?|the)\b(?: [^.]*?)? {kinds}\b")
         self.described = [self._compile(wording) for wording in wordings.described]

@@ -171,3 +171,24 @@ def test_musiques_steps_do_not_leak_their_answers(tmp_path):
 def test_a_file_without_steps_is_refused():
     with pytest.raises(UrqaError, match="no decompositions"):
         GivenSteps("sample")
+
+
+@pytest.mark.parametrize(
+    ("relation", "family", "model_says", "answer"),
+    [
+        ("father", "He was the son of the Dutch painter Odo van Lorn and Isa Holt.", "Bo Kell", "Odo van Lorn"),
+        ("mother", "He was the son of Odo, Count of Vel and Osk, and Isa of Metz.", "Bo Kell", "Isa of Metz"),
+        ("mother", "He was born in Kiel to Maria Holt and Odo Lorn.", "Tim Lorn", "Maria Holt"),
+        ("father", "He was the son of Maria Holt and her husband Odo Lorn.", "Maria Holt", "Odo Lorn"),
+        ("child", "He is the father of the actress Isa de Lorn.", "Tim Lorn", "Isa de Lorn"),
+        # The model's choice stands where the text bears it out, or names no such relative of the subject.
+        ("father", "He was the son of King Odo II of Vel.", "Odo II", "Odo II"),
+        ("father", "His mother was the daughter of Odo Holt.", "Bo Kell", "Bo Kell"),
+        ("mother", "He was the son of Odo Lorn.", "Bo Kell", "Bo Kell"),
+    ],
+)
+def test_a_relative_that_the_text_names_outright_corrects_the_model(monkeypatch, relation, family, model_says, answer):
+    question = f"Who is the {relation} of Tim Lorn?"
+    monkeypatch.setitem(SCRIPT, question, {model_says: 0.9})
+    paragraph = Paragraph("Tim Lorn", ["Tim Lorn was a poet who admired Bo Kell.", family])
+    assert solve(question, paragraphs=[paragraph]).answer == answer
