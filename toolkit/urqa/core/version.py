@@ -1,3 +1,3 @@
 """The release that every manifest, run and signature names."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
