@@ -13,8 +13,9 @@ import urqa
 from benchmarks.heldout import UNSEEN, data_path, held_out, unseen
 from urqa.cli.shell import print_tables
 from urqa.core.table import Table
-from urqa.formats.official import write_records
+from urqa.formats.official import official_row
 from urqa.results import SplitResult, Summary
+from urqa.runtime.files import write_json
 from urqa_model import evaluate
 from urqa_model.readers.stepwise.reader import StepwiseReader
 from urqa_model.steps.given import read_qdmr
@@ -38,8 +39,8 @@ def scores(name: str, summary: Summary) -> list[str]:
 
 def run(records: list[urqa.Record], reader: StepwiseReader, limit: int | None) -> SplitResult:
     with TemporaryDirectory() as folder:
-        path = Path(folder, "original.jsonl")
-        write_records(records, path)
+        path = Path(folder, "original.json")
+        write_json(path, list(map(official_row, records)))
         return evaluate(path, reader, limit=limit).splits[0]
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.annotating.replay import annotated_in_batches, free_form
-from urqa.formats.official import write_records
+from tests.record_files import write_records
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 import urqa
 from tests.annotating.replay import annotated_in_batches, free_form, read_rows
+from tests.record_files import write_records
 from urqa.annotating.by_rule import ENOUGH
-from urqa.formats.official import write_records
 from urqa.suites.manifest import find_splits, read_manifest
 
 

@@ -4,9 +4,9 @@ import pytest
 from msgspec.structs import replace
 
 from tests.audits.records import made
+from tests.record_files import write_records
 from urqa import UrqaError, audit_bias, debias, probe, read_records
 from urqa.audits.summary import SHORTCUTS
-from urqa.formats.official import write_records
 
 
 def test_the_json_has_the_documented_keys(cli, sample):

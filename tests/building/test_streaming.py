@@ -7,9 +7,9 @@ import pytest
 from msgspec.structs import replace
 
 import urqa
+from tests.record_files import write_records
 from urqa import UrqaError, read_records
 from urqa.formats.feed import Feed
-from urqa.formats.official import write_records
 from urqa.runtime.memory import collector_paused
 from urqa.splits.registry import all_splits
 

@@ -9,8 +9,9 @@ import pytest
 from msgspec.structs import replace
 
 import urqa
+from tests.record_files import write_records
 from urqa import UrqaError, read_records, score
-from urqa.formats.official import official_row, write_records
+from urqa.formats.official import official_row
 from urqa.suites.manifest import find_splits
 
 CASES = Path(__file__).parents[1] / "cases"

@@ -8,8 +8,8 @@ import pytest
 from msgspec.structs import replace
 
 import urqa
+from tests.record_files import write_records
 from urqa.core.errors import UrqaError
-from urqa.formats.official import write_records
 from urqa.runtime.files import file_hash, write_json
 from urqa.scoring.from_files import score
 from urqa.scoring.runs import read_run

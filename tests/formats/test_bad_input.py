@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.record_files import write_records
 from urqa import UrqaError, read_records
 from urqa.formats.columns import column_row
-from urqa.formats.official import official_row, write_records
+from urqa.formats.official import official_row
 from urqa.formats.streams import CHUNK_BYTES, MAX_RECORD_BYTES
 
 ROW = {"_id": "a", "question": "Q?", "answer": "A", "context": [["T", ["S."]]], "supporting_facts": [["T", 0]]}

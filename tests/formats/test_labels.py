@@ -3,11 +3,12 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from tests.record_files import write_records
 from urqa import probe
 from urqa.core.errors import UrqaError
 from urqa.formats import labels
 from urqa.formats.labels import label_of, read_labels
-from urqa.formats.official import official_row, write_records
+from urqa.formats.official import official_row
 from urqa.formats.records import read_records
 from urqa.runtime.files import file_hash
 from urqa.splits.registry import all_splits

@@ -5,8 +5,9 @@ import datasets
 import pandas as pd
 import pytest
 
+from tests.record_files import write_records
 from urqa import UrqaError, build, read_records
-from urqa.formats.official import official_row, write_records
+from urqa.formats.official import official_row
 
 
 @pytest.fixture

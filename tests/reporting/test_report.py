@@ -4,8 +4,8 @@ import shutil
 import pytest
 from msgspec.structs import replace
 
+from tests.record_files import write_records
 from urqa import Prediction, UrqaError, debias, report
-from urqa.formats.official import write_records
 
 
 def right(record, split):

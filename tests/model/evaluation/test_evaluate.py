@@ -9,8 +9,8 @@ import pytest
 from msgspec.structs import replace
 
 import urqa
+from tests.record_files import write_records
 from urqa import Prediction, UrqaError
-from urqa.formats.official import write_records
 from urqa_model import Failure, FunctionReader, Reader, evaluate
 
 

@@ -1,18 +1,12 @@
 """From a Record to a row in its dataset's official layout."""
 
-from collections.abc import Iterable
 from operator import attrgetter
-from pathlib import Path
-
-import msgspec
 
 from urqa.core.record import Record
 from urqa.datasets.registry import DATASETS, recognise, signs_of
-from urqa.formats.escaping import ascii_json
 from urqa.formats.fields import Row
 from urqa.formats.provenance import provenance_row
 from urqa.formats.steps import step_rows
-from urqa.runtime.files import StrPath, atomic_write
 
 # These run for every paragraph and fact of every split, and are several times as quick as a comprehension.
 _CONTEXT_PAIR, _FACT_PAIR = attrgetter("title", "sentences"), attrgetter("title", "sentence")
@@ -80,13 +74,3 @@ def _musique_row(record: Record) -> Row:
         "answer_aliases": record.answer_aliases,
         "answerable": record.answerable,
     }
-
-
-def write_records(records: Iterable[Record], path: StrPath) -> None:
-    """Write records in their official layout: one per line if `path` ends in .jsonl, and as an array otherwise."""
-    rows = [official_row(record) for record in records]
-    encoder = msgspec.json.Encoder()
-    with atomic_write(path) as file:
-        file.write(
-            ascii_json(encoder.encode_lines(rows) if Path(path).suffix == ".jsonl" else encoder.encode(rows) + b"\n")
-        )

@@ -13,8 +13,8 @@ from msgspec.structs import replace
 import urqa
 from benchmarks.fake_server import Response, completion, serving
 from tests.model.readers.llm.endpoints import KEY, SOON, YES, in_turn, run, written
+from tests.record_files import write_records
 from urqa import UrqaError
-from urqa.formats.official import write_records
 from urqa_model import EndpointReader
 
 pytest.importorskip("openai")

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from urqa.formats.official import write_records
+from tests.record_files import write_records
 from urqa.scoring.runs import read_run
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -5,8 +5,8 @@ from contextlib import nullcontext
 import msgspec
 import pytest
 
+from tests.record_files import write_records
 from urqa import UrqaError
-from urqa.formats.official import write_records
 from urqa.runtime.files import RESOURCES, Digest
 from urqa_model import evaluate
 from urqa_model.readers.multitask import description

@@ -6,8 +6,8 @@ import pytest
 
 from tests.chains.bridge_records import ALBUM, musique
 from tests.mutations import dated_records, mutants
+from tests.record_files import write_records
 from urqa.core.record import LONGEST_QUESTION, Paragraph
-from urqa.formats.official import write_records
 from urqa_model.readers.stepwise.findings import Span
 from urqa_model.readers.stepwise.following import GivenSteps
 from urqa_model.readers.stepwise.linking import Page

@@ -3,8 +3,8 @@ import logging
 import pytest
 from msgspec.structs import replace
 
+from tests.record_files import write_records
 from urqa import UrqaError
-from urqa.formats.official import write_records
 from urqa.runtime.files import RESOURCES, read_text
 from urqa_model.steps.executor import Turn
 from urqa_model.steps.step import Step
