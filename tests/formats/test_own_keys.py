@@ -36,8 +36,17 @@ def test_a_question_type_alone_does_not_make_a_row_2wikis():
     [({"spans": ["Ann", "Bob"]}, "Ann; Bob"), ({"number": "3"}, "3"), ({"date": {"year": "1990"}}, "1990")],
 )
 def test_drops_answer_object_is_one_answer(given, answer):
-    (record,) = urqa.read_records([ROW | {"answers_objects": [{"number": "", "date": {}, "spans": []} | given]}])
+    objects = [{"number": "", "date": {}, "spans": []} | given]
+    (record,) = urqa.read_records([ROW | {"dataset": "drop", "answers_objects": objects}])
     assert (record.answer, record.answer_aliases) == (answer, None)
+
+
+@pytest.mark.parametrize("named", [{}, {"dataset": "nq"}, {"dataset": "hotpotqa"}])
+def test_each_span_of_other_datasets_is_an_answer(named):
+    rows = [ROW | named | {"answers_objects": [{"number": "", "date": {}, "spans": ["Paris", "City of Light"]}]}]
+    (record,) = urqa.read_records(rows)
+    for answer in ("Paris", "City of Light"):
+        assert urqa.score(rows, {record.key: answer}).splits[0].scores["em"] == 100
 
 
 @pytest.mark.parametrize(

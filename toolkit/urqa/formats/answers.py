@@ -18,6 +18,8 @@ GOLD_KEYS = (*_CERTAIN, *_LIKELY)
 # Where an object has them: SQuAD's, a list of spans that are each an answer, and verl's.
 _INNER_KEYS = ("text", "spans", "ground_truth", "target")
 _DEEPEST = 4
+# In IRCoT's layout, these datasets' spans make up one answer. Each span of any other is an answer by itself.
+_SPANS_ADD_UP = ("drop", "iirc")
 
 
 class _DateCell(str):
@@ -54,7 +56,7 @@ def take_answers(row: Row) -> list[str]:
         return answers
     for key in (key for key in GOLD_KEYS if key in row):
         try:
-            listed = _texts(key, row[key])
+            listed = _texts(key, row[key], joined=row.get("dataset") in _SPANS_ADD_UP)
         except LayoutError:
             if key in _CERTAIN or not answers:
                 raise
@@ -74,19 +76,21 @@ def take_answers(row: Row) -> list[str]:
     return answers
 
 
-def _texts(key: str, value: Any, depth: int = 0) -> list[str]:
+def _texts(key: str, value: Any, depth: int = 0, *, joined: bool = False) -> list[str]:
     if isinstance(value, str):
         # '[1]' and '{x}' are answers. Only a list of strings or a known object is a cell that spells one out.
         inner = spelled_out(value) if value[:2] in ('["', "['", '{"', "{'", "[]") and not depth else value
         is_text = isinstance(inner, str) or (isinstance(inner, dict) and inner.keys().isdisjoint(_INNER_KEYS))
-        return [value] if is_text else _texts(key, inner, 1)
+        return [value] if is_text else _texts(key, inner, 1, joined=joined)
     if isinstance(value, datetime.date):
         return [_DateCell(value.isoformat()[:10])]
     if isinstance(value, int | float):
         return [answer_text(value)]
     if isinstance(value, list) and depth < _DEEPEST:
-        return list(dict.fromkeys(text for item in value for text in _texts(key, item, depth + 1) if text))
-    if isinstance(value, dict) and is_drop_answer(value):
+        return list(
+            dict.fromkeys(text for item in value for text in _texts(key, item, depth + 1, joined=joined) if text)
+        )
+    if isinstance(value, dict) and is_drop_answer(value) and (joined or not value["spans"]):
         return [text] if (text := drop_answer(key, value)) else []
     if isinstance(value, dict) and depth < _DEEPEST and (inner := [name for name in _INNER_KEYS if name in value]):
         return _texts(key, value[inner[0]], depth + 1)
