@@ -42,6 +42,14 @@ def test_predictions_that_the_user_replaced_are_scored_as_they_are(few, tmp_path
     assert (again.splits[0].n, again.complete, again.settings.get("model")) == (8, True, None)
 
 
+def test_a_run_with_one_replaced_file_no_longer_names_its_system(few, tmp_path):
+    first_run(tmp_path, few[:6], [], {"model": "m", "limit": "6"})
+    (tmp_path / "run/predictions/original.json").write_text(json.dumps({r.key: r.answer for r in few}))
+    again = urqa.score(tmp_path / "suite", tmp_path / "run", audit=False)
+    assert again.splits[0].n == 8
+    assert again.settings.keys().isdisjoint({"model", "limit"})
+
+
 def test_a_whole_run_on_a_larger_gold_has_missing_predictions(few, tmp_path):
     urqa.score(few[:4], {record.key: record.answer for record in few[:4]}, out=tmp_path / "run")
     assert urqa.score(few, tmp_path / "run").splits[0].missing == {"answer": 4}

@@ -27,6 +27,8 @@ class EarlierRun:
     run: Run
     # For each split of the gold whose predictions are as the run wrote them, its name in the run.
     names: dict[str, str]
+    # Whether other predictions are the user's own, which the run's system did not make.
+    mixed: bool
 
     @classmethod
     def of(cls, path: Path, files: Mapping[str, Path]) -> Self | None:
@@ -35,7 +37,8 @@ class EarlierRun:
         for place in (*[folder] * path.is_dir(), *[folder.parent] * (folder.name == PREDICTIONS)):
             with suppress(UrqaError):
                 run = read_run(place)
-                found = cls(run, {name: file.stem for name, file in files.items() if written_by_urqa(run, file)})
+                names = {name: file.stem for name, file in files.items() if written_by_urqa(run, file)}
+                found = cls(run, names, mixed=len(names) < len(files))
                 return found if found.names or found.budgeted else None
         return None
 
@@ -50,6 +53,8 @@ class EarlierRun:
     @property
     def settings(self) -> dict[str, str]:
         settings = {name: value for name, value in self.results.settings.items() if name not in _OF_SCORING}
+        if self.mixed:
+            return {name: value for name, value in settings.items() if name == "budget"}
         # urqa 0.1.0 stored `--param` as given, secrets included.
         with suppress(KeyError, msgspec.DecodeError):
             settings["params"] = shown_params(msgspec.json.decode(settings["params"], type=dict))
