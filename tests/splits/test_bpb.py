@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import urqa
 from urqa.core.errors import UrqaError
 from urqa.core.record import Fact, Paragraph, Record
 from urqa.core.split import Skip
@@ -110,3 +111,12 @@ def test_the_command_writes_each_file_as_a_split(cli, saved, sample, tmp_path):
     (row,) = json.loads((tmp_path / "suite" / "bpb-dev_contrast_set.json").read_bytes())
     assert (row["_id"], row["source_id"], row["answer"]) == (id, sample[0].id, "Ada Lorn")
     assert "1 have no source in the input" in done.stderr
+
+
+@pytest.mark.parametrize("dataset", [None, "hotpotqa"])
+def test_every_accepted_answer_counts_under_a_named_scorer_too(saved, tmp_path, dataset):
+    suite = urqa.adversarial([SOURCE], tmp_path / "suite", bpb=[saved(squad(question(PRUNED, "Ada Lorn", "Lorn")))])
+    (tmp_path / "said").mkdir()
+    for name, answers in (("original", {SOURCE.id: SOURCE.answer}), ("bpb-dev_contrast_set", {PRUNED: "Lorn"})):
+        (tmp_path / f"said/{name}.json").write_text(json.dumps(answers))
+    assert urqa.score(suite.folder, tmp_path / "said", dataset=dataset).splits[-1].scores["em"] == 100

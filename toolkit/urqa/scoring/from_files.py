@@ -33,6 +33,7 @@ from urqa.scoring.earlier import EarlierRun
 from urqa.scoring.raw_replies import read_raw_replies
 from urqa.scoring.runs import PREDICTIONS
 from urqa.scoring.scorer import Scorer
+from urqa.splits.registry import declaration
 from urqa.suites.manifest import find_splits, is_suite
 
 if TYPE_CHECKING:
@@ -135,7 +136,9 @@ class _Job:
         gold = self._gold(name, source, built)
         labels = gold.labels
         if named := self.dataset:
-            labels = [replace(label, dataset=named.name, aliases_count=named.counts_aliases) for label in labels]
+            # BPB's further answers belong to its labels, whichever scorer compares them.
+            every = named.counts_aliases or ((split := declaration(name)) is not None and split.name == "bpb")
+            labels = [replace(label, dataset=named.name, aliases_count=every) for label in labels]
         file = given if isinstance(given, Path) else None
         if isinstance(given, Path):
             said = read_predictions(given, labels, answer_key=self.answer_key)
