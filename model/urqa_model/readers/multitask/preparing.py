@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from multiprocessing import current_process
 from typing import NamedTuple
 
 import msgspec
@@ -47,6 +48,6 @@ class Chunks(Dataset[list[Prepared]]):
     def each(self, *, ahead: bool) -> Iterator[list[Prepared]]:
         """Workers are only ever forked. Spawned ones would run the caller's script again."""
         firsts = range(0, len(self.records), _CHUNK)
-        if ahead and len(firsts) > 1 and can_fork():
+        if ahead and len(firsts) > 1 and can_fork() and not current_process().daemon:
             return made_ahead(self, firsts, min(_MOST_WORKERS, len(firsts), len(os.sched_getaffinity(0)) - 1))
         return map(self.__getitem__, firsts)

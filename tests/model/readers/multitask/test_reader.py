@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import shutil
 import subprocess
 import sys
@@ -108,6 +109,9 @@ def test_records_are_prepared_alike_in_other_processes(reader, sample, monkeypat
     chunks = preparing.Chunks(sample, reader.ranker, reader.featurise)
     assert plain(chunks.each(ahead=True)) == plain(chunks.each(ahead=False))
     assert [position for position, *_ in plain(chunks.each(ahead=True))] == list(range(len(sample)))
+    # The worker of a pool may not start processes.
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert plain(chunks.each(ahead=True)) == plain(chunks.each(ahead=False))
 
 
 @pytest.mark.parametrize("precision", ["bf16", "int8"])
