@@ -4,7 +4,7 @@ from .errors import RepliesAwaited, UrqaError, needs_extra
 from .prediction import DEPTHS, Failure, Prediction, support_of
 from .record import LONGEST_QUESTION, DatasetName, Fact, Paragraph, Record, Triple, key_id
 from .seeded import choose, drawn, draws, shuffled
-from .split import Skip
+from .split import Skip, Unsafe
 from .table import Table
 from .version import VERSION
 
@@ -24,6 +24,7 @@ __all__ = [
     "Skip",
     "Table",
     "Triple",
+    "Unsafe",
     "UrqaError",
     "choose",
     "drawn",

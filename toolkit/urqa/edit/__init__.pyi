@@ -1,5 +1,5 @@
-from .draft import Draft, Unsafe
+from .draft import Draft
 from .rearrange import with_paragraphs
 from .years import LAST_YEAR, YEAR, shift_years
 
-__all__ = ["LAST_YEAR", "YEAR", "Draft", "Unsafe", "shift_years", "with_paragraphs"]
+__all__ = ["LAST_YEAR", "YEAR", "Draft", "shift_years", "with_paragraphs"]

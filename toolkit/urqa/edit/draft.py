@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import replace
 
 from urqa.core.record import DerivationStep, Fact, Paragraph, Record
-from urqa.core.split import Unsafe as Unsafe
+from urqa.core.split import Unsafe
 from urqa.text.sentences import whole_sentences
 
 # Joins strings so that one search covers them all. No word spans it.

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from urqa.chains import Operator
-from urqa.core import Record
-from urqa.edit import LAST_YEAR, Unsafe, shift_years
+from urqa.core import Record, Unsafe
+from urqa.edit import LAST_YEAR, shift_years
 from urqa.text import parse_date
 from urqa_model.readers.multitask.augment.dice import Dice, by_root, first_made
 from urqa_model.readers.multitask.augment.forms import FIRST, LIFE, SECOND, Forms, as_asked, holds

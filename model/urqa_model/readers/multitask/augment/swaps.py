@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from urqa.core import Record
-from urqa.edit import LAST_YEAR, YEAR, Draft, Unsafe, shift_years
+from urqa.core import Record, Unsafe
+from urqa.edit import LAST_YEAR, YEAR, Draft, shift_years
 from urqa.text import MONTHS, WORD, find_countries, life_years, paragraph_name
 from urqa_model.readers.multitask.augment.dice import Dice
 
