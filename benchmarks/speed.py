@@ -59,7 +59,7 @@ def plain_prompts(folder: Path) -> list[Arguments]:
 def cases() -> Iterator[Case]:
     def writing(name: str, command: str, options: str = "", keywords: str = "", **rest: object) -> Case:
         line = f"urqa-data {command} {{input}} --out out --format {{format}} {options}"
-        call = f"urqa.{command}('dev.json', 'out', {keywords})"
+        call = f"urqa.{command}('{{input}}', 'out', format='{{format}}', {keywords})"
         return Case(name, line, call, **{"baselines": round_trip} | rest)  # type: ignore[arg-type]
 
     yield writing("debias", "debias", baselines=lambda _: [baseline("plain_debias", "dev.json", "plain")])
@@ -74,31 +74,31 @@ def cases() -> Iterator[Case]:
     yield Case(
         "audit-bias",
         "urqa-data audit-bias {input}",
-        "urqa.audit_bias('dev.json')",
+        "urqa.audit_bias('{input}')",
         lambda _: [baseline("plain_audit", "dev.json")],
     )
     yield Case(
         "score, one file",
         "urqa-data score {input} predictions/original.json",
-        "urqa.score('dev.json', 'predictions/original.json')",
+        "urqa.score('{input}', 'predictions/original.json')",
         lambda _: [baseline("official_score", "dev.json", "predictions/original.json")],
     )
     yield Case(
         "score, seven splits",
         "urqa-data score {format} predictions --out out",
-        "urqa.score('official', 'predictions', out='out')",
+        "urqa.score('{format}', 'predictions', out='out')",
         official_scores,
     )
     yield Case(
         "report, seven splits",
         "urqa-data report {format}-run --out out/report.html",
-        "urqa.report('official-run', out='out/report.html')",
+        "urqa.report('{format}-run', out='out/report.html')",
         lambda folder: round_trip(folder, "official/*.json"),
     )
     yield Case(
         "corpus, seven splits",
         "urqa-data corpus {format} --out out",
-        "urqa.corpus('official', 'out')",
+        "urqa.corpus('{format}', 'out')",
         lambda _: [baseline("pool", "official", "plain")],
         ("JSON",),
     )
@@ -156,20 +156,16 @@ def rows(case: Case, folder: Path, size: str, formats: Sequence[str], repeats: i
 
     for name in formats:
         source, format = FORMATS[name]
-        if name == "JSON":
-            function = (
-                best(python(f"import urqa; from contextlib import suppress; {case.function}"), "out")
-                if case.function
-                else None
-            )
-        command = best(installed(*case.command.format(input=source, format=format).split()), "out")
+        call, line = (text.format(input=source, format=format) for text in (case.function, case.command))
+        function = best(python(f"import urqa; from contextlib import suppress; {call}"), "out") if call else None
+        command = best(installed(*line.split()), "out")
         if name == "JSON":
             reads_output = case.name != "debias"
             plain = [best(one, *(() if reads_output else ("out", "plain"))) for one in case.baselines(folder)]
             seconds, megabytes = sum(one.seconds for one in plain), max(one.megabytes for one in plain)
         yield [
             *(case.name, size, name, f"{command.seconds:.2f}"),
-            f"{function.seconds:.2f}" if function and name == "JSON" else "",
+            f"{function.seconds:.2f}" if function else "",
             *(f"{seconds:.2f}", f"{seconds / command.seconds:.1f}", f"{command.megabytes:,.0f}", f"{megabytes:,.0f}"),
         ]
         clear("out", "plain")
