@@ -6,6 +6,7 @@ urqa goes from records to predictions. The baselines get the tokens that it sele
 records, and loading is not timed. The systems take turns, and each one's best round counts.
 """
 
+import gc
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -26,12 +27,14 @@ WARM_UP = 8
 
 def seconds(run: Callable[[Sequence], object], items: Sequence) -> float:
     run(items[:WARM_UP])
+    # Loading leaves a full collection due, which is a third of a second with torch in memory.
+    gc.collect()
     started = time.perf_counter()
     run(items[WARM_UP:])
     return time.perf_counter() - started
 
 
-def main(questions: int = 80, device: str = "cpu", dataset: str = "2wiki", rounds: int = 2) -> None:
+def main(questions: int = 80, device: str = "cpu", dataset: str = "2wiki", rounds: int = 3) -> None:
     records = [record.blind() for record in unseen(dataset)[: WARM_UP + questions]]
     reader = MultiTaskReader(device=device)
     features = reader.featurise([with_paragraphs(record, reader.ranker.select(record)) for record in records])
