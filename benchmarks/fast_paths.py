@@ -25,6 +25,9 @@ list(reader.predict(records))
 open("{file}", "w").write(str(time.perf_counter() - started))
 """
 
+# The data commands take a few seconds, in which the disk's delays weigh much, so the best round counts.
+ROUNDS = 3
+
 Row = tuple[str, Timing, Timing]
 
 
@@ -38,7 +41,8 @@ def data_rows(folder: Path) -> Iterator[Row]:
         ("Reading labels without the text, in `score`", NO_SHORT_WAY, "urqa.score('official', 'predictions')"),
         ("Splicing sentences into bytes, in `debias`", NO_SPLICER, "urqa.debias('dev.json', 'out')"),
     ):
-        yield name, run(call), run(f"{plain}; {call}")
+        fast, slow = zip(*((run(call), run(f"{plain}; {call}")) for _ in range(ROUNDS)), strict=True)
+        yield name, min(fast), min(slow)
 
 
 def model_rows(folder: Path, questions: int) -> Iterator[Row]:
