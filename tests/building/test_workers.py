@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from urqa import build, probe
+from urqa import RepliesAwaited, annotate, build, export, probe
 from urqa.suites.manifest import read_manifest
 
 pytestmark = pytest.mark.skipif(
@@ -33,6 +33,26 @@ assert str(os.getpid()) not in built.splits["own"].skip_reasons
     build("sample", tmp_path / "alone", seeds=[1])
     probe("sample", tmp_path / "alone", seeds=[1])
     assert read_manifest(tmp_path / "shared") == read_manifest(tmp_path / "alone")
+
+
+def test_workers_change_no_byte_of_a_training_mix_or_of_the_requests_of_annotate(tmp_path):
+    build("sample", tmp_path / "suite", seeds=[1])
+    script = f"""{SHARED}
+parallel._RECORDS_PER_TASK = 7
+urqa.export("suite", "shared", "chat")
+try:
+    urqa.annotate("sample", "shared/annotations.jsonl", model="any", batch="shared")
+except urqa.RepliesAwaited:
+    pass
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)
+    alone, shared = tmp_path / "alone", tmp_path / "shared"
+    export(tmp_path / "suite", alone, "chat")
+    with pytest.raises(RepliesAwaited):
+        annotate("sample", alone / "annotations.jsonl", model="any", batch=alone)
+    for name in ("train.jsonl", "README.md", "requests-1.jsonl"):
+        assert (shared / name).read_bytes() == (alone / name).read_bytes()
+    assert not list(shared.glob(".*partial"))
 
 
 def test_a_killed_command_leaves_no_worker_and_no_lock(tmp_path):

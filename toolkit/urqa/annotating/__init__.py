@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,7 @@ from urqa.llm.params import more_room, shown_params
 from urqa.llm.prompt import Prompt
 from urqa.runtime.files import StrPath, partial_path
 from urqa.runtime.logs import log
+from urqa.runtime.parallel import for_each
 from urqa.suites.manifest import checked
 
 # In tokens: four hops with their names take about 700.
@@ -74,11 +76,10 @@ def annotate(
     )
     records, entries = _chosen(source, limit), _earlier(Path(out), _header(rounds))
     asked = []
-    for record in records:
-        old, hash = entries.get(record.key), content_hash(record)
-        if old is None or old.hash != hash or old.incomplete:
-            entries[record.key] = Entry(record.key, hash, Annotation(skipped=(reason := why_not_to_ask(record))))
-            asked += [record] * (reason is None)
+    for record, new in zip(records, for_each(partial(_new_entry, entries), records), strict=True):
+        if new:
+            entries[record.key] = new
+            asked += [record] * (new.annotation.skipped is None)
     for record, annotation in zip(asked, rounds.annotations(asked), strict=True):
         entries[record.key] = Entry(record.key, entries[record.key].hash, annotation, record.key in rounds.incomplete)
     result = _summary(Path(out), [entries[record.key].annotation for record in records], rounds)
@@ -101,6 +102,14 @@ def _chosen(source: Source, limit: int | None) -> list[Record]:
         raise UrqaError(f"{name} has no answers, and a chain is checked against its question's answer.")
     kept = set(drawn({record.id for record in records}, 0)[:limit])
     return [record for record in records if record.id in kept]
+
+
+def _new_entry(earlier: Mapping[str, Entry], record: Record) -> Entry | None:
+    """None if the earlier entry stands. Otherwise one that says why nothing is asked, or that is still empty."""
+    old, hash = earlier.get(record.key), content_hash(record)
+    if old and old.hash == hash and not old.incomplete:
+        return None
+    return Entry(record.key, hash, Annotation(skipped=why_not_to_ask(record)))
 
 
 def _header(rounds: Rounds) -> Header:

@@ -25,6 +25,7 @@ from urqa.llm.completions import Declined
 from urqa.llm.prompt import Messages, Prompt
 from urqa.llm.replies import Reply
 from urqa.runtime.logs import log, track
+from urqa.runtime.parallel import for_each
 
 FAILED = "the request failed"
 DECLINED = "the model or a filter declined the request"
@@ -86,13 +87,13 @@ class Rounds:
 
     def _expected(self, records: Sequence[Record]) -> Bill:
         """A question for each hop, and one for an inversion."""
-        sizes: list[int] = []
-        for record in records:
+
+        def sizes(record: Record) -> list[int]:
             hops = len(chain.links) if (chain := chain_of(record)) else max(len(record.gold), 2)
-            sizes += [prompt_tokens(blind_request(self.verifier_prompt, record, record.question))] * (
-                hops + compares(record)
-            )
-        return Bill.of(sizes)
+            size = prompt_tokens(blind_request(self.verifier_prompt, record, record.question))
+            return [size] * (hops + compares(record))
+
+        return Bill.of(size for each in for_each(sizes, records) for size in each)
 
     def _replies(self, model: Model, requests: list[Messages], doing: str) -> Iterator[tuple[int, Reply | Failure]]:
         self.requests += len(requests)

@@ -25,6 +25,10 @@ class Origins:
             for each in (credit, R4C) if record.derivation else (credit,):
                 self.credits[each] = confirmed and self.credits.get(each, True)
 
+    def add(self, other: "Origins") -> None:
+        self.credits |= {each: confirmed and self.credits.get(each, True) for each, confirmed in other.credits.items()}
+        self.unknown |= other.unknown
+
     def finish(self) -> None:
         """With this, it can watch the input of a suite."""
 

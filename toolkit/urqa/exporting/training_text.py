@@ -26,11 +26,16 @@ def has_evaluation_text(record: Record) -> bool:
     """Whether the record comes from an evaluation split. Those add to every paragraph, so the first one tells."""
     sentences, related = _evaluation_text()
     text = record.paragraphs[0].text
-    return text.startswith(sentences) or text.endswith(sentences) or related.match(text) is not None
+    return (
+        text.startswith(sentences)
+        or text.endswith(sentences)
+        or any(pattern.match(text) for words, pattern in related if words in text)
+    )
 
 
 @cache
-def _evaluation_text() -> tuple[tuple[str, ...], re.Pattern[str]]:
-    templates = (template for pool in related_pools().values() for template in pool.sentences)
-    patterns = (".{1,200}?".join(map(re.escape, template.split(NAME))) for template in templates)
-    return (*unrelated_pool().sentences, *read_lines(SHORT)), re.compile("|".join(patterns))
+def _evaluation_text() -> tuple[tuple[str, ...], list[tuple[str, re.Pattern[str]]]]:
+    """The fixed sentences, and each template's longest run of words with its pattern, which is slower to look for."""
+    templates = (template.split(NAME) for pool in related_pools().values() for template in pool.sentences)
+    related = [(max(parts, key=len), re.compile(".{1,200}?".join(map(re.escape, parts)))) for parts in templates]
+    return (*unrelated_pool().sentences, *read_lines(SHORT)), related

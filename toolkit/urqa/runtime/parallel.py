@@ -4,22 +4,25 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from urqa.core.errors import UrqaError
+from urqa.runtime.memory import collector_paused
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 # With fewer records, starting processes costs more than they save.
 MIN_RECORDS = 2000
 # Each takes about 60 MB.
 _MAX_WORKERS = 4
+_RECORDS_PER_TASK = 250
 
 # In a worker, the function that it runs.
 _work: Callable[..., Any]
@@ -57,6 +60,17 @@ def forked(work: Callable[..., T], processes: int) -> Iterator[Callable[..., Cal
             # Early releases of Python 3.11 hang if a worker is killed while a batch is on its way to it.
             pool.shutdown(cancel_futures=True)
             raise
+
+
+def for_each(work: Callable[[R], T], records: Sequence[R]) -> list[T]:
+    """`work` on each of some records that are in memory, shared among workers where that pays off."""
+
+    def some(first: int) -> list[T]:
+        return [work(record) for record in records[first : first + _RECORDS_PER_TASK]]
+
+    with collector_paused(), forked(some, processes_for(len(records))) as start:
+        waiting = [start(first) for first in range(0, len(records), _RECORDS_PER_TASK)]
+        return [result for wait in waiting for result in wait()]
 
 
 @contextmanager
