@@ -17,7 +17,6 @@ SIZE = {
     "encoder": "deepset/tinyroberta-squad2",
     "epochs": 5,
     "batch_size": 16,
-    "micro_batch_size": 16,
     "runs": 3,
     "seeds": (1, 2, 3),
 }

@@ -62,4 +62,9 @@ def _in_parallel(trials: Trials, locks: Path, jobs: int) -> None:
 
 
 def _share_cores(jobs: int) -> None:
-    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.cpu_count() or 1) // jobs)))
+    """OMP_NUM_THREADS would come too late where the caller's script imports torch, which a worker does first."""
+    with needs_extra("model"):
+        import torch
+
+    if "OMP_NUM_THREADS" not in os.environ:
+        torch.set_num_threads(max(1, torch.get_num_threads() // jobs))
