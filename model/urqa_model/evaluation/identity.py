@@ -59,7 +59,7 @@ class Identity:
         if isinstance(reader, FunctionReader) and reader.version is None:
             return fingerprint(reader.function)
         if "version" in self.settings or _is_bundled(reader):
-            return Fingerprint(type(reader).__name__, None)
+            return Fingerprint(vars(type(reader)).get("stands_for", type(reader).__name__), None)
         return fingerprint((type(reader), reader, vars(reader)), declared=True)
 
 

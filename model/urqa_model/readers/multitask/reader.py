@@ -11,15 +11,15 @@ from urqa.core import Paragraph, Prediction, Record, support_of
 from urqa.runtime import RESOURCES, StrPath
 from urqa_model.nn.adapters import load_trained
 from urqa_model.nn.batching import by_length
-from urqa_model.nn.checkpoint import features_read, question_digests, read_checkpoint, read_weights
+from urqa_model.nn.checkpoint import read_weights
 from urqa_model.nn.inference import on_each_core, reduce_precision
 from urqa_model.nn.recent import Recent
-from urqa_model.nn.runtime import DTYPES, INT8, pick_runtime
-from urqa_model.readers.base import Reader
+from urqa_model.nn.runtime import DTYPES, INT8
 from urqa_model.readers.multitask.batch import make_batch
 from urqa_model.readers.multitask.cpu_encoder import CpuEncoder
 from urqa_model.readers.multitask.decoding import Reading, decode, find_triples
-from urqa_model.readers.multitask.description import KIND, RANKER, Description, current_features
+from urqa_model.readers.multitask.described import DescribedReader
+from urqa_model.readers.multitask.description import RANKER
 from urqa_model.readers.multitask.encoder import Encoder, load_base_of
 from urqa_model.readers.multitask.features import Features, Featuriser
 from urqa_model.readers.multitask.network import Network
@@ -57,7 +57,7 @@ class _Result(NamedTuple):
     cuts: list[str]
 
 
-class MultiTaskReader(Reader):
+class MultiTaskReader(DescribedReader):
     """`checkpoint` is a folder that `train` wrote; None is the bundled one. `ner` replaces the checkpoint's taggers."""
 
     def __init__(
@@ -69,42 +69,22 @@ class MultiTaskReader(Reader):
         ner: Sequence[str] | None = None,
     ) -> None:
         folder = BUNDLED if checkpoint is None else checkpoint
-        self.runtime = pick_runtime(device, precision, int8=True)
-        self._checkpoint = read_checkpoint(folder, KIND, Description)
-        self.description = description = self._checkpoint.model
-        self._features = features_read(folder, self._checkpoint, current_features())
+        super().__init__(folder, device=device, precision=precision, ner=ner)
+        description = self.description
         weights = read_weights(folder, self._checkpoint)
         pretrained = load_base_of(self._checkpoint)
         self.ranker = Ranker(description.settings.most_paragraphs).eval()
         self.ranker.load_state_dict({name: weights.pop(RANKER + name) for name in self.ranker.state_dict()})
         self.network = Network(pretrained, description.settings, len(description.relations))
         load_trained(self.network, weights, adapter_share=description.settings.adapter_share)
-        self._ner = description.settings.ner if ner is None else tuple(ner)
         positions = self.network.encoder.config.max_position_embeddings
         self.featurise = Featuriser(pretrained.tokenizer, max_tokens=positions, ner=self._ner)
         trained, self._exact = self.network.eval().to(self.runtime.device), None
         if self.runtime.precision in _CLOSE_CALL:
             self._exact = self._sped_up(trained, "fp32")
         self.network = self._sped_up(trained, self.runtime.precision)
-        self._questions = frozenset(self._checkpoint.questions.split())
         # By the text that was read. Splits that leave a record's selected paragraphs alone share its result.
         self._results = Recent[_Result](_CACHED)
-
-    def settings(self) -> dict[str, str]:
-        share = self.description.settings.adapter_share
-        return {
-            "model": KIND,
-            "weights": self._checkpoint.weights_hash + ("" if share == 1 else f"*{share}"),
-            "features": self._features,
-            "ner": "+".join(("rules", *self._ner)),
-            **self.runtime.settings(),
-        }
-
-    def trained_on(self, record: Record) -> bool:
-        return not self._questions.isdisjoint(question_digests(record))
-
-    def resembles_training(self, split: str) -> str | None:
-        return self.description.resembles(split)
 
     def predict(self, records: Sequence[Record]) -> Iterator[tuple[int, Prediction]]:
         # On a few cores, preparing ahead would only take time from the network.

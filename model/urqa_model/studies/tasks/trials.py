@@ -15,6 +15,7 @@ from urqa.suites import find_splits
 from urqa.text import words
 from urqa_model.evaluation import evaluate
 from urqa_model.evaluation.systems import load_reader
+from urqa_model.nn.checkpoint import WEIGHTS
 from urqa_model.readers.multitask.settings import Settings
 from urqa_model.studies.tasks.design import DEBIASED, FIFTH, TASKS, Design
 from urqa_model.studies.trials import run_trials
@@ -43,6 +44,7 @@ class TaskTrials:
 
     def finish_one(self, setting: str, run: int) -> None:
         with needs_extra("model"):
+            from urqa_model.readers.multitask.described import DescribedReader
             from urqa_model.readers.multitask.training import train
 
         design, seed = self.design, self.settings.seed + run
@@ -63,9 +65,11 @@ class TaskTrials:
             **changes,
         )
         families = *DEBIASED, *design.rewritten
+        # The weights of a finished trial may have been deleted, to save space.
+        reader = load_reader if (checkpoint / WEIGHTS).exists() else DescribedReader
         evaluate(
             design.suite,
-            load_reader(checkpoint, device=self.device, precision=self.precision),
+            reader(checkpoint, device=self.device, precision=self.precision),
             out=design.run_folder(setting, run),
             limit=self.limit,
             splits=["original", *(name for family in families for name in design.splits(family, run))],

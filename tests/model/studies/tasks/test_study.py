@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -113,6 +114,16 @@ def test_a_killed_study_resumes_to_the_same_result(finished, inputs, toy, tmp_pa
     assert done[0].stat().st_mtime_ns == written
     assert (tmp_path / "results.json").read_bytes() == (finished[1] / "results.json").read_bytes()
     assert all(text in printed for text in ("Table 2", "77.87", "Unavailable", "inconclusive"))
+
+
+def test_a_finished_trial_needs_only_its_description_and_journal(finished, inputs, toy, tmp_path):
+    for pattern in ("checkpoints/*/checkpoint.json", "runs/*/journal/*"):
+        for file in finished[1].glob(pattern):
+            (copy := tmp_path / file.relative_to(finished[1])).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, copy)
+    assert study_tasks(*inputs, tmp_path, **toy) == finished[0]
+    with pytest.raises(urqa.UrqaError, match=r"has no weights.safetensors, and \d+ questions have no prediction"):
+        study_tasks(*inputs, tmp_path, **toy | {"seeds": [1, 2]})
 
 
 def test_bpb_fills_table_5_and_decides_the_third_finding(sample, toy, tmp_path):
