@@ -58,7 +58,7 @@ def run(dataset: str, out: Path, jobs: Annotated[int, typer.Argument()] = 1) -> 
 @app.command()
 def pack(out: Path) -> None:
     def unowned(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        return member.replace(mtime=0, uid=0, gid=0, uname="", gname="")
+        return member.replace(mtime=0, uid=0, gid=0, uname="", gname="", deep=False)
 
     shutil.copytree(out / "warm-up", PUBLISHED / "warm-up", dirs_exist_ok=True)
     for trial in (results.parent.name for results in out.glob("2wiki/runs/*/results.json")):
